@@ -33,6 +33,11 @@ class DataFolder:
         return self.root / "report.html"
 
     @property
+    def forgotten(self) -> Path:
+        """Outside work/, which can be deleted and rebuilt."""
+        return self.root / "forgotten.txt"
+
+    @property
     def dagster_home(self) -> Path:
         return self.root / "work" / "dagster"
 
