@@ -15,10 +15,12 @@ from pipeline.ingest.merge import merge
 from pipeline.ingest.readers import creagent, headers
 from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.rows import NotData, Source, Unreadable
+from pipeline.ingest.screen import Screen
 from pipeline.ingest.staging import Reading, Staging
 from pipeline.ingest.values.typed import Converter
 from pipeline.settings.clean import CleanSettings
 from pipeline.settings.columns import ColumnSettings
+from pipeline.storage.forgotten import NOBODY, YOUTUBE_ROLES, Forgotten
 
 _LOG = pa.schema(
     dict.fromkeys(["file", "format", "kind", "status", "note"], pa.string())
@@ -33,15 +35,22 @@ def build_clean(
     staging: Path,
     settings: CleanSettings,
     columns: ColumnSettings,
+    forgotten: Forgotten = NOBODY,
 ) -> None:
     """Leaves `clean.*` and `ops.files` current. A bad file is logged there, and does not raise."""
-    with closing(Staging(staging, _fingerprint(settings, columns), settings.salt)) as stage:
+    with (
+        closing(
+            Staging(staging, _fingerprint(settings, columns, forgotten), settings.salt)
+        ) as stage,
+        closing(Screen(forgotten, settings.salt)) as screen,
+    ):
         earlier, readings = stage.manifest.readings, {}
         for file in files:
             name = file.path.encode(errors="backslashreplace").decode()  # it may not be Unicode
+            name = screen.masked(name)
             reading = earlier.get(name)
             if reading is None or not _still_holds(reading, file):
-                reading = _read(file, Source(raw / file.path, settings, columns), stage)
+                reading = _read(file, Source(raw / file.path, settings, columns), stage, screen)
             readings[name] = reading
         stage.manifest.readings = readings
         stage.save()
@@ -50,11 +59,12 @@ def build_clean(
         stage.prune(set(_with_rows(readings)))
 
 
-def _fingerprint(settings: CleanSettings, columns: ColumnSettings) -> str:
+def _fingerprint(settings: CleanSettings, columns: ColumnSettings, forgotten: Forgotten) -> str:
     deciding = [
         READER_VERSION,
         settings.model_dump(exclude={"max_reject_share"}),
         columns.headers(),
+        *filter(None, [forgotten.fingerprint(*YOUTUBE_ROLES)]),
     ]
     return hashlib.sha256(json.dumps(deciding).encode()).hexdigest()
 
@@ -65,7 +75,7 @@ def _still_holds(reading: Reading, file: RawFile) -> bool:
     return is_same and reading.status != "unreadable"
 
 
-def _read(file: RawFile, source: Source, stage: Staging) -> Reading:
+def _read(file: RawFile, source: Source, stage: Staging, screen: Screen) -> Reading:
     reading = Reading(
         id=secrets.randbits(63), size=file.size, modified_ns=file.modified_ns, status="read"
     )
@@ -76,7 +86,7 @@ def _read(file: RawFile, source: Source, stage: Staging) -> Reading:
         for batch in read_batches(source):
             reading.rows[batch.kind] = reading.rows.get(batch.kind, 0) + len(batch)
             if len(batch):
-                stage.add(batch.kind, reading.id, converter.table(batch))
+                stage.add(batch.kind, reading.id, screen.rows(batch.kind, converter.table(batch)))
         if not reading.rows:
             raise NotData("holds no rows.")
         lost = [

@@ -103,7 +103,8 @@ class _Client:
                 self._store.forget(attempt.key)
                 continue
             reply = Reply(prompt=self._backend.prompt(attempt), text=text)
-            hits.append(self._ledger.call(attempt.request, reply, "ok", cache_hit=True))
+            hit = self._ledger.call(attempt.request, reply, "ok", cache_hit=True)
+            hits.append(replace(hit, key=attempt.key))
         if hits:
             self._store.log(hits)
             self._progress(len(hits))

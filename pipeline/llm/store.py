@@ -1,11 +1,12 @@
 """The reply cache, the call log and each invocation's spending, in one SQLite file."""
 
+import json
 import sqlite3
 import threading
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -41,6 +42,8 @@ _COLUMNS = ", ".join(CALLS_SCHEMA.names)
 _TABLES = f"""
     CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS calls (id INTEGER PRIMARY KEY, invocation TEXT, {_COLUMNS});
+    -- What `forget` needs of a call. Those logged by the first release have no row here.
+    CREATE TABLE IF NOT EXISTS links (call_id INTEGER PRIMARY KEY, key TEXT, quotes TEXT);
     CREATE TABLE IF NOT EXISTS spending (
         invocation TEXT PRIMARY KEY,
         calls INTEGER NOT NULL DEFAULT 0,
@@ -77,6 +80,8 @@ class Call:
     cache_hit: bool
     outcome: Outcome
     error: str | None
+    key: str | None = None  # of its reply in the cache
+    quotes: tuple[str, ...] = ()  # the others whose data its prompt holds
 
 
 class CallStore:
@@ -100,7 +105,7 @@ class CallStore:
         """Log a call and cache its reply. Returns the first reply cached, which all must use."""
         hidden = secrets()
         with self.transaction() as database:
-            _insert(database, call, hidden)
+            _insert(database, replace(call, key=key), hidden)
             reply = _storable(call.reply, hidden)
             database.execute("INSERT OR IGNORE INTO replies VALUES (?, ?)", [key, reply])
             row = database.execute("SELECT reply FROM replies WHERE key = ?", [key]).fetchone()
@@ -180,10 +185,12 @@ def _batch(rows: Sequence[tuple[object, ...]]) -> pa.RecordBatch:
 
 def _insert(database: sqlite3.Connection, call: Call, hidden: Sequence[str]) -> None:
     values = [call.invocation, *(getattr(call, name) for name in CALLS_SCHEMA.names)]
-    database.execute(
+    call_id = database.execute(
         f"INSERT INTO calls (invocation, {_COLUMNS}) VALUES ({', '.join('?' * len(values))})",
         [_storable(value, hidden) for value in values],
-    )
+    ).lastrowid
+    quotes = json.dumps(call.quotes) if call.quotes else None
+    database.execute("REPLACE INTO links VALUES (?, ?, ?)", [call_id, call.key, quotes])
 
 
 def _storable(value: object, hidden: Sequence[str]) -> object:

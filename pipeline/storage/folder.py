@@ -38,6 +38,11 @@ class DataFolder:
         return self.root / "forgotten.txt"
 
     @property
+    def export_log(self) -> Path:
+        """Outside work/ too."""
+        return self.root / "exports.jsonl"
+
+    @property
     def dagster_home(self) -> Path:
         return self.root / "work" / "dagster"
 

@@ -9,14 +9,15 @@ from typing import Literal
 from pipeline.errors import CreatorsimError
 from pipeline.storage.folder import DataFolder, write_atomically
 
-# Each role has its own ids: respondent 17 is not creator 17.
-Role = Literal["commenter", "creator", "respondent"]
+# Each role has its own ids: respondent 17 is not creator 17. A video is a forgotten creator's.
+Role = Literal["commenter", "creator", "video", "respondent"]
+YOUTUBE_ROLES: tuple[Role, ...] = ("commenter", "creator", "video")
 
 _HEADER = (
     "# People removed by `creatorsim forget`. Keep this file with raw/: without it, they are\n"
     "# loaded again.\n"
 )
-_ENTRY = re.compile(r"(commenter|creator|respondent) [0-9a-f]{64}")
+_ENTRY = re.compile(r"(commenter|creator|video|respondent) [0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Forgotten:
         write_atomically(folder.forgotten, _HEADER + "\n".join(sorted(self.entries)) + "\n")
 
     def holds(self, role: Role, person_id: str) -> bool:
-        return f"{role} {digest(person_id)}" in self.entries
+        return bool(self.entries) and f"{role} {digest(person_id)}" in self.entries
 
     def plus(self, people: Iterable[tuple[Role, str]]) -> "Forgotten":
         return Forgotten(self.entries | {f"{role} {digest(each)}" for role, each in people})
@@ -56,6 +57,9 @@ class Forgotten:
         """Empty while nobody in these roles is forgotten."""
         digests = [f"{role} {each}" for role in roles for each in self.digests(role)]
         return digest(" ".join(digests))[:16] if digests else ""
+
+
+NOBODY = Forgotten()
 
 
 def digest(person_id: str) -> str:

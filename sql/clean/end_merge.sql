@@ -40,6 +40,7 @@ drop table if exists temp.touched;
 drop table if exists temp.contested;
 drop table if exists temp.rivals;
 drop table if exists temp.ranks;
+drop table if exists temp.forgotten_parents;
 drop table temp.valid_rows;
 drop table temp.added;
 drop table temp.removed;

@@ -36,3 +36,15 @@ end;
 
 create or replace temp macro is_owner(author_id, by_id, by_name) as
 coalesce(author_id = by_id or author_id = by_name, false);
+
+create or replace temp macro author_of(id, name) as
+case
+    -- The id inside a channel's address, or inside the API's {"value": ...}.
+    when strlen(id) > 24 and regexp_matches(id, '(/channel/|value\W+)UC')
+        then regexp_extract(id, '(?:/channel/|value\W+)(UC[\w-]+)', 1)
+    when id is not null and not is_mangled(id) then nfc_normalize(id)
+    when not is_mangled(name) then tidy(name)
+end;
+
+-- As in the list of forgotten people.
+create or replace temp macro digest(id) as sha256('forgotten:' || id);

@@ -16,6 +16,19 @@ from (
 ) as parents
 where rivals.video_id is null and rivals.parent_id = parents.comment_id;
 
+create or replace temp table forgotten_parents as
+select comment_id as parent_digest, min(video_id) as parent_video_id
+from staged
+where
+    reason = 'forgotten'
+    and comment_id in (select digest(parent_id) from rivals where video_id is null)
+    and reading_id in (select reading_id from live)
+group by comment_id;
+
+update rivals set video_id = parent_video_id
+from forgotten_parents
+where rivals.video_id is null and digest(rivals.parent_id) = parent_digest;
+
 create or replace temp table ranks as
 select
     rowid as rival,
@@ -57,12 +70,14 @@ select
     'comments',
     unit || ' ' || position,
     case
+        when kept_video_id is null and parent_digest is not null then 'forgotten'
         when kept_video_id is null then 'no video_id, and its parent comment is in no file'
         when video_id != kept_video_id then 'comment_id is also that of a comment on another video'
         else 'duplicate'
     end as why,
-    why != 'duplicate',
+    why not in ('duplicate', 'forgotten'),
     comment_id
 from rivals
 join ranks on rivals.rowid = ranks.rival
+left join forgotten_parents on parent_digest = if(video_id is null, digest(parent_id), null)
 where rank > 1 or video_id is null;

@@ -5,13 +5,7 @@ with
 identified as (
     select
         * replace (masked(tidy(text)) as text, unless_placeholder(parent_id) as parent_id),
-        case
-            -- The id inside a channel's address, or inside the API's {"value": ...}.
-            when strlen(author_id) > 24 and regexp_matches(author_id, '(/channel/|value\W+)UC')
-                then regexp_extract(author_id, '(?:/channel/|value\W+)(UC[\w-]+)', 1)
-            when author_id is not null and not is_mangled(author_id) then nfc_normalize(author_id)
-            when not is_mangled(author_name) then tidy(author_name)
-        end as author
+        author_of(author_id, author_name) as author
     from given
 ),
 
@@ -35,11 +29,13 @@ select
     position,
     reason,
     case
+        -- The screen left a digest and the video, by which other people's replies find theirs.
+        when reason = 'forgotten' then comment_id
         when reason is not null then null
         when unless_placeholder(comment_id) is not null and not is_mangled(comment_id) then comment_id
         else salted(concat_ws(':', coalesce(video_id, parent_id), author, published_at, text))
     end as comment_id,
-    if(reason is null, video_id, null) as video_id,
+    if(reason is null or reason = 'forgotten', video_id, null) as video_id,
     if(reason is null, salted(author), null) as author_id,
     published_at,
     if(reason is null, text, null) as text,

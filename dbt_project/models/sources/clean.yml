@@ -126,7 +126,8 @@ sources:
           - name: is_fault
             data_type: boolean
             description: >-
-              False for a duplicate and for a comment that is not on a video; true for the rest.
+              False for a duplicate, a comment that is not on a video, and a row of someone who is
+              forgotten; true for the rest.
           - name: record_id
             data_type: varchar
             description: >-

@@ -59,3 +59,24 @@ sources:
           - name: creatorsim_version
             data_type: varchar
             description: The release that published it.
+
+      - name: exports
+        description: >-
+          One row per table that `creatorsim export --individual` set out to write, over the life of
+          the data folder.
+        columns:
+          - name: exported_at
+            data_type: timestamp
+            description: When, UTC.
+          - name: exported_by
+            data_type: varchar
+            description: The account that ran the command.
+          - name: table_name
+            data_type: varchar
+            description: The table, with its schema.
+          - name: row_count
+            data_type: bigint
+            description: Its rows.
+          - name: file
+            data_type: varchar
+            description: Where it was written.

@@ -53,7 +53,9 @@ class Archive:
     def store(self, resource: Resource) -> None:
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         line = json.dumps(resource | {"fetchedAt": now}, separators=(",", ":"))
-        self._lines.append(line.encode() + b"\n")
+        # A forgotten commenter's comment is only indexed, so that the video's count adds up.
+        if not self._index.forgotten.holds("commenter", _author(resource)):
+            self._lines.append(line.encode() + b"\n")
         self._index.add(resource)
 
     def save(self, agenda: Agenda) -> None:
@@ -81,3 +83,8 @@ class Archive:
                 f"{path} is damaged. Delete it, and what it held will be collected again."
             ) from None
         self._index.add_file(path)
+
+
+def _author(resource: Resource) -> str:
+    snippet = resource["snippet"].get("topLevelComment", resource)["snippet"]
+    return str(snippet.get("authorChannelId", {}).get("value", ""))

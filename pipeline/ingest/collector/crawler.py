@@ -119,6 +119,9 @@ class Crawler:
             if not channel:  # it was there once; a schedule should not stop for good over it
                 self._report(f"Skipped {name}: the channel is no longer on YouTube.")
                 continue
+            if self._index.forgotten.holds("creator", channel["id"]):
+                self._report(f"Skipped {name}: its creator is forgotten.")
+                continue
             self._index.add_name(name, channel["id"])
             if self._archive.keep(channel) == "same":
                 self._snapshots[channel["id"]] = channel

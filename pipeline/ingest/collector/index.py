@@ -11,8 +11,11 @@ from typing import Any, Literal
 
 from pipeline.ingest.collector.api import Resource
 from pipeline.ingest.collector.tasks import Agenda
+from pipeline.storage.forgotten import NOBODY, Forgotten
 
 Change = Literal["new", "edited", "same"]
+
+FILE_NAME = "index-v1.sqlite"
 
 _SCHEMA = """
 create table if not exists files (name text primary key, size integer not null);
@@ -34,8 +37,9 @@ _VERSIONED = ("updatedAt", "publishedAt", "title", "description", "tags", "categ
 class Index:
     """Changes last only once `commit` is called."""
 
-    def __init__(self, folder: Path) -> None:
-        path = folder / "index-v1.sqlite"
+    def __init__(self, folder: Path, forgotten: Forgotten = NOBODY) -> None:
+        self.forgotten = forgotten
+        path = folder / FILE_NAME
         try:
             self._open(path)
         except sqlite3.OperationalError:
@@ -63,6 +67,17 @@ class Index:
         for table in ("files", "agenda", "resources"):
             self._db.execute(f"delete from {table}")
 
+    def erase(self, channel_id: str) -> None:
+        """Leave no trace of a channel, its videos or the comments on them."""
+        self._db.execute("pragma secure_delete = on")
+        videos = "select id from resources where owner = ?1"
+        self._db.execute(
+            f"delete from resources where ?1 in (id, owner) or owner in ({videos})", [channel_id]
+        )
+        self._db.execute("delete from names where channel_id = ?", [channel_id])
+        self.commit(Agenda())  # the next pass is planned anew, and skips what is held
+        self._db.execute("vacuum")
+
     def files(self) -> dict[str, int]:
         return dict(self._db.execute("select name, size from files"))
 
@@ -84,6 +99,10 @@ class Index:
     def add(self, resource: Resource) -> None:
         snippet = resource["snippet"]
         owner = snippet.get("videoId") or snippet.get("channelId")
+        if self.forgotten.holds("video", owner) or self.forgotten.holds(
+            "creator", owner or resource["id"]
+        ):
+            return
         self._db.execute(
             "insert into resources values (?, ?, ?, ?, null)"
             " on conflict (id) do update set version = excluded.version",

@@ -15,6 +15,7 @@ from pipeline.ingest.collector.crawler import Crawler
 from pipeline.ingest.collector.index import Index
 from pipeline.ingest.collector.tasks import ListThreads
 from pipeline.settings.collect import CollectSettings
+from pipeline.storage.forgotten import NOBODY, Forgotten
 
 # A file is written at whichever comes first. They bound memory and the quota that a kill wastes.
 SAVE_EVERY_RESOURCES = 25_000
@@ -35,7 +36,12 @@ class CollectSummary:
 
 
 def collect(
-    settings: CollectSettings, key: str, raw: Path, state: Path, report: Callable[[str], None]
+    settings: CollectSettings,
+    key: str,
+    raw: Path,
+    state: Path,
+    report: Callable[[str], None],
+    forgotten: Forgotten = NOBODY,
 ) -> CollectSummary:
     """Fetch what is new into `raw/youtube_api/`, keeping progress in `state`."""
     if not settings.channels:
@@ -43,7 +49,7 @@ def collect(
     try:
         with closing(Api(settings, key)) as api:
             state.mkdir(parents=True, exist_ok=True)
-            with FileLock(state / "lock", timeout=0), closing(Index(state)) as index:
+            with FileLock(state / "lock", timeout=0), closing(Index(state, forgotten)) as index:
                 return _collect(settings, api, index, Archive(raw / "youtube_api", index), report)
     except Timeout:
         raise CreatorsimError("Another collection is running on this data folder.") from None

@@ -1,0 +1,36 @@
+"""The log of exports of individual rows: a line of JSON for each table."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from pipeline.errors import CreatorsimError
+from pipeline.storage.database import Connection
+from pipeline.storage.folder import DataFolder, write_atomically
+from pipeline.storage.tables import store_rows
+
+
+def logged_exports(folder: DataFolder) -> list[dict[str, Any]]:
+    try:
+        rows = [json.loads(line) for line in _lines(folder)]
+        return [row | {"exported_at": datetime.fromisoformat(row["exported_at"])} for row in rows]
+    except (ValueError, KeyError, TypeError):
+        raise CreatorsimError(
+            f"{folder.export_log} is damaged. Restore it, or move it away to start a new log."
+        ) from None
+
+
+def log_exports(folder: DataFolder, rows: list[dict[str, Any]]) -> None:
+    """The caller holds the folder's lock."""
+    lines = [*_lines(folder), *(json.dumps(row, default=str) for row in rows)]
+    write_atomically(folder.export_log, "".join(f"{line}\n" for line in lines))
+
+
+def load_exports(connection: Connection, folder: DataFolder) -> None:
+    store_rows(connection, "ops.exports", logged_exports(folder))
+
+
+def _lines(folder: DataFolder) -> list[str]:
+    if not folder.export_log.exists():
+        return []
+    return list(filter(str.strip, folder.export_log.read_text(encoding="utf-8").splitlines()))
