@@ -73,6 +73,14 @@ def valid_reply(body: Body) -> str:
     return json.dumps(values)
 
 
+def word_vector(text: str) -> list[float]:
+    """Texts that share words get near vectors."""
+    vector = [0.01] * 64
+    for word in re.findall(r"\w+", text.casefold()):
+        vector[hashlib.sha256(word.encode()).digest()[0] % 64] += 1
+    return vector
+
+
 class ModelServer:
     """`reply` answers each request's body, once those in `first` have been served in order.
 
@@ -122,7 +130,9 @@ class ModelServer:
             self.most_at_once = max(self.most_at_once, self._at_once)
         try:
             time.sleep(self.delay_s)
-            return self.reply(body) if scripted is None else scripted
+            if scripted is not None:
+                return scripted
+            return "" if "input" in body else self.reply(body)
         finally:
             with self._lock:
                 self._at_once -= 1
@@ -145,7 +155,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         scripted = self.server.model.answer(body, self.headers.get("Authorization", ""))
         if not isinstance(scripted, Fault):
-            self._send(200, _completion(self.server.model, body, scripted), {})
+            is_chat = "input" not in body
+            payload = _completion(self.server.model, body, scripted) if is_chat else _vectors(body)
+            self._send(200, payload, {})
         elif scripted.status:
             self._send(scripted.status, {"error": {"message": scripted.message}}, scripted.headers)
         else:
@@ -166,6 +178,19 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: object) -> None:
         pass
+
+
+def _vectors(body: Body) -> Body:
+    tokens = sum(map(rough_tokens, body["input"]))
+    return {
+        "object": "list",
+        "model": body["model"],
+        "data": [
+            {"object": "embedding", "index": index, "embedding": word_vector(text)}
+            for index, text in enumerate(body["input"])
+        ],
+        "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
+    }
 
 
 def _completion(server: ModelServer, body: Body, scripted: str | CutOff | Reasoned) -> Body:

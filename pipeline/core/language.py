@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from pipeline.core.arrays import Floats
+
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
@@ -56,3 +58,8 @@ class LanguageModel(Protocol):
 
     def fill(self, forms: Sequence[Form]) -> list[dict[str, str] | NoAnswer]:
         """A value per blank."""
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """A row of length 1 for each text, so that a dot product is a cosine."""

@@ -21,6 +21,6 @@ def price_of(settings: LlmSettings) -> Price | None:
         if not provider or not str(entry.get("litellm_provider", "")).startswith(provider):
             return None
     prompt, completion = entry.get("input_cost_per_token"), entry.get("output_cost_per_token")
-    if not (prompt and completion):
+    if not (prompt and (completion or entry.get("mode") == "embedding")):
         return None
-    return Price(prompt=prompt * 1e6, completion=completion * 1e6)
+    return Price(prompt=prompt * 1e6, completion=(completion or 0) * 1e6)

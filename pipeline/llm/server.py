@@ -22,6 +22,7 @@ from pipeline.llm.gateway import introduce, load_litellm
 from pipeline.llm.ledger import Ledger
 from pipeline.llm.prices import price_of
 from pipeline.llm.replies import read_blanks, read_form
+from pipeline.settings.llm import LlmSettings
 
 MAX_TRIES = 7
 MAX_RETRY_AFTER_S = 120.0
@@ -76,7 +77,7 @@ class ServerBackend:
             future.result()
 
     def _send_with_retries(self, attempt: Attempt, stop: threading.Event) -> Reply:
-        retrying = Retrying(retry=self._is_worth_retrying, wait=_pause, sleep=partial(_sleep, stop))
+        retrying = Retrying(retry=self._is_worth_retrying, wait=pause, sleep=partial(_sleep, stop))
         try:
             return retrying(self._send, attempt, stop, self._arguments(attempt))
         except ServerError as error:
@@ -137,23 +138,16 @@ class ServerBackend:
 
     def _arguments(self, attempt: Attempt) -> dict[str, Any]:
         settings, request = self._settings, attempt.request
-        arguments: dict[str, Any] = {
-            "model": settings.model,
-            "api_base": settings.api_base,
+        arguments = transport(settings) | {
             "messages": chat.messages(attempt),
             "seed": attempt.seed,
             # A choice is a draw from the model's own probabilities, which 1 leaves as they are.
             "temperature": 1.0 if isinstance(request, Choice) else settings.temperature,
             "max_tokens": settings.max_tokens,
-            "timeout": settings.timeout_s,
-            "max_retries": 0,
         }
         if self._takes_schema is not False:
             arguments["response_format"] = chat.response_format(request)
-        is_own_server = settings.api_base and settings.model.startswith("openai/")
-        if is_own_server and not os.environ.get("OPENAI_API_KEY"):
-            arguments["api_key"] = "unset"  # the client insists on one; most such servers do not
-        if is_own_server:
+        if _is_own_server(settings):
             introduce(settings.model)
         return arguments
 
@@ -187,6 +181,23 @@ class ServerBackend:
         return InputError(message)
 
 
+def transport(settings: LlmSettings) -> dict[str, Any]:
+    """litellm's arguments that say where a call goes."""
+    arguments: dict[str, Any] = {
+        "model": settings.model,
+        "api_base": settings.api_base,
+        "timeout": settings.timeout_s,
+        "max_retries": 0,
+    }
+    if _is_own_server(settings) and not os.environ.get("OPENAI_API_KEY"):
+        arguments["api_key"] = "unset"  # the client insists on one; most such servers do not
+    return arguments
+
+
+def _is_own_server(settings: LlmSettings) -> bool:
+    return bool(settings.api_base) and settings.model.startswith("openai/")
+
+
 def _sleep(stop: threading.Event, seconds: float) -> None:
     if stop.wait(seconds):
         raise _StoppedError
@@ -197,7 +208,7 @@ def _error_of(state: RetryCallState) -> ServerError | None:
     return error if isinstance(error, ServerError) else None
 
 
-def _pause(state: RetryCallState) -> float:
+def pause(state: RetryCallState) -> float:
     error = _error_of(state)
     if error and error.kind is Kind.SCHEMA_REFUSED:
         return 0.0

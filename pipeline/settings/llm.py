@@ -26,6 +26,8 @@ class LlmSettings(Options):
     model: str = Field("local/HuggingFaceTB/SmolLM2-360M-Instruct", min_length=1)
     api_base: str | None = None
     revision: str | None = None
+    embedding_model: str = Field("local/sentence-transformers/all-MiniLM-L6-v2", min_length=1)
+    embedding_api_base: str | None = None
     temperature: float = Field(0.7, ge=0, le=2)
     max_tokens: int = Field(1024, ge=1)
     concurrency: int = Field(8, ge=1)
@@ -35,7 +37,7 @@ class LlmSettings(Options):
     # By model, so that a scenario with another model does not inherit this one's price.
     prices: dict[str, Price] = Field(default_factory=dict)
 
-    @field_validator("api_base")
+    @field_validator("api_base", "embedding_api_base")
     @classmethod
     def _refuse_odd_addresses(cls, api_base: str | None) -> str | None:
         if api_base is not None:
@@ -54,6 +56,11 @@ class LlmSettings(Options):
     def embedded_name(self) -> str:
         """A name on the Hugging Face hub, or a folder."""
         return self.model.removeprefix(f"{EMBEDDED_PROVIDER}/")
+
+    def for_embeddings(self) -> "LlmSettings":
+        """The embedding model, under the same limits and prices."""
+        own = {"model": self.embedding_model, "api_base": self.embedding_api_base, "revision": None}
+        return self.model_copy(update=own)
 
     def answer_settings(self) -> dict[str, object]:
         """The settings that change answers. The rest are transport and limits."""

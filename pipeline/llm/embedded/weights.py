@@ -1,5 +1,6 @@
 """Finds a model's weights, and loads them for the hardware at hand."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -21,33 +22,35 @@ class Weights:
 
 @lru_cache(maxsize=1)
 def load_weights(name: str, revision: str | None) -> Weights:
-    """`name` is a folder, or a name on the Hugging Face hub."""
-    logging.disable_progress_bar()
-    folder = Path(name).expanduser()
-    source = str(folder) if folder.is_dir() else name
-    try:
-        try:
-            weights = _load(source, revision, local_files_only=True)
-        except (OSError, ValueError):  # only what is not on disk yet is worth the network
-            weights = _load(source, revision, local_files_only=False)
-    except Exception as error:  # noqa: BLE001 - the hub client and each file reader have their own
-        words = " ".join(redact(str(error)).split())[:400]
-        raise InputError(
-            f"Cannot load the embedded model '{name}': {words}\nAfter 'local/', llm.model takes a "
-            "Hugging Face name or a folder, with safetensors weights. "
-            "A first use needs the network."
-        ) from None
+    weights = fetch(name, revision, _load, "llm.model")
     if not weights.tokenizer.chat_template:
         raise InputError(f"'{name}' has no chat template. Set llm.model to an instruct model.")
     return weights
 
 
-def _load(source: str, revision: str | None, *, local_files_only: bool) -> Weights:
-    where: dict[str, Any] = {
-        "revision": revision or "main",
-        "local_files_only": local_files_only,
-        "trust_remote_code": False,
-    }
+def fetch(
+    name: str, revision: str | None, load: Callable[[str, dict[str, Any]], Weights], setting: str
+) -> Weights:
+    """`name` is a folder, or a name on the Hugging Face hub."""
+    logging.disable_progress_bar()
+    folder = Path(name).expanduser()
+    source = str(folder) if folder.is_dir() else name
+    where = {"revision": revision or "main", "trust_remote_code": False}
+    try:
+        try:
+            return load(source, where | {"local_files_only": True})
+        except (OSError, ValueError):  # only what is not on disk yet is worth the network
+            return load(source, where | {"local_files_only": False})
+    except Exception as error:  # noqa: BLE001 - the hub client and each file reader have their own
+        words = " ".join(redact(str(error)).split())[:400]
+        raise InputError(
+            f"Cannot load the embedded model '{name}': {words}\nAfter 'local/', {setting} takes a "
+            "Hugging Face name or a folder, with safetensors weights. "
+            "A first use needs the network."
+        ) from None
+
+
+def _load(source: str, where: dict[str, Any]) -> Weights:
     device, dtype = _hardware()
     network: Any = AutoModelForCausalLM.from_pretrained(
         source, dtype=dtype, use_safetensors=True, **where

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from pipeline.errors import InputError
+from pipeline.llm.budget import LimitReachedError
+from pipeline.llm.embeddings import open_embedder
+from pipeline.settings.llm import LlmSettings
+from tests.llm.asking import logged
+from tests.model_server import Fault, ModelServer
+
+
+def embedder(server, store, model="openai/scripted-vectors", **settings):
+    settings = LlmSettings(embedding_model=model, embedding_api_base=server.url, **settings)
+    return open_embedder(settings, store, invocation="first")
+
+
+def test_a_text_is_paid_for_once_and_a_passing_fault_is_waited_out(store):
+    # The header keeps OpenAI's client from retrying by itself, which litellm allows for embeddings.
+    with ModelServer(first=[Fault(503, headers={"x-should-retry": "false"})]) as server:
+        first = embedder(server, store).embed(["a red fox", "blue whale", "a red fox"])
+        second = embedder(server, store).embed(["blue whale", "green"])
+    assert [body["input"] for body in server.requests[1:]] == [
+        ["a red fox", "blue whale"],
+        ["green"],
+    ]
+    assert np.linalg.norm(first, axis=1) == pytest.approx(1)
+    assert (first[0] == first[2]).all() and (first[1] == second[0]).all()
+    assert logged(store, "outcome") == ["error", "ok", "ok"]
+
+
+def test_embeddings_are_priced_and_count_against_the_limits(store):
+    with ModelServer() as server:
+        limited = embedder(server, store, "openai/text-embedding-3-small", max_calls=1)
+        limited.embed(["a red fox jumps over"])
+        with pytest.raises(LimitReachedError):
+            limited.embed(["another"])
+    assert logged(store, "cost_usd") == [pytest.approx(5 * 0.02 / 1e6)]
+
+
+def test_a_wrong_model_is_named_with_its_setting(store):
+    server = ModelServer(first=[Fault(404, "no such model")])
+    with server, pytest.raises(InputError, match=r"(?s)no such model.*llm\.embedding_model"):
+        embedder(server, store).embed(["text"])
+
+
+@pytest.mark.embedded
+def test_the_embedded_encoder_knows_meaning_from_words(store):
+    asked, near, far = open_embedder(LlmSettings(), store, invocation="").embed(
+        ["how to bake bread", "a sourdough loaf recipe", "how to change a tyre"]
+    )
+    assert len(asked) == 384
+    assert asked @ near > asked @ far + 0.2
