@@ -12,6 +12,7 @@ class Request:
     purpose: str  # for the call log, such as "social_identity"
     subject: str  # for the call log: the id of the agent that asks
     step: int | None = None  # for the call log
+    quotes: tuple[str, ...] = ()  # for `forget`: the ids of others whose data the prompt holds
     system: str
     prompt: str
     seed: int  # the same request with another seed is another sample
@@ -43,6 +44,7 @@ class Form(Request):
 
     blanks: tuple[Blank, ...]
     fault: Callable[[Mapping[str, str]], str | None] = lambda _: None
+    takes_likeliest: bool = False  # option, where the model scores them; otherwise it draws
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ class Ledger:
             purpose=request.purpose,
             subject=request.subject,
             step=request.step,
+            quotes=request.quotes,
             prompt=reply.prompt,
             reply=reply.text,
             prompt_tokens=reply.prompt_tokens,

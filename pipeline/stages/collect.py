@@ -11,6 +11,7 @@ from pipeline.errors import InputError
 from pipeline.ingest import collector
 from pipeline.settings.collect import CollectSettings
 from pipeline.stages.project import Project
+from pipeline.storage.forgotten import Forgotten
 
 _log = logging.getLogger(__name__)
 
@@ -26,4 +27,5 @@ def collect(project: Project, channels: Sequence[str] = ()) -> collector.Collect
     folder = replace(project.folder, is_demo=False)  # what is collected is real
     key = os.environ.get("YOUTUBE_API_KEY", "")
     with folder.lock():
-        return collector.collect(settings, key, folder.raw, folder.work / "collector", _log.info)
+        state, forgotten = folder.work / "collector", Forgotten.read(folder)
+        return collector.collect(settings, key, folder.raw, state, _log.info, forgotten)

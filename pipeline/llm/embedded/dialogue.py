@@ -61,7 +61,9 @@ class Dialogue:
         if isinstance(self.request, Choice):  # the caller draws, from its own stream
             self._values[PROBABILITIES] = [round(p, 6) for p in probabilities]
         else:
-            index = self.luck.choice(len(probabilities), p=probabilities)
+            index = int(np.argmax(probabilities))
+            if not self.request.takes_likeliest:
+                index = self.luck.choice(len(probabilities), p=probabilities)
             self._note(blank, self.answers(blank)[index], blank.options[index])
 
     def write(self, blank: Blank, text: str, *, is_cut: bool) -> None:
