@@ -4,11 +4,12 @@ import atexit
 import gc
 import sys
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from pipeline.cli import people
+from pipeline.cli.options import DEFAULT_DATA, Config, Data
 from pipeline.cli.terminal import errors, printable, show_log, until_ctrl_c
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.settings.files import PRESETS
@@ -20,29 +21,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they can show local variables, and so keys
 )
-
-
-def _known_folder(data: Path) -> Path:
-    """Every command takes --data, so none touches a folder that a later release wrote."""
-    DataFolder(data.expanduser()).require_known_format()
-    return data.expanduser()
-
-
-Data = Annotated[
-    Path,
-    typer.Option(
-        envvar="CREATORSIM_DATA", metavar="DIR", help="The data folder.", callback=_known_folder
-    ),
-]
-Config = Annotated[
-    Path | None,
-    typer.Option(
-        envvar="CREATORSIM_CONFIG",
-        metavar="FILE",
-        help="The settings. Default: DIR/creatorsim.toml, else the first-run preset.",
-    ),
-]
-_DATA = Path("data")
 
 
 class Until(StrEnum):
@@ -60,7 +38,7 @@ class Format(StrEnum):
 @app.command()
 def run(
     until: Annotated[Until | None, typer.Option(help="Stop here and publish this much.")] = None,
-    data: Data = _DATA,
+    data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
     """Bring everything up to date from DIR/raw/, and publish. With no data, run the demo."""
@@ -87,7 +65,7 @@ def run(
 def sql(
     query: Annotated[str, typer.Argument(help="The query, or - to read it from standard input.")],
     format: Annotated[Format, typer.Option(help="How to print the rows.")] = Format.table,
-    data: Data = _DATA,
+    data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
     """Query the published warehouse."""
@@ -99,7 +77,7 @@ def sql(
 @app.command()
 def ui(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
-    data: Data = _DATA,
+    data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
     """Serve Dagster's UI, with the daemon that runs the sensor and the schedules."""
@@ -111,7 +89,7 @@ def ui(
 @app.command()
 def init(
     preset: Annotated[str, typer.Option(help=f"One of: {', '.join(PRESETS)}.")] = "first-run",
-    data: Data = _DATA,
+    data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
     """Write a commented settings file, and make DIR/raw/."""
@@ -128,7 +106,7 @@ def init(
 
 
 @app.command()
-def estimate(data: Data = _DATA, config: Config = None) -> None:
+def estimate(data: Data = DEFAULT_DATA, config: Config = None) -> None:
     """Show the calls, tokens, cost and time that run would take. It samples, and asks no model."""
     from pipeline.cli.summary import print_estimate
     from pipeline.stages import estimate
@@ -149,7 +127,7 @@ def probe(
     model: Annotated[
         str | None, typer.Option(help="A model to ask in place of the settings'.")
     ] = None,
-    data: Data = _DATA,
+    data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
     """Test in 200 calls whether a model's creators respond to reward. It needs no data."""
@@ -164,7 +142,7 @@ def collect(
     channels: Annotated[
         list[str] | None, typer.Argument(help="Channel ids or @handles. Default: the settings'.")
     ] = None,
-    data: Data = _DATA,
+    data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
     """Fetch what is new on YouTube channels into DIR/raw/, with the key in $YOUTUBE_API_KEY."""
@@ -178,6 +156,9 @@ def collect(
     )
     if not summary.finished:
         typer.echo("The quota ran out first. The same command goes on from here.")
+
+
+app.add_typer(people.commands)
 
 
 def _skip_last_collection() -> None:

@@ -1,0 +1,47 @@
+"""An interview's script."""
+
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+from pydantic import Field, ValidationError, field_validator
+
+from pipeline.core.options import Options
+from pipeline.errors import InputError
+
+VIEWING_HABITS = Path(__file__).parent / "scripts" / "viewing-habits.toml"
+
+
+class Question(Options):
+    id: str = Field(pattern=r"\S")
+    text: str = Field(pattern=r"\S")
+    follow_ups: int = Field(0, ge=0)
+
+
+class Script(Options):
+    questions: list[Question] = Field(min_length=1)
+
+    @field_validator("questions")
+    @classmethod
+    def _refuse_repeated_ids(cls, questions: list[Question]) -> list[Question]:
+        for name, count in Counter(question.id for question in questions).items():
+            if count > 1:
+                raise ValueError(f"{count} of them have the id '{name}'")
+        return questions
+
+
+def load_script(path: Path) -> Script:
+    try:
+        return Script.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"Cannot read the script {path}: {error.strerror}.") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not valid UTF-8 TOML: {error}.") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = " ".join(str(p + 1) if isinstance(p, int) else p for p in first["loc"])
+        problem = first["msg"].removeprefix("Value error, ")
+        raise InputError(
+            f"{path}: {place or 'at the top'}: {problem.rstrip('.')}. A script has a [[questions]] "
+            "table for each question, with id, text and follow_ups."
+        ) from None
