@@ -18,6 +18,8 @@ models:
         +tags: sample
       evaluate:
         +tags: evaluate
+      individuals:
+        +tags: person_scores
     marts:
       +materialized: table
       +contract:
@@ -28,3 +30,6 @@ models:
       evaluate:
         +schema: eval
         +tags: evaluate
+      # Its intervals are resampled between the models tagged person_scores and group_scores.
+      individuals:
+        +schema: eval

@@ -9,12 +9,14 @@ from rich.table import Column, Table
 
 from pipeline.cli.terminal import output, printable
 from pipeline.project_files import read_sql
+from pipeline.report import fidelity
+from pipeline.report.blocks import Row
 from pipeline.report.comparison import Difference, by_scenario, differences
 from pipeline.report.grouping import short_labels
-from pipeline.report.metrics import METRICS
+from pipeline.report.metrics import METRICS, PLAIN
 from pipeline.report.sentences import overall
 from pipeline.stages.estimate import Task, in_words, total
-from pipeline.storage.database import connect, records
+from pipeline.storage.database import connect, records, scalar
 from pipeline.storage.folder import DataFolder
 
 _FEW_COMPARISONS = 3  # beyond this, each gets a line and not a table
@@ -24,19 +26,22 @@ _MOST_HOLES = 12
 
 def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
     """Returns lines that name the runs which are missing from the results."""
-    compared, holes, labels = [], [], {}
+    compared, holes, labels, individuals, table = [], [], {}, [], "ops.files"
     if with_results:
         with connect(folder.warehouse, read_only=True) as connection:
-            compared = differences(connection)
-            holes = records(connection, read_sql("report/holes"))
-            labels = short_labels(records(connection, read_sql("report/sweeps")))
+            if individuals := records(connection, read_sql("report/individuals")):
+                table = "eval.individual_fidelity"
+            if scalar(connection, "select last_stage = 'evaluate' from ops.status"):
+                table, compared = "eval.comparison", differences(connection)
+                holes = records(connection, read_sql("report/holes"))
+                labels = short_labels(records(connection, read_sql("report/sweeps")))
     console = output()
     if folder.is_demo:
         console.print("\nOn synthetic demo data, which says nothing about any real platform.")
     _print_comparison(compared, lambda name: printable(labels.get(name, name)))
+    _print_individuals(individuals)
     is_default = folder.root == Path("data").resolve()
     data = "" if is_default else f" --data {shlex.quote(str(folder.root))}"
-    table = "eval.comparison" if with_results else "ops.files"
     console.print(
         f"\nRead the report:  {folder.report}\n"
         f'Query the tables: creatorsim sql "from {table}"{data}\n'
@@ -61,6 +66,22 @@ def _print_comparison(rows: list[Difference], label: Callable[[str], str]) -> No
             console.print(_comparison_table(own))
     if rows:
         console.print(f"\n{overall(rows)}")
+
+
+def _print_individuals(rows: list[Row]) -> None:
+    for source, own in fidelity.by_source(rows).items():
+        headings = ("People", "Accuracy", "Retest", "Normalised", "Minus\nmajority", "95% interval")
+        table = _table(fidelity.SOURCES[source], *headings)
+        table.collapse_padding = True
+        for row in own:
+            table.add_row(
+                row["condition"],
+                f"{row['people']:,}",
+                *(PLAIN.format(row[key]) for key in ("accuracy", "retest", "normalised_accuracy")),
+                PLAIN.format(row["difference"], "+"),
+                fidelity.span(row, "difference", "+"),
+            )
+        output().print("", table, fidelity.verdict(fidelity.headline(own)), sep="\n")
 
 
 def _comparison_table(rows: list[Difference]) -> Table:

@@ -12,12 +12,12 @@ from pipeline.defs.stages import COLLECTED
 from pipeline.errors import InputError
 from pipeline.settings.model import Settings
 from pipeline.stages.fingerprints import fingerprint
-from pipeline.stages.gates import STAGES
+from pipeline.stages.gates import INDIVIDUALS, STAGES
 from pipeline.stages.watch import has_unpublished_data, unbudgeted_model, unfinished_delivery
 
 UI_SESSION = "CREATORSIM_UI_SESSION"  # a variable that differs with each `creatorsim ui`
 
-_STAGES = dg.AssetSelection.groups(*STAGES, "publish")
+_STAGES = dg.AssetSelection.groups(*STAGES, INDIVIDUALS, "publish")
 
 refresh = dg.define_asset_job(
     "refresh", _STAGES, description="Bring everything up to date from raw/, and publish."

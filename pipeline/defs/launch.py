@@ -10,13 +10,13 @@ from pipeline.defs.instance import open_instance, running
 from pipeline.defs.publication import publication
 from pipeline.defs.simulations import all_partitions
 from pipeline.errors import CreatorsimError
-from pipeline.stages.gates import STAGES
+from pipeline.stages.gates import stages_until
 from pipeline.stages.project import Project
 
 
 def refresh(project: Project, config: Path | None, until: str = "evaluate") -> None:
     definitions = build_definitions(project.folder.root, config)
-    groups = [*STAGES[: STAGES.index(until) + 1], "publish"]
+    groups = [*stages_until(until), "publish"]
     assets = dg.AssetSelection.groups(*groups).resolve(definitions.resolve_asset_graph())
     run_config = {
         "ops": {publication.op.name: {"config": {"until": until}}},

@@ -21,13 +21,16 @@ def key_of(table: str) -> dg.AssetKey:
     return dg.AssetKey(table.split("."))
 
 
-def spec_of(table: Table, group: str, deps: Iterable[dg.AssetKey]) -> dg.AssetSpec:
+def spec_of(
+    table: Table, group: str, deps: Iterable[dg.AssetKey], *, skippable: bool
+) -> dg.AssetSpec:
     """A dbt model's dependencies come from its SQL; any other table takes `deps`."""
     columns = [dg.TableColumn(c.name, c.data_type, c.description) for c in table.columns]
     return dg.AssetSpec(
         key_of(table.name),
         description=table.description,
         group_name=group,
+        skippable=skippable,
         deps=map(key_of, sorted(upstream_of(table.model))) if table.model else deps,
         kinds={"duckdb", "dbt"} if table.model else {"duckdb"},
         metadata={"dagster/column_schema": dg.TableSchema(columns)},

@@ -21,6 +21,7 @@ _STAGE_TABLES = [
     "profiles.creators",
     "sim.runs",
     "eval.comparison",
+    "eval.individual_fidelity",
 ]
 
 

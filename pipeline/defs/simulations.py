@@ -9,9 +9,10 @@ import dagster as dg
 
 from pipeline.defs.metadata import check_result, data_label, key_of, markdown_table
 from pipeline.defs.resources import CreatorsimResource
-from pipeline.defs.stages import SIMULATIONS
+from pipeline.defs.stages import IDLE, SIMULATIONS
 from pipeline.quality.checks import Check, failures
 from pipeline.settings.model import Settings
+from pipeline.stages.gates import is_idle
 from pipeline.stages.simulate import RunOutcome, simulate
 
 _GATE = dg.AssetCheckSpec(
@@ -25,6 +26,7 @@ _GATE = dg.AssetCheckSpec(
 def simulations_asset(settings: Settings) -> dg.AssetsDefinition:
     # A note for us, which users cannot act on.
     warnings.filterwarnings("ignore", ".*`backfill_policy`", dg.BetaWarning)
+    keys = list(settings.partitions())
 
     @dg.asset(
         key=SIMULATIONS,
@@ -40,21 +42,23 @@ def simulations_asset(settings: Settings) -> dg.AssetsDefinition:
                 "models.adapters",
             ],
         ),
-        partitions_def=dg.StaticPartitionsDefinition(list(settings.partitions())),
-        backfill_policy=dg.BackfillPolicy.single_run(),
+        partitions_def=dg.StaticPartitionsDefinition(keys) if keys else None,
+        backfill_policy=dg.BackfillPolicy.single_run() if keys else None,
         check_specs=[_GATE],
     )
     def simulations(
         context: dg.AssetExecutionContext, creatorsim: CreatorsimResource
     ) -> Iterator[Any]:
         with creatorsim.working(context) as project:
-            outcomes = simulate(project, context.partition_keys)
+            # Scenarios may have been added since these definitions were loaded with none.
+            wanted = context.partition_keys if keys else list(project.settings.partitions())
+            outcomes = [] if is_idle(project, "simulate") else simulate(project, wanted)
         rows = [
             {"partition": o.partition, "run_id": o.run_id, "outcome": _in_a_word(o)}
             for o in outcomes
         ]
         yield dg.MaterializeResult(
-            metadata={"data": data_label(project), "runs": markdown_table(rows)}
+            metadata={"data": data_label(project), "runs": markdown_table(rows) if rows else IDLE}
         )
         yield check_result(_GATE, [check for o in outcomes for check in _as_warnings(o)])
 
@@ -63,7 +67,8 @@ def simulations_asset(settings: Settings) -> dg.AssetsDefinition:
 
 def all_partitions(settings: Settings) -> dict[str, str]:
     """The tags that make one Dagster run cover every scenario and seed."""
-    keys = list(settings.partitions())
+    if not (keys := list(settings.partitions())):
+        return {}
     return {
         "dagster/asset_partition_range_start": keys[0],
         "dagster/asset_partition_range_end": keys[-1],

@@ -1,6 +1,6 @@
 """The gated stages, as one step each: a gate stands between steps, never inside one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -11,18 +11,27 @@ from pipeline.defs.resources import CreatorsimResource
 from pipeline.quality.checks import Check
 from pipeline.stages.clean import clean
 from pipeline.stages.evaluate import evaluate
-from pipeline.stages.gates import GateError
+from pipeline.stages.gates import INDIVIDUALS, GateError, is_idle
 from pipeline.stages.gather import gather
+from pipeline.stages.individuals.stage import individuals
 from pipeline.stages.limits import require_sound_limits
 from pipeline.stages.models import models
 from pipeline.stages.preflight import preflight
 from pipeline.stages.profiles import profiles
 from pipeline.stages.project import Project
 from pipeline.stages.sample import sample
-from pipeline.storage.tables import tables
+from pipeline.storage.database import scalar
+from pipeline.storage.tables import Table, tables
 
 COLLECTED = dg.AssetKey(["raw", "youtube_api"])
 SIMULATIONS = dg.AssetKey(["sim", "simulations"])
+IDLE = "Nothing in raw/ or the settings calls for this stage."
+
+# Reported only when they hold rows, so that a folder without individuals does not pay for their
+# events. Dagster skips a step that lacks an input, so those that another step reads are not here.
+_OPTIONAL = {
+    name for name, table in tables().items() if table.stage == INDIVIDUALS or "panel." in name
+} - {"panel.answers", "eval.individual_fidelity"}
 
 
 def _stage_assets(
@@ -42,28 +51,46 @@ def _stage_assets(
 
     @dg.multi_asset(
         name=f"creatorsim_{stage}",
-        specs=[spec_of(table, stage, deps) for table in written],
+        specs=[spec_of(t, stage, deps, skippable=t.name in _OPTIONAL) for t in written],
         check_specs=[gate],
     )
     def assets(context: dg.AssetExecutionContext, creatorsim: CreatorsimResource) -> Iterator[Any]:
         with creatorsim.working(context) as project:
-            if stage == "clean":
-                require_sound_limits(project.settings)
-            elif stage == "profiles":
-                selected = context.run.asset_selection
-                preflight(project, will_simulate=selected is None or SIMULATIONS in selected)
-            try:
-                checks = run(project)
-            except GateError as error:
-                yield check_result(gate, error.checks)
-                raise
-            with project.database() as connection:
-                described = {t.name: describe(project, connection, t) for t in written}
+            if stage != "clean" and is_idle(project, stage):
+                checks = []
+                described = {t.name: {"note": IDLE} for t in written if t.name not in _OPTIONAL}
+            else:
+                _prepare(project, stage, context.run.asset_selection)
+                try:
+                    checks = run(project)
+                except GateError as error:
+                    yield check_result(gate, error.checks)
+                    raise
+                described = _describe(project, written)
         for key in _in_order(assets):
-            yield dg.MaterializeResult(asset_key=key, metadata=described[".".join(key.path)])
+            if metadata := described.get(".".join(key.path)):
+                yield dg.MaterializeResult(asset_key=key, metadata=metadata)
         yield check_result(gate, checks)
 
     return assets
+
+
+def _prepare(project: Project, stage: str, selected: Set[dg.AssetKey] | None) -> None:
+    if stage == "clean":
+        require_sound_limits(project.settings)
+    elif stage == "profiles" or (stage == INDIVIDUALS and project.settings.asks_about_individuals):
+        will_simulate = selected is None or SIMULATIONS in selected
+        preflight(project, will_simulate=will_simulate, stage=stage)
+
+
+def _describe(project: Project, written: Sequence[Table]) -> dict[str, dict[str, Any]]:
+    with project.database() as connection:
+        return {
+            table.name: describe(project, connection, table)
+            for table in written
+            if table.name not in _OPTIONAL
+            or scalar(connection, f"select count(*) from {table.name}")
+        }
 
 
 def _in_order(assets: dg.AssetsDefinition) -> list[dg.AssetKey]:
@@ -80,6 +107,12 @@ STAGE_ASSETS = [
         profiles,
         gate_on="profiles.creators",
         deps=[key_of("small_youtube.creators"), key_of("small_youtube.items")],
+    ),
+    _stage_assets(
+        INDIVIDUALS,
+        individuals,
+        gate_on="eval.individual_fidelity",
+        deps=[key_of("panel.answers"), key_of("small_youtube.interactions")],
     ),
     _stage_assets("models", models, gate_on="models.distilled", deps=[key_of("profiles.by_model")]),
     _stage_assets("simulate", gather, gate_on="sim.runs", deps=[SIMULATIONS]),

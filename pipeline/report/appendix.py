@@ -54,7 +54,7 @@ def settings_section(
         ),
         Table("versions", "Versions.", ["Part", "Version"], list(versions.items())),
     ]
-    blocks: list[Block] = [Fold(table.name.capitalize(), [table]) for table in tables]
+    blocks: list[Block] = [Fold(table.name.capitalize(), [table]) for table in tables if table.rows]
     return Section("Settings and versions", blocks)
 
 

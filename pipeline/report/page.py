@@ -25,6 +25,8 @@ _FOUNDATIONS = {  # query: the schema that it needs
     "profile_authors": "profiles",
     "scenarios": "sim",
     "holes": "sim",
+    "respondents": "panel",
+    "individuals": "individuals",
 }
 
 
@@ -34,7 +36,10 @@ class Report:
     paper: dict[str, str]  # the text of each file, by name
 
 
-def render_report(connection: Connection, provenance: Provenance) -> Report:
+def render_report(
+    connection: Connection, provenance: Provenance, *, is_whole: bool = False
+) -> Report:
+    """`is_whole` says that no stage is left to run, though there may be no simulation."""
     tables = connection.execute("select table_schema from information_schema.tables").fetchall()
     schemas = {schema for (schema,) in tables}
     content: dict[str, Any] = {
@@ -50,14 +55,20 @@ def render_report(connection: Connection, provenance: Provenance) -> Report:
         from pipeline.report.results import results  # its charts are slow to import
 
         sections += results(study)
+    if content["individuals"]:
+        from pipeline.report.sections.individuals import individuals
+
+        sections.append(individuals(study, content["individuals"]))
     if content["datasets"]:
         sections.append(data_section(content["datasets"], is_synthetic=study.is_synthetic))
-    if has_results:
+    if has_results or content["individuals"]:
         sections.append(settings_section(study, provenance.settings, versions))
         paper["settings.json"] = _json(provenance.settings)
     paper |= _tables_and_charts(sections, study, _source(status, versions))
     template = _environment().get_template("report.html.jinja")
-    html = template.render(content, status=status, sections=sections, has_results=has_results)
+    html = template.render(
+        content, status=status, sections=sections, is_whole=is_whole or has_results
+    )
     return Report(html, paper)
 
 

@@ -12,6 +12,7 @@ from pipeline.settings.clean import CleanSettings
 from pipeline.settings.collect import CollectSettings
 from pipeline.settings.columns import ColumnSettings
 from pipeline.settings.demo import DemoSettings
+from pipeline.settings.individuals import IndividualSettings, PanelSettings, SourceSettings
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.settings.references import resolve
 from pipeline.settings.scenario import Scenario
@@ -48,14 +49,21 @@ class Settings(Options):
     distillation: DistillationSettings = DistillationSettings()
     adapters: dict[str, AdapterSettings] = Field(default_factory=dict)
     evaluation: EvaluationSettings = EvaluationSettings()
+    panel: PanelSettings = PanelSettings()
+    individuals: IndividualSettings = IndividualSettings()
     gates: GateSettings = GateSettings()
     history: HistorySettings = HistorySettings()
     automation: AutomationSettings = AutomationSettings()
-    scenarios: dict[str, Scenario] = Field(
-        default={"baseline": {}},
-        validate_default=True,
-        min_length=1,
-    )
+    scenarios: dict[str, Scenario] = Field(default={"baseline": {}}, validate_default=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_to_a_scenario_only_if_nothing_else_is_asked(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.keys() & {"panel", "individuals"}:
+            return {"scenarios": {}} | given
+        if isinstance(given, dict) and given.get("scenarios") == {}:
+            raise ValueError("scenarios: Dictionary should have at least 1 item, or be left out")
+        return given
 
     @field_validator("scenarios", mode="before")
     @classmethod
@@ -125,7 +133,28 @@ class Settings(Options):
             for seed in range(scenario.simulation.seeds)
         }
 
+    def sources_of_individuals(self) -> dict[str, SourceSettings]:
+        """By the name of each one's table."""
+        return {
+            "panel": self.panel,
+            "individuals.viewers": self.individuals.viewers,
+            "individuals.creators": self.individuals.creators,
+        }
+
+    @property
+    def asks_about_individuals(self) -> bool:
+        return any(own.llm_conditions for own in self.sources_of_individuals().values())
+
+    def require_model_for_individuals(self) -> None:
+        for table, own in self.sources_of_individuals().items():
+            if own.llm_conditions and self.llm.model == NO_MODEL:
+                raise InputError(
+                    f"{table}.conditions: '{own.llm_conditions[0]}' needs an LLM, but model = "
+                    f'"{NO_MODEL}". Set [llm] model, or keep only "majority" and "fitted".'
+                )
+
     def require_models(self) -> None:
+        self.require_model_for_individuals()
         for name, scenario in self.scenarios.items():
             if scenario.needs_llm and scenario.llm.model == NO_MODEL:
                 role = scenario.llm_roles[0]

@@ -4,11 +4,14 @@ import logging
 import shutil
 
 from pipeline.errors import InputError
-from pipeline.ingest.listing import is_stray
-from pipeline.quality.checks import Check
+from pipeline.ingest.rows import KINDS
+from pipeline.quality.checks import Check, failures
+from pipeline.settings.model import Settings
 from pipeline.stages.fingerprints import code_fingerprint, fingerprint
 from pipeline.stages.gates import run_gated
-from pipeline.stages.project import Project
+from pipeline.stages.project import Project, holds_no_data
+from pipeline.storage.database import Connection, records
+from pipeline.storage.forgotten import Forgotten
 
 _log = logging.getLogger(__name__)
 
@@ -18,24 +21,49 @@ def clean(project: Project) -> list[Check]:
 
     def build() -> list[Check]:
         from pipeline.ingest.clean import build_clean
-        from pipeline.quality.clean import check_clean
+        from pipeline.ingest.panel.load import is_interview, load_panel
 
         _log.info("clean: reading %s", "synthetic demo data" if folder.is_demo else folder.raw)
         with project.database() as connection:
-            staging = folder.work / "staging"
-            build_clean(connection, folder.raw, files, staging, settings.clean, settings.columns)
-            return check_clean(connection, settings.clean.max_reject_share)
+            staging, forgotten = folder.work / "staging", Forgotten.read(folder)
+            tables = [file for file in files if not is_interview(file)]
+            options = settings.clean, settings.columns, forgotten
+            build_clean(connection, folder.raw, tables, staging, *options)
+            load_panel(connection, folder.raw, files, settings, forgotten)
+            return _check(connection, settings, has_interviews=len(tables) < len(files))
 
     with folder.lock():
         if folder.is_demo:
             _generate_demo(project)
-        files = project.raw_files()
-        if all(map(is_stray, files)):
+        inputs, files = project.clean_inputs(), project.raw_files()
+        if holds_no_data(files):
             raise InputError(
                 f"There are no data files in {folder.raw}. Put your comments and videos there, or "
                 'set source = "demo" on the first line of the settings to use synthetic data.'
             )
-        return run_gated(project, "clean", build, also_reads=files)
+        return run_gated(project, "clean", build, also_reads=inputs)
+
+
+def _check(connection: Connection, settings: Settings, *, has_interviews: bool) -> list[Check]:
+    from pipeline.quality.clean import check_clean
+    from pipeline.quality.panel import check_files, check_panel
+
+    kinds = {row["kind"] for row in records(connection, "select distinct kind from ops.files")}
+    has_people = has_interviews or "panel" in kinds
+    if "panel" in settings.model_fields_set and not has_people:
+        if failures(checks := check_files(connection)):
+            return checks
+        raise InputError(
+            "The settings have a [panel] table, but no file in raw/ is a panel. Add one with the "
+            "columns respondent_id and wave, or remove that table."
+        )
+    if not has_people or kinds & {*KINDS} or settings.individuals.reads_youtube:
+        checks = check_clean(connection, settings.clean.max_reject_share)
+    else:
+        checks = check_files(connection)
+        if settings.scenarios:
+            _log.info("clean: raw/ holds no comments or videos, so no scenario is simulated")
+    return checks + check_panel(connection) if has_people or "codebook" in kinds else checks
 
 
 def _generate_demo(project: Project) -> None:

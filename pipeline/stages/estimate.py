@@ -1,7 +1,7 @@
 """What is left to do after sampling, in calls, tokens, money and time."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -15,13 +15,17 @@ from pipeline.llm.dry import DryModel, Unsent
 from pipeline.llm.estimate import Workload, cost_usd, workload_of
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.stages.dry_run import Head, passed_step, rehearse, replay
-from pipeline.stages.gates import passed_stages, require
+from pipeline.stages.gates import INDIVIDUALS, idle_stages, passed_stages, require
+from pipeline.stages.individuals import asking
+from pipeline.stages.individuals.plan import plan_inquiries
 from pipeline.stages.limits import require_sound_limits
 from pipeline.stages.plan import PlannedRun, plan_runs
 from pipeline.stages.profiles import commissions, model_label
 from pipeline.stages.project import Project
 from pipeline.stages.validation import llm_viewer_scenarios
 from pipeline.storage.sample import load_evidence
+
+_ASKING = (INDIVIDUALS, "profiles", "simulate")
 
 # On one core.
 _SECONDS_PER_RUN = 1.0
@@ -48,10 +52,36 @@ class Task:
     untried_model: str | None = None  # its model, if no reply of that is in the call log
 
 
-def estimate(project: Project, *, profiles_only: bool = False) -> list[Task]:
-    """In the order of the work. It sends nothing and stores nothing."""
+def estimate(project: Project, *, stages: Collection[str] = _ASKING) -> list[Task]:
+    """For those of these stages that have work, in its order. It sends and stores nothing."""
+    require_sound_limits(project.settings)
+    with project.database() as connection:
+        passed = passed_stages(connection, project.settings)
+        due = set(stages) - idle_stages(connection, project.settings, passed)
+    tasks = _individual_tasks(project, passed) if INDIVIDUALS in due - set(passed) else []
+    if "profiles" in due:
+        tasks += _scenario_tasks(project, profiles_only="simulate" not in due)
+    return tasks
+
+
+def _individual_tasks(project: Project, passed: dict[str, str]) -> list[Task]:
     settings = project.settings
-    require_sound_limits(settings)
+    if not settings.asks_about_individuals:
+        return []
+    settings.require_model_for_individuals()
+    require(passed, "sample" if settings.individuals.reads_youtube else "clean")
+    with project.database() as connection:
+        inquiries = plan_inquiries(connection, settings)
+    tasks = []
+    for inquiry in inquiries:
+        if unsent := asking.rehearse(project, inquiry):
+            name = f"{inquiry.population.source}, {len(inquiry.design.people):,} people"
+            tasks.append(_task(project, name, settings.llm, unsent))
+    return tasks
+
+
+def _scenario_tasks(project: Project, *, profiles_only: bool) -> list[Task]:
+    settings = project.settings
     with project.database() as connection:
         passed = passed_stages(connection, settings)
         require(passed, "sample")

@@ -15,7 +15,8 @@ def has_local_extra() -> bool:
 
 def models_in_use(settings: Settings) -> list[LlmSettings]:
     used = [s.llm for s in settings.scenarios.values() if s.needs_llm]
-    return [*used, settings.llm] if settings.profiles.scope == "all" else used
+    writes_profiles = settings.profiles.scope == "all" and settings.scenarios
+    return [*used, settings.llm] if writes_profiles or settings.asks_about_individuals else used
 
 
 def without_llm(settings: Settings) -> tuple[Settings, list[str]]:
@@ -42,5 +43,6 @@ def missing_extra(model: str) -> InputError:
         f"The embedded model '{model}' needs torch and transformers. Do one of these:\n"
         f"  Install them: {install_command()}\n"
         "  Name a server's model under [llm], with its api_base if it is your own.\n"
-        f'  Set model = "{NO_MODEL}" under [llm], and remove the scenarios that need an LLM.'
+        f'  Set model = "{NO_MODEL}" under [llm], and remove the scenarios and conditions that '
+        "need an LLM."
     )

@@ -5,7 +5,7 @@ tables and written once they pass, so a failed, killed or outdated stage blocks 
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 
 from pipeline.errors import CreatorsimError
@@ -17,6 +17,7 @@ from pipeline.stages.project import Project
 from pipeline.storage.database import Connection, records, scalar
 
 STAGES = ("clean", "sample", "profiles", "models", "simulate", "evaluate")
+INDIVIDUALS = "individuals"  # a branch off that chain
 
 _log = logging.getLogger(__name__)
 
@@ -38,9 +39,10 @@ def run_gated(
     with project.folder.lock():
         with project.database() as connection:
             passed = passed_stages(connection, project.settings)
-            upstream = ""
-            if position := STAGES.index(stage):
-                upstream = require(passed, STAGES[position - 1])
+            if stage in idle_stages(connection, project.settings, passed):
+                return []
+            before = _stage_before(stage, project.settings)
+            upstream = require(passed, before) if before else ""
             settings = _settings_fingerprint(stage, project.settings)
             inputs = [settings, upstream, fingerprint(also_reads)]
             key = fingerprint(*inputs)
@@ -62,20 +64,43 @@ def passed_stages(connection: Connection, settings: Settings) -> dict[str, str]:
     """The key of each stage that passed on these settings and on what now lies upstream of it."""
     connection.execute(read_sql("publish/bookkeeping"))
     receipts = {row["stage"]: row for row in records(connection, "from private.receipts")}
-    passed, upstream = {}, ""
-    for stage in STAGES:
-        receipt = receipts.get(stage)
-        expected = (_settings_fingerprint(stage, settings), upstream)
-        if receipt is None or (receipt["settings"], receipt["upstream"]) != expected:
-            break
-        upstream = passed[stage] = receipt["key"]
+    passed: dict[str, str] = {}
+    for stage in (*STAGES, INDIVIDUALS):
+        receipt, before = receipts.get(stage), _stage_before(stage, settings)
+        expected = (_settings_fingerprint(stage, settings), passed.get(before) if before else "")
+        if receipt and (receipt["settings"], receipt["upstream"]) == expected:
+            passed[stage] = receipt["key"]
     return passed
+
+
+def idle_stages(connection: Connection, settings: Settings, passed: Collection[str]) -> set[str]:
+    """Those with nothing to work on. Until the data is clean, none is known to be."""
+    if "clean" not in passed:
+        return set()
+    [held] = records(connection, read_sql("publish/held"))
+    idle = set(STAGES[1:] if not held["videos"] else STAGES[2:] if not settings.scenarios else ())
+    is_scoring = settings.individuals.reads_youtube or (held["panel"] and settings.panel.conditions)
+    return idle if is_scoring else idle | {INDIVIDUALS}
+
+
+def stages_until(last: str) -> list[str]:
+    """What `run` works through. Individuals are scored only in a whole run."""
+    chain = list(STAGES[: STAGES.index(last) + 1])
+    return [*chain, INDIVIDUALS] if last == STAGES[-1] else chain
+
+
+def is_idle(project: Project, stage: str) -> bool:
+    with project.database() as connection:
+        passed = passed_stages(connection, project.settings)
+        return stage in idle_stages(connection, project.settings, passed)
 
 
 def require(passed: dict[str, str], stage: str) -> str:
     if stage not in passed:
+        needed = ["clean", stage] if stage == INDIVIDUALS else STAGES
+        first = next(earlier for earlier in needed if earlier not in passed)
         raise CreatorsimError(
-            f"The {STAGES[len(passed)]} stage has not passed its gate on the current data and "
+            f"The {first} stage has not passed its gate on the current data and "
             "settings. Materialise from that stage on, or use `creatorsim run`."
         )
     return passed[stage]
@@ -110,6 +135,12 @@ def latest_checks(connection: Connection, gate: str, run_id: str | None = None) 
     return [Check(**row) for row in records(connection, query, gate, run_id)]
 
 
+def _stage_before(stage: str, settings: Settings) -> str | None:
+    if stage == INDIVIDUALS:
+        return "sample" if settings.individuals.reads_youtube else "clean"
+    return STAGES[position - 1] if (position := STAGES.index(stage)) else None
+
+
 def _settings_fingerprint(stage: str, settings: Settings) -> str:
     scenarios = settings.scenarios
     profiled = [
@@ -122,12 +153,19 @@ def _settings_fingerprint(stage: str, settings: Settings) -> str:
         for name, s in scenarios.items()
     ]
     is_fitting = settings.adapters or settings.lessons()
+    panel = settings.panel.model_dump(include={"demographics", "ignore", "waves"})
+    needed = ["panel" in settings.model_fields_set, settings.individuals.reads_youtube]
+    asked = settings.asks_about_individuals and [
+        settings.llm.answer_settings(),
+        settings.llm.for_embeddings().model,
+    ]
     read = {
-        "clean": [settings.clean, settings.columns, settings.demo],
+        "clean": [settings.clean, settings.columns, settings.demo, panel, needed],
         "sample": [settings.sample, settings.backtest],
         "profiles": [settings.profiles, settings.llm.answer_settings(), settings.gates, profiled],
         "models": [settings.adapters, settings.distillation, planned if is_fitting else None],
         "simulate": planned,
         "evaluate": settings.evaluation,
+        INDIVIDUALS: [settings.panel, settings.individuals, settings.gates, asked],
     }
     return fingerprint(code_fingerprint(), read[stage])

@@ -4,6 +4,7 @@ from pipeline.errors import InputError
 from pipeline.llm.budget import require_price
 from pipeline.settings.llm import NO_MODEL
 from pipeline.settings.model import Settings
+from pipeline.stages.extra import models_in_use
 
 
 def require_sound_limits(settings: Settings) -> None:
@@ -16,7 +17,6 @@ def require_sound_limits(settings: Settings) -> None:
                     f"scenarios.{name}: {limit} is over llm.{limit} = {most}, which holds for "
                     "all calls together. Raise that one, or lower this."
                 )
-    writes_profiles = [settings.llm] if settings.profiles.scope == "all" else []
-    for llm in [*writes_profiles, *asking.values()]:
+    for llm in models_in_use(settings):
         if llm.model != NO_MODEL:
             require_price(llm)

@@ -5,25 +5,27 @@ import logging
 from pipeline.core.prompts.profiles import IDENTITY, REASON
 from pipeline.llm.client import check_model
 from pipeline.stages.estimate import FirstCall, estimate, in_words, total
+from pipeline.stages.individuals.audit import PURPOSES
 from pipeline.stages.project import Project
 
-_PROFILE_PURPOSES = (IDENTITY.name, REASON.name)
+_SENT_FIRST = (*PURPOSES, IDENTITY.name, REASON.name)
 
 _log = logging.getLogger(__name__)
 
 
-def preflight(project: Project, *, will_simulate: bool) -> None:
+def preflight(project: Project, *, will_simulate: bool, stage: str = "profiles") -> None:
     """Each model that has work is sent its first request now, so that a wrong one stops us now."""
-    tasks = estimate(project, profiles_only=not will_simulate)
+    stages = [stage, "profiles", "simulate"] if will_simulate else [stage]
+    tasks = estimate(project, stages=stages)
     if tasks:
         words = "{calls} model calls, {tokens} tokens, cost {cost}, time {time}"
-        scope = "a full run" if will_simulate else "the profiles"
+        scope = "a full run" if will_simulate else f"the {stage}"
         _log.info("estimate for %s: %s", scope, words.format(**in_words(total(tasks))))
     firsts: dict[tuple[object, ...], FirstCall] = {}
     for first in filter(None, (task.first_call for task in tasks)):
         firsts.setdefault((first.llm.api_base, *first.llm.answer_settings().values()), first)
     checks = list(firsts.values())
-    if checks and checks[0].request.purpose in _PROFILE_PURPOSES:
+    if checks and checks[0].request.purpose in _SENT_FIRST:
         del checks[0]  # that one is sent next in any case
     for first in checks:
         _log.info("checking the model %s", first.llm.model)

@@ -1,7 +1,7 @@
 """A data folder with its settings."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Self
 from uuid import uuid4
 
 from pipeline.ingest.listing import RawFile, is_stray, list_raw
+from pipeline.ingest.transcripts import respondent_of
 from pipeline.llm.store import CallStore
 from pipeline.settings.files import PRESETS, load_settings
 from pipeline.settings.model import Settings
@@ -21,10 +22,16 @@ from pipeline.stages.extra import (
 )
 from pipeline.storage.database import Connection, connect
 from pipeline.storage.folder import DataFolder
+from pipeline.storage.forgotten import YOUTUBE_ROLES, Forgotten
 from pipeline.storage.history import History
 from pipeline.storage.runs import RunStore
 
 _log = logging.getLogger(__name__)
+
+
+def holds_no_data(files: Iterable[RawFile]) -> bool:
+    """By their names. A transcript may be a .md file, which is a stray anywhere else."""
+    return all(is_stray(file) and not respondent_of(file.path) for file in files)
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,7 @@ class Project:
             if not has_local_extra():
                 settings, left_out = without_llm(settings)
             # An emptied raw/ is no reason to publish the demo over real results.
-            is_demo = all(map(is_stray, list_raw(real.raw))) and not real.publication_stamp.exists()
+            is_demo = holds_no_data(list_raw(real.raw)) and not real.publication_stamp.exists()
         beside = (config or real.config).resolve().parent
         return cls(DataFolder(real.root, is_demo), settings, beside, left_out=tuple(left_out))
 
@@ -73,6 +80,11 @@ class Project:
         """What cleaning reads. The marker that ends a delivery is no part of it."""
         marker = self.settings.automation.marker
         return [file for file in list_raw(self.folder.raw) if file.path != marker]
+
+    def clean_inputs(self) -> list[object]:
+        """What cleaning depends on, the settings aside."""
+        forgotten = Forgotten.read(self.folder).fingerprint(*YOUTUBE_ROLES, "respondent")
+        return [*self.raw_files(), *filter(None, [forgotten])]
 
     @property
     def calls(self) -> CallStore:

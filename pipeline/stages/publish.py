@@ -11,12 +11,19 @@ from pipeline.project_files import read_sql
 from pipeline.report.paper_folder import is_complete, write_paper
 from pipeline.report.provenance import Provenance
 from pipeline.stages.fingerprints import fingerprint
-from pipeline.stages.gates import passed_stages, require
+from pipeline.stages.gates import (
+    INDIVIDUALS,
+    idle_stages,
+    passed_stages,
+    require,
+    stages_until,
+)
 from pipeline.stages.gather import kept_versions
 from pipeline.stages.project import Project
 from pipeline.storage.database import Connection, literal, records, replace_table, scalar
+from pipeline.storage.export_log import load_exports
 from pipeline.storage.folder import FORMAT_VERSION, DataFolder, write_atomically
-from pipeline.storage.warehouse import keep_only, snapshot
+from pipeline.storage.warehouse import empty_stage, keep_only, snapshot
 
 _log = logging.getLogger(__name__)
 
@@ -39,13 +46,18 @@ class Publication:
 
 
 def publish(project: Project, until: str = "evaluate") -> None:
-    """Publish every stage that holds a receipt, provided that `until` does."""
+    """Publish every stage that holds a receipt, provided that all with work up to `until` do."""
     folder, paper = project.folder, project.folder.root / "paper"
     provenance = Provenance.of(project.settings, is_demo=folder.is_demo)
     with folder.lock():
         with project.database() as connection:
             passed = passed_stages(connection, project.settings)
-            require(passed, until)
+            idle = idle_stages(connection, project.settings, passed)
+            passed = {stage: key for stage, key in passed.items() if stage not in idle}
+            for stage in stages_until(until):
+                if stage not in idle:
+                    require(passed, stage)
+            is_whole = all(stage in passed or stage in idle for stage in stages_until("evaluate"))
             raw = scalar(connection, "select also_read from private.receipts where stage = 'clean'")
             attempts = scalar(connection, "select max(attempt) from private.checks")
         stale_after_hours = project.settings.automation.stale_after_hours
@@ -62,9 +74,13 @@ def publish(project: Project, until: str = "evaluate") -> None:
             if "evaluate" in passed:
                 project.history.add(connection, next(iter(current.values())))
             project.history.load(connection)
-            _add_ops(project, connection, list(passed), list(current))
-            keep_only(connection, [*passed, "publish"], is_synthetic=folder.is_demo)
-            report = render_report(connection, provenance)
+            _add_ops(project, connection, list(passed), list(current), is_whole=is_whole)
+            kept = [*passed, "publish"]
+            if is_whole and INDIVIDUALS in idle:  # so that queries on its tables still run
+                empty_stage(connection, INDIVIDUALS)
+                kept.append(INDIVIDUALS)
+            keep_only(connection, kept, is_synthetic=folder.is_demo)
+            report = render_report(connection, provenance, is_whole=is_whole)
         write_atomically(folder.report, report.html)
         write_paper(paper, report.paper)
         # The stamp comes last, so that a publication that was killed is made again.
@@ -80,13 +96,21 @@ def _current_runs(connection: Connection) -> dict[str, str]:
 
 
 def _add_ops(
-    project: Project, connection: Connection, stages: list[str], run_ids: list[str]
+    project: Project,
+    connection: Connection,
+    stages: list[str],
+    run_ids: list[str],
+    *,
+    is_whole: bool,
 ) -> None:
     replace_table(connection, "ops.llm_calls", project.calls.calls())
+    load_exports(connection, project.folder)
     connection.execute(read_sql("publish/checks"), {"stages": stages, "run_ids": run_ids})
     now = datetime.now(UTC).replace(tzinfo=None)
     stale_after = now + timedelta(hours=project.settings.automation.stale_after_hours)
     newest = scalar(connection, "select max(published_at) from clean.comments")
+    is_branch_last = is_whole and "evaluate" not in stages
+    last_stage = [stage for stage in stages if stage != INDIVIDUALS or is_branch_last][-1]
     # A view takes no parameters. It is one so that is_stale moves with the reader's clock.
     connection.execute(
         read_sql("publish/status").format(
@@ -94,7 +118,7 @@ def _add_ops(
             published_at=literal(str(now)),
             stale_after=literal(str(stale_after)),
             is_synthetic=project.folder.is_demo,
-            last_stage=literal(stages[-1]),
+            last_stage=literal(last_stage),
             format_version=FORMAT_VERSION,
             creatorsim_version=literal(version("creatorsim")),
         )

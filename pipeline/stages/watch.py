@@ -4,12 +4,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from pipeline.ingest.listing import is_stray
 from pipeline.settings.llm import NO_MODEL
 from pipeline.settings.model import Settings
 from pipeline.stages.extra import models_in_use
 from pipeline.stages.fingerprints import fingerprint
-from pipeline.stages.project import Project
+from pipeline.stages.project import Project, holds_no_data
 from pipeline.stages.publish import Publication
 from pipeline.storage.database import connect, records
 
@@ -19,8 +18,8 @@ _COLLECTED = "youtube_api/"  # the collector's files appear whole
 def has_unpublished_data(project: Project) -> bool:
     files, last = project.raw_files(), Publication.current(project.folder)
     if last is None:
-        return not all(map(is_stray, files))
-    return last.raw != fingerprint(files)
+        return not holds_no_data(files)
+    return last.raw != fingerprint(project.clean_inputs())
 
 
 def unfinished_delivery(project: Project) -> str | None:
@@ -28,7 +27,7 @@ def unfinished_delivery(project: Project) -> str | None:
     raw, automation = project.folder.raw, project.settings.automation
     files = [file for file in project.raw_files() if not file.path.startswith(_COLLECTED)]
     if automation.marker:
-        written = [_changed_at(raw / file.path) for file in files if not is_stray(file)]
+        written = [_changed_at(raw / file.path) for file in files if not holds_no_data([file])]
         if max(written, default=0) > _changed_at(raw / automation.marker):
             return f"Waiting for {automation.marker} to be written after the newest file in raw/."
         return None

@@ -13,9 +13,11 @@ from pipeline.project_files import DBT_PROJECT
 from pipeline.storage.database import Connection, replace_table
 
 _MODELS = DBT_PROJECT / "models"
-_MART_SCHEMAS = {"sample": "small_youtube", "evaluate": "eval"}
+_MART_SCHEMAS = {"sample": "small_youtube", "evaluate": "eval", "individuals": "eval"}
 _SOURCE_STAGES = {
     "clean": "clean",
+    "panel": "clean",
+    "individuals": "individuals",
     "profiles": "profiles",
     "models": "models",
     "sim": "simulate",

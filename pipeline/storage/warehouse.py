@@ -28,6 +28,15 @@ def snapshot(folder: DataFolder) -> Iterator[Connection]:
         draft.unlink(missing_ok=True)
 
 
+def empty_stage(connection: Connection, stage: str) -> None:
+    statements = []
+    for table in (table for table in tables().values() if table.stage == stage):
+        columns = ", ".join(f'"{column.name}" {column.data_type}' for column in table.columns)
+        statements.append(f"create schema if not exists {table.name.split('.')[0]}")
+        statements.append(f"create or replace table {table.name} ({columns})")
+    connection.execute("; ".join(["begin", *statements, "commit"]))
+
+
 def keep_only(connection: Connection, stages: Collection[str], *, is_synthetic: bool) -> None:
     """Drop all but these stages' tables, and describe those."""
     wanted = {name: table for name, table in tables().items() if table.stage in stages}

@@ -28,7 +28,8 @@ def test_the_asset_keys_stay(graph, empty):
         assert node.description
     expected = {
         "collect": "raw.youtube_api",
-        "clean": "clean.channels clean.comments clean.rejects clean.videos ops.files",
+        "clean": """clean.channels clean.comments clean.rejects clean.videos ops.files
+            panel.answers panel.interviews panel.questions panel.respondents""",
         "sample": """eval.dataset_stats small_youtube.creators small_youtube.funnel
             small_youtube.interactions small_youtube.items small_youtube.users""",
         "profiles": "profiles.by_model profiles.creators",
@@ -40,6 +41,10 @@ def test_the_asset_keys_stay(graph, empty):
             eval.exposure_curve eval.genre_mix eval.group_impact eval.long_term
             eval.next_genre eval.offline eval.step_metrics eval.summary eval.viewer_alignment
             eval.viewer_genres""",
+        "individuals": """eval.individual_comparison eval.individual_fidelity eval.parity
+            eval.person_fidelity eval.subgroup_fidelity individuals.answers individuals.notes
+            individuals.people individuals.predictions individuals.questions
+            individuals.subgroups""",
         "publish": "report warehouse",
     }
     assert groups == {group: set(keys.split()) for group, keys in expected.items()}
@@ -53,7 +58,7 @@ def test_scenarios_and_seeds_are_partitions_before_anything_has_run(graph):
 
 def test_each_stage_has_a_blocking_gate(graph):
     blocking = {key.name for key in graph.asset_check_keys if graph.get_check_spec(key).blocking}
-    stages = ("clean", "sample", "profiles", "models", "run", "simulate", "evaluate")
+    stages = ("clean", "sample", "profiles", "models", "run", "simulate", "evaluate", "individuals")
     assert blocking == {f"{stage}_gate" for stage in stages}
 
 

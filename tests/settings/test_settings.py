@@ -95,7 +95,7 @@ def test_a_wrong_setting_is_named(load, text, message):
 )
 def test_shipped_settings_load_and_compare_something(path):
     settings = load_settings(path)
-    assert any(map(settings.baseline_of, settings.scenarios))
+    assert any(map(settings.baseline_of, settings.scenarios)) or settings.asks_about_individuals
 
 
 def test_every_setting_is_documented():

@@ -96,7 +96,7 @@ def test_until_publishes_that_much_and_needs_no_model(empty):
     empty.fill().configure('[llm]\nmodel = "none"')
     schemas = "select list(distinct schema_name order by schema_name) from duckdb_tables()"
     empty.run("--until", "clean")
-    assert empty.value(schemas) == ["clean", "history", "ops"]
+    assert empty.value(schemas) == ["clean", "history", "ops", "panel"]
     empty.run("--until", "profiles")
     assert empty.rows("select distinct model, written_by from profiles.creators") == [
         ("none", "statistics")

@@ -114,7 +114,7 @@ sources:
           - name: kind
             data_type: varchar
             description: >-
-              What the row was read as: comments, videos or channels.
+              What the row was read as: comments, videos, channels, panel or codebook.
           - name: place
             data_type: varchar
             description: >-
@@ -151,7 +151,7 @@ sources:
             description: The export or container that its content showed it to be.
           - name: kind
             data_type: varchar
-            description: comments, videos or channels. Null for a skipped or unreadable file.
+            description: comments, videos, channels, panel, codebook or interview. Null for a skipped or unreadable file.
           - name: status
             data_type: varchar
             description: read, skipped or unreadable.

@@ -12,7 +12,7 @@ sources:
             description: When it ran, UTC.
           - name: gate
             data_type: varchar
-            description: clean, sample, profiles, models, run (one simulation), simulate (the sim tables) or evaluate.
+            description: clean, sample, profiles, models, run (one simulation), simulate (the sim tables), evaluate or individuals.
           - name: run_id
             data_type: varchar
             description: The run, for the run gate.

@@ -16,7 +16,8 @@ import pyarrow.parquet as pq
 from pipeline.ingest.readers.cells import BATCH_ROWS, strings
 from pipeline.ingest.readers.content import check_expansion
 from pipeline.ingest.readers.headers import HEADER_ROWS, find_header
-from pipeline.ingest.readers.table import Grid, Table
+from pipeline.ingest.readers.survey import open_table
+from pipeline.ingest.readers.table import Grid
 from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
 
 # openpyxl lets through whatever the zip, the XML or its own checks raise.
@@ -35,7 +36,7 @@ def read_parquet(source: Source, file: IO[bytes]) -> Iterator[Batch]:
     source.format = "parquet"
     try:
         parquet = pq.ParquetFile(file, pre_buffer=False)
-        table = Table(source, parquet.schema_arrow.names, "row")
+        table = open_table(source, parquet.schema_arrow.names, "row")
         yield table.empty()
         position = 1
         for rows in parquet.iter_batches(use_threads=False):
@@ -97,13 +98,15 @@ def _read_sheets(source: Source, sheets: list[Any]) -> Iterator[Batch]:
     if not has_table:
         if not passed_over:
             raise NotData("is an empty workbook.")
-        yield Table(source, passed_over[0], "row").empty()  # raises, with what the header lacks
+        yield open_table(
+            source, passed_over[0], "row"
+        ).empty()  # raises, with what the header lacks
 
 
 def _read_sheet(
     source: Source, title: str, header: list[str], rows: Iterator[list[str]], position: int
 ) -> Iterator[Batch]:
-    table = Table(source, header, f"sheet '{title}' row")
+    table = open_table(source, header, f"sheet '{title}' row")
     yield table.empty()
     while chunk := list(islice(rows, BATCH_ROWS)):
         columns = [

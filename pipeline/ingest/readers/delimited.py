@@ -17,7 +17,8 @@ import pyarrow.csv
 from pipeline.ingest import limits
 from pipeline.ingest.readers.cells import strings
 from pipeline.ingest.readers.headers import HEADER_ROWS, KAGGLE_VIDEOS, find_header
-from pipeline.ingest.readers.table import Grid, Table
+from pipeline.ingest.readers.survey import open_table
+from pipeline.ingest.readers.table import Grid
 from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
 
 QUICK_FROM_BYTES = 32_000  # below this, setting Arrow up costs more than it saves
@@ -34,7 +35,7 @@ def read_delimited(source: Source, blocks: Iterator[bytes]) -> Iterator[Batch]:
     first = next(blocks)
     separator, header, position, offset = _sniff(source, first[:_HEAD_BYTES])
     source.format = "tsv" if separator == "\t" else "csv"
-    table = Table(source, header, "row")
+    table = open_table(source, header, "row")
     yield table.empty()
     rest = b""
     for block, following in pairwise(chain([first[offset:]], blocks, [None])):

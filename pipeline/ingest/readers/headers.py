@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from pipeline.ingest.readers.survey_headers import survey_kind
 from pipeline.ingest.rows import Kind, Unreadable
 from pipeline.settings.columns import ColumnSettings
 
@@ -95,7 +96,8 @@ def plain(header: str) -> str:
 def find_header(rows: Sequence[Sequence[str]], columns: ColumnSettings) -> tuple[int, int]:
     """How many known names the likeliest header holds, and its index."""
     known = _KNOWN | {plain(name) for names in columns.headers().values() for name in names}
-    scores = [len({plain(cell) for cell in row if len(cell) < 200} & known) for row in rows]
+    named = [[plain(cell) for cell in row if len(cell) < 200] for row in rows]
+    scores = [max(len(known.intersection(row)), 3 if survey_kind(row) else 0) for row in named]
     return (max(scores), scores.index(max(scores))) if scores else (0, 0)
 
 

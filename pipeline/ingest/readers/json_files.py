@@ -11,7 +11,8 @@ from pipeline.ingest.readers import creagent, youtube_api, yt_dlp
 from pipeline.ingest.readers.cells import BATCH_ROWS, batch_of, strings
 from pipeline.ingest.readers.headers import find_header
 from pipeline.ingest.readers.json_values import BROKEN, JsonValues, Value
-from pipeline.ingest.readers.table import Grid, Table
+from pipeline.ingest.readers.survey import open_table
+from pipeline.ingest.readers.table import Grid
 from pipeline.ingest.rows import Batch, Kind, NotData, Source, Unreadable
 
 _EXPORTS = [
@@ -95,7 +96,7 @@ def _record_batches(
             pa.array([position for position, _ in chunk], pa.int64()),
             strings([None if isinstance(each, dict) else "not a JSON object" for _, each in chunk]),
         )
-        yield from Table(source, list(keys), unit).batches(grid)
+        yield from open_table(source, list(keys), unit).batches(grid)
 
 
 def _export_batches(rows: Iterable[tuple[Kind, dict[str, Any]]]) -> Iterator[Batch]:

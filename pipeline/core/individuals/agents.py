@@ -1,0 +1,154 @@
+"""Agents that answer for one person each, under every condition that asks a language model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import NamedTuple
+
+from pipeline.core.individuals.design import Design
+from pipeline.core.individuals.excerpts import excerpt
+from pipeline.core.individuals.notes import Record, by_author, notes_form, request_seed
+from pipeline.core.individuals.people import Fact, Person, Prediction, without
+from pipeline.core.individuals.questioning import answer_form, in_words
+from pipeline.core.language import Embedder, Form, LanguageModel, NoAnswer
+from pipeline.core.luck import Luck
+from pipeline.core.prompts import individuals as prompts
+
+_KEPT_SHARE = 0.2  # of a record, under `partial`
+# The text that is derived for each condition.
+_KINDS = {
+    "full": "expert_notes",
+    "partial": "expert_notes",
+    "summary": "summary",
+    "persona": "persona",
+}
+
+
+class Sheet(NamedTuple):
+    """Whose record a text is derived from, in which form, and without which fold."""
+
+    person_id: str
+    condition: str
+    fold: int
+
+
+class Task(NamedTuple):
+    """Whose record answers, in which form, and the question's position."""
+
+    person_id: str
+    condition: str
+    position: int
+
+
+Reply = dict[str, str] | NoAnswer
+
+
+@dataclass(frozen=True)
+class Agents:
+    design: Design
+    conditions: Sequence[str]
+    model: LanguageModel
+    embedder: Embedder | None
+    record_characters: int
+
+    def answer(self, batch: Sequence[Person]) -> tuple[list[Prediction], dict[Sheet, Reply]]:
+        """The predictions for these people, and the texts that were derived on the way."""
+        people = {person.id: person for person in batch}
+        tasks = self._tasks(batch)
+        sheets = self._sheets(tasks.values())
+        replies = self.model.fill([self._sheet_form(people[s.person_id], s) for s in sheets])
+        texts = {
+            sheet: reply
+            if isinstance(reply, NoAnswer)
+            else by_author(_KINDS[sheet.condition], reply)
+            for sheet, reply in zip(sheets, replies, strict=True)
+        }
+        # Sorted, so that prompts which open alike are read together.
+        forms = {
+            task: form
+            for task in sorted(set(tasks.values()), key=lambda task: (self._sheet(task), task))
+            if (form := self._form(people[task.person_id], task, texts.get(self._sheet(task), {})))
+        }
+        answers = dict(zip(forms, self.model.fill(list(forms.values())), strict=True))
+        predictions = [
+            self._prediction(wanted, task, answers.get(task), texts.get(self._sheet(task)))
+            for wanted, task in tasks.items()
+        ]
+        return predictions, texts
+
+    def count_requests(self, batch: Sequence[Person]) -> int:
+        tasks = set(self._tasks(batch).values())
+        return len(tasks) + len(self._sheets(tasks))
+
+    def _tasks(self, batch: Sequence[Person]) -> dict[Task, Task]:
+        """What answers each prediction. For `other_person`, it is the donor's own agent."""
+        return {
+            Task(person.id, condition, position): Task(donor.id, "full", position)
+            if condition == "other_person"
+            else Task(person.id, condition, position)
+            for person, donor in zip(batch, [*batch[1:], batch[0]], strict=True)
+            for condition in self.conditions
+            for position, question in self.design.questions.items()
+            if person.is_scored_on(question)
+        }
+
+    def _sheets(self, tasks: Iterable[Task]) -> list[Sheet]:
+        return sorted({self._sheet(task) for task in tasks if task.condition in _KINDS})
+
+    def _sheet(self, task: Task) -> Sheet:
+        fold = self.design.folds[self.design.questions[task.position].group]
+        return Sheet(task.person_id, task.condition, fold)
+
+    def _sheet_form(self, person: Person, sheet: Sheet) -> Form:
+        kind = _KINDS[sheet.condition]
+        record = without(self._record(person, sheet.condition), self.design.groups_in(sheet.fold))
+        topics = list(prompts.EXPERTS.values()) if kind == "expert_notes" else [prompts.ANY_TOPIC]
+        lines = excerpt(record, topics, self.record_characters, self.embedder)
+        return notes_form(Record(person.id, lines, sheet.fold), self.design.seed, kind)
+
+    def _form(self, person: Person, task: Task, texts: Reply) -> Form | None:
+        """None if the text that would stand for the record could not be written."""
+        question = self.design.questions[task.position]
+        record: list[Fact] = []
+        if task.condition not in ("summary", "persona"):
+            record = without(self._record(person, task.condition), [question.group])
+            fold = self.design.groups_in(self._sheet(task).fold)
+            record.sort(key=lambda fact: not fact.groups.isdisjoint(fold))  # what varies, last
+        elif isinstance(texts, NoAnswer):
+            return None
+        lines = excerpt(record, [question.wording], self.record_characters, self.embedder)
+        known = {} if isinstance(texts, NoAnswer) else texts
+        return answer_form(
+            Record(person.id, lines, task.position), known, question, self.design.seed
+        )
+
+    def _record(self, person: Person, condition: str) -> Sequence[Fact]:
+        if condition == "demographics":
+            return [fact for fact in person.record if fact.is_coarse]
+        if condition == "partial":
+            luck = Luck(request_seed(self.design.seed, "partial", person.id)).stream("kept")
+            kept = luck.permutation(len(person.record))[: ceil(_KEPT_SHARE * len(person.record))]
+            return [person.record[place] for place in sorted(kept)]
+        return person.record
+
+    def _prediction(
+        self, wanted: Task, task: Task, reply: Reply | None, texts: Reply | None
+    ) -> Prediction:
+        question = self.design.questions[task.position]
+        reason = None
+        if isinstance(reply, NoAnswer):
+            reason = reply.reason
+        elif isinstance(texts, NoAnswer):
+            reason = f"no valid {_KINDS[task.condition].replace('_', ' ')}: {texts.reason}"
+        filled = reply if isinstance(reply, dict) else {}
+        options = {in_words(option): option for option in question.options}
+        return Prediction(
+            condition=wanted.condition,
+            person_id=wanted.person_id,
+            question=question.name,
+            answer=options[filled[prompts.ANSWER.name]] if filled else None,
+            donor_id=task.person_id if wanted.condition == "other_person" else None,
+            expert=filled.get(prompts.EXPERT.name),
+            reasoning=filled.get(prompts.REASONING.name),
+            fallback_reason=reason,
+        )

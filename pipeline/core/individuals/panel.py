@@ -1,0 +1,71 @@
+"""A panel's respondents as people: their first wave and their interview are their record."""
+
+import re
+import textwrap
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from pipeline.core.individuals.bands import subgroups_of
+from pipeline.core.individuals.people import Fact, Person, Population, Question, answer_text
+from pipeline.core.individuals.questioning import in_words
+from pipeline.core.prompts.individuals import LINE_LENGTH
+
+SOURCE = "panel"
+
+Answers = Mapping[str, Mapping[str, str]]  # by respondent and column
+
+_FEWEST_WORDS = 3  # of a wording that is looked for in an interview
+
+
+def panel_population(
+    columns: Sequence[Question],
+    demographics: Collection[str],
+    first: Answers,
+    second: Answers,
+    interviews: Mapping[str, Sequence[str]],
+) -> Population:
+    questions = [c for c in columns if c.name not in demographics and c.options]
+    subgroups = {
+        name: subgroups_of([answers[name] for answers in first.values() if name in answers])
+        for name in demographics
+    }
+    in_order = sorted(columns, key=lambda column: column.name not in demographics)
+    wordings = [(_words(q.wording), q.group) for q in questions]
+    wordings = [pair for pair in wordings if len(pair[0].split()) >= _FEWEST_WORDS]
+    people = []
+    for respondent in sorted({*first, *second, *interviews}):
+        answers, later = first.get(respondent, {}), second.get(respondent, {})
+        own = {name: subgroups[name][answers[name]] for name in demographics if name in answers}
+        record = [
+            Fact(
+                in_words(answer_text(column.wording, answers[column.name])),
+                frozenset([column.group]),
+                feature=f"{column.name}={own.get(column.name, answers[column.name])}",
+                is_coarse=column.name in own,
+            )
+            for column in in_order
+            if column.name in answers
+        ]
+        for passage in interviews.get(respondent, ()):
+            record += _interview_facts(passage, wordings)
+        people.append(
+            Person(
+                respondent,
+                tuple(record),
+                {q.name: answers[q.name] for q in questions if q.name in answers},
+                {q.name: later[q.name] for q in questions if q.name in later},
+                own,
+            )
+        )
+    return Population(SOURCE, questions, people)
+
+
+def _interview_facts(passage: str, wordings: Sequence[tuple[str, str]]) -> Iterator[Fact]:
+    """A passage that repeats a question's wording is held out with that question."""
+    words = _words(passage)
+    groups = frozenset(group for wording, group in wordings if wording in words)
+    for line in textwrap.wrap(in_words(" ".join(passage.split())), LINE_LENGTH):
+        yield Fact(line, groups)
+
+
+def _words(text: str) -> str:
+    return " ".join(["", *re.findall(r"\w+", text.casefold()), ""])

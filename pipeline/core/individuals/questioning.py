@@ -1,0 +1,48 @@
+"""The request that puts one question to an agent."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from pipeline.core.individuals.notes import Record, record_line, request_seed
+from pipeline.core.individuals.people import Question
+from pipeline.core.language import Form
+from pipeline.core.prompts import individuals as prompts
+from pipeline.core.prompts.formats import plain
+
+ANSWERING = "individual_answer"  # its purpose in the call log
+
+_SIGNS = {"<=": "at most ", ">=": "at least ", "<": "under ", ">": "over "}
+_SIGN = re.compile(r"([<>]=?)\s*(?=\W?\d)")
+
+
+def answer_form(record: Record, texts: Mapping[str, str], question: Question, seed: int) -> Form:
+    """`texts` holds what was derived from the record, by author."""
+    options = tuple(map(in_words, question.options))
+    lines = [note_line(author, text) for author, text in texts.items()]
+    if record.lines:
+        lines += [prompts.RECORD, *map(record_line, record.lines)]
+    asked = prompts.QUESTION.format(
+        wording=plain(in_words(question.wording), prompts.LINE_LENGTH),
+        options=" / ".join(plain(option, prompts.LINE_LENGTH) for option in options),
+    )
+    blanks = (prompts.REASONING, replace(prompts.ANSWER, options=options))
+    return Form(
+        purpose=ANSWERING,
+        subject=record.subject,
+        step=record.step,
+        system=prompts.SYSTEM,
+        prompt="\n".join([*lines, asked]),
+        seed=request_seed(seed, ANSWERING, record.subject, record.step or 0),
+        blanks=(prompts.EXPERT, *blanks) if texts.keys() & prompts.EXPERTS else blanks,
+        takes_likeliest=True,
+    )
+
+
+def note_line(author: str, text: str) -> str:
+    return prompts.NOTE.format(author=prompts.AUTHORS[author], text=plain(text, 2000))
+
+
+def in_words(text: str) -> str:
+    """No angle bracket reaches a prompt, and "< 5" must not come to read as "> 5" does."""
+    return _SIGN.sub(lambda sign: _SIGNS[sign[1]], text)

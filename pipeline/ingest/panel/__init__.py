@@ -1,0 +1,1 @@
+"""A survey panel, its codebook and its interviews, from raw/ to the `panel` tables."""

@@ -1,0 +1,200 @@
+"""Reads the panel's files whole, since they are small, and accounts for them in `ops.files`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from pipeline.errors import InputError
+from pipeline.ingest import transcripts
+from pipeline.ingest.listing import RawFile, is_stray
+from pipeline.ingest.panel.answers import (
+    Response,
+    read_responses,
+    require_one_row_each,
+    two_waves,
+)
+from pipeline.ingest.panel.codebook import read_codebook
+from pipeline.ingest.panel.columns import describe_columns
+from pipeline.ingest.readers.detect import read_batches
+from pipeline.ingest.readers.survey import IS_SURVEY, Sheet, SurveySource
+from pipeline.ingest.rows import Unreadable
+from pipeline.settings.individuals import PanelSettings
+from pipeline.settings.model import Settings
+from pipeline.storage.database import Connection, records
+from pipeline.storage.forgotten import Forgotten
+from pipeline.storage.tables import store_rows, tables
+
+Row = dict[str, Any]
+
+
+@dataclass
+class _Accounts:
+    files: list[Row] = field(default_factory=list)
+    rejects: list[Row] = field(default_factory=list)
+
+    def reject(self, file: str, kind: str, place: str, reason: str) -> None:
+        self.rejects.append({"file": file, "kind": kind, "place": place, "reason": reason})
+
+    def store(self, connection: Connection) -> None:
+        connection.execute("delete from clean.rejects where kind in ('panel', 'codebook')")
+        if not self.files:
+            return
+        connection.execute("delete from ops.files where ends_with(note, ?)", [IS_SURVEY])
+        rejected = Counter((row["file"], row["kind"]) for row in self.rejects)
+        blank = {"status": "read", "rows_read": 0, "rows_kept": 0, "rows_invalid": 0}
+        files = [blank | f | {"rows_rejected": rejected[f["file"], f["kind"]]} for f in self.files]
+        rejects = [row | {"is_fault": False} for row in self.rejects]
+        for name, rows in (("ops.files", files), ("clean.rejects", rejects)):
+            connection.register("added", pa.Table.from_pylist(rows, tables()[name].arrow_schema))
+            connection.execute(f"insert into {name} by name from added")
+            connection.unregister("added")
+
+
+def is_interview(file: RawFile) -> bool:
+    """Whether the cleaner must leave it alone."""
+    return transcripts.respondent_of(file.path) is not None
+
+
+def load_panel(
+    connection: Connection,
+    raw: Path,
+    files: Sequence[RawFile],
+    settings: Settings,
+    forgotten: Forgotten,
+) -> None:
+    """After the cleaner, which has noted the panel's files. Raises InputError for a bad one."""
+    accounts = _Accounts()
+    noted = records(connection, "select file from ops.files where ends_with(note, ?)", IS_SURVEY)
+    names = {row["file"] for row in noted}
+    sheets = [
+        (_name(file), sheet)
+        for file in files
+        if _name(file) in names and not is_stray(file)
+        for sheet in _read(raw, file, settings, accounts)
+    ]
+    questions, answers = _panel(sheets, settings.panel, forgotten, accounts)
+    passages = _passages(raw, files, forgotten, accounts)
+    given = Counter((row["respondent_id"], row["wave"]) for row in answers)
+    said = Counter(row["respondent_id"] for row in passages)
+    respondents = [
+        {"respondent_id": each, "passages": said[each]}
+        | {"first_answers": given[each, 1], "second_answers": given[each, 2]}
+        for each in sorted({*said, *(each for each, _ in given)})
+    ]
+    store_rows(connection, "panel.questions", questions)
+    store_rows(connection, "panel.answers", answers)
+    store_rows(connection, "panel.interviews", passages)
+    store_rows(connection, "panel.respondents", respondents)
+    accounts.store(connection)
+
+
+def _name(file: RawFile) -> str:
+    return file.path.encode(errors="backslashreplace").decode()
+
+
+def _read(raw: Path, file: RawFile, settings: Settings, accounts: _Accounts) -> list[Sheet]:
+    source = SurveySource(raw / file.path, settings.clean, settings.columns)
+    try:
+        for _ in read_batches(source):
+            pass
+    except Unreadable as cause:
+        raise InputError(f"{_name(file)} {cause}") from None
+    for kind in dict.fromkeys(sheet.kind for sheet in source.sheets):
+        count = sum(len(sheet.rows) for sheet in source.sheets if sheet.kind == kind)
+        accounts.files.append(
+            {"file": _name(file), "format": source.format, "kind": kind, "rows_read": count}
+            | {"note": " ".join(sorted(source.notes)) or None}
+        )
+    return source.sheets
+
+
+def _panel(
+    sheets: Sequence[tuple[str, Sheet]],
+    settings: PanelSettings,
+    forgotten: Forgotten,
+    accounts: _Accounts,
+) -> tuple[list[Row], list[Row]]:
+    """The rows of panel.questions and panel.answers."""
+    names, responses = read_responses([pair for pair in sheets if pair[1].kind == "panel"])
+    codebook = read_codebook([pair for pair in sheets if pair[1].kind == "codebook"])
+    kept: Counter[tuple[str, str]] = Counter()
+    known = {name.casefold() for name in names}
+    for key, entry in codebook.items():
+        if key in known:
+            kept[entry.file, "codebook"] += 1
+        else:
+            accounts.reject(entry.file, "codebook", entry.place, "names no column of the panel")
+    columns, waves = [], []
+    if any(sheet.kind == "panel" for _, sheet in sheets):
+        waves = _waves(responses, settings, forgotten, accounts)
+        columns = describe_columns(names, waves[0], waves[1], codebook, settings)
+        kept.update((row.file, "panel") for wave in waves for row in wave)
+    for file in accounts.files:
+        file["rows_kept"] = kept[file["file"], file["kind"]]
+    questions = [
+        vars(column) | {"question": column.name, "position": at, "question_group": column.group}
+        for at, column in enumerate(columns, start=1)
+    ]
+    used = [column for column in columns if column.role in ("question", "demographic")]
+    answers = [
+        {"respondent_id": row.respondent_id, "wave": number, "question": column.name}
+        | {"answer": column.labels[row.answers[column.name].casefold()]}
+        for number, wave in enumerate(waves, start=1)
+        for row in sorted(wave, key=lambda row: row.respondent_id)
+        for column in used
+        if column.name in row.answers
+    ]
+    return questions, answers
+
+
+def _waves(
+    responses: Sequence[Response],
+    settings: PanelSettings,
+    forgotten: Forgotten,
+    accounts: _Accounts,
+) -> list[list[Response]]:
+    waves: dict[str, list[Response]] = {label: [] for label in two_waves(responses, settings.waves)}
+    first, second = ({r.respondent_id for r in responses if r.wave == label} for label in waves)
+    if first.isdisjoint(second):
+        raise InputError(
+            f"No respondent of the panel is in both wave {' and wave '.join(waves)}. Check that "
+            "respondent_id is spelled alike in both."
+        )
+    for row in responses:
+        if forgotten.holds("respondent", row.respondent_id):
+            accounts.reject(row.file, "panel", row.place, "forgotten")
+        elif row.wave in waves:
+            waves[row.wave].append(row)
+        else:
+            accounts.reject(row.file, "panel", row.place, "in neither of the two waves")
+    for wave in waves.values():
+        require_one_row_each(wave)
+    return list(waves.values())
+
+
+def _passages(
+    raw: Path, files: Sequence[RawFile], forgotten: Forgotten, accounts: _Accounts
+) -> list[Row]:
+    """A forgotten respondent's files are not even logged, since their names hold the id."""
+    owned = {
+        file: respondent
+        for file in files
+        if (respondent := transcripts.respondent_of(file.path))
+        and not forgotten.holds("respondent", respondent)
+    }
+    rows, count = [], Counter[str]()
+    for file, respondent in owned.items():
+        passages = [p for t in transcripts.read_transcripts(raw, [file]) for p in t.passages]
+        account: Row = {"file": _name(file), "format": "transcript", "kind": "interview"}
+        if not passages:
+            note = f"{_name(file)} is an interview that is empty or not finished."
+            account |= {"status": "skipped", "note": note}
+        accounts.files.append(account | {"rows_read": len(passages), "rows_kept": len(passages)})
+        for text in passages:
+            count[respondent] += 1
+            rows.append({"respondent_id": respondent, "position": count[respondent], "text": text})
+    return rows

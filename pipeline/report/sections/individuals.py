@@ -1,0 +1,213 @@
+"""How well agents mimic the people that they stand for, and for whom they work worst."""
+
+from collections.abc import Sequence
+
+from pipeline.core.individuals.conditions import CONDITIONS
+from pipeline.report import charts
+from pipeline.report.blocks import (
+    Block,
+    Charts,
+    Fold,
+    Heading,
+    Number,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+    note,
+)
+from pipeline.report.drawing import Caption
+from pipeline.report.fidelity import (
+    SOURCES,
+    by_source,
+    headline,
+    is_established,
+    people,
+    span,
+    verdict,
+)
+from pipeline.report.metrics import PLAIN
+from pipeline.report.study import Study
+
+_HOW_TO_READ = (
+    "Accuracy is the share of a person's first-wave answers that their agent predicts, and retest "
+    "the share that they give again in the second wave. Normalised accuracy is the ratio of the "
+    "two means. Intervals are 95%, from resampling people, and are not corrected for the number "
+    "of conditions. eval.person_fidelity has each person's own scores."
+)
+_FEWEST_FOR_PERCENTILES = 10
+
+
+def individuals(study: Study, rows: Sequence[Row]) -> Section:
+    blocks: list[Block] = [note(_HOW_TO_READ)]
+    for source, own in by_source(rows).items():
+        name, lead = f"individuals-{source.replace('_', '-')}", headline(own)
+        blocks += [Heading(SOURCES[source]), Paragraph(verdict(lead))]
+        blocks += [Charts(_charts(study, name, own)), _scores(name, own)]
+        if paired := study.rows("individual_comparison", source):
+            blocks.append(Fold("Against the other baselines", [_baselines(name, paired)]))
+        blocks += _parity(study, name, lead)
+    return Section("Agents against the people they stand for", blocks)
+
+
+def _scores(name: str, rows: Sequence[Row]) -> Table:
+    caption = f"{SOURCES[rows[0]['source']]}, by condition."
+    if any(row["is_subset"] for row in rows):
+        caption += (
+            " The language model was asked a subset, so compare rows by the last column, which "
+            "pairs each with majority on its own people and questions."
+        )
+    return Table(
+        name,
+        caption,
+        ["Condition", "People", "Answers", "Accuracy", "Retest", "Normalised", "Minus majority"],
+        [
+            [
+                row["condition"],
+                Number(f"{row['people']:,}"),
+                Number(f"{row['answers']:,}"),
+                PLAIN.cell(row, "accuracy", "accuracy"),
+                PLAIN.cell(row, "retest", "retest"),
+                PLAIN.cell(row, "normalised_accuracy"),
+                _difference(row, "difference"),
+            ]
+            for row in rows
+        ],
+    )
+
+
+def _difference(row: Row, interval: str) -> Number:
+    cell = PLAIN.cell(row, "difference", interval, sign="+")
+    return Number(cell.text, cell.margin, is_established(row, interval))
+
+
+def _baselines(name: str, rows: Sequence[Row]) -> Table:
+    return Table(
+        f"{name}-baselines",
+        "Accuracy against each baseline, on the people and questions that both were put. Against "
+        "other_person, it is what the person's own record adds to what the model knew anyway.",
+        ["Baseline", "Condition", "The baseline's accuracy", "Difference"],
+        [
+            [
+                r["baseline"],
+                r["condition"],
+                PLAIN.cell(r, "baseline_accuracy", ""),
+                _difference(r, "ci"),
+            ]
+            for r in sorted(rows, key=lambda r: (r["baseline"], CONDITIONS.index(r["condition"])))
+        ],
+    )
+
+
+def _charts(study: Study, name: str, rows: Sequence[Row]) -> dict[str, str]:
+    lead, title, drawn = headline(rows), SOURCES[rows[0]["source"]], {}
+    scored = [
+        row | {"scenario": str(row["is_subset"]), "row": row["condition"], "mean": mean}
+        for row in rows
+        if (mean := row["normalised_accuracy"]) is not None
+    ]
+    if scored:
+        drawn[f"{name}-normalised"] = charts.dots(
+            scored,
+            {"False": "Every answer", "True": "A subset"},
+            Caption(
+                f"{title}: normalised accuracy", ["100% is their own retest", study.chart_note]
+            ),
+            x="Accuracy over retest",
+            is_share=True,
+        )
+    paired = [
+        {"row": row["condition"], "mean": row["difference"], "is_established": is_established(row)}
+        | {"ci_low": row["difference_low"], "ci_high": row["difference_high"]}
+        for row in rows
+        if row["difference"] is not None
+    ]
+    if paired:
+        drawn[f"{name}-against-majority"] = charts.verdicts(
+            paired,
+            Caption(f"{title}: against majority", ["On the same answers", study.chart_note]),
+            x="Difference in accuracy, in points",
+            is_share=True,
+        )
+    if lead["people"] >= _FEWEST_FOR_PERCENTILES:
+        labels = {"accuracy": f"Accuracy of {lead['condition']}", "retest": "Their own retest"}
+        drawn[f"{name}-people"] = charts.lines(
+            [
+                {"scenario": key, "x": row["percentile"], "mean": row[key]}
+                | dict.fromkeys(["ci_low", "ci_high"], row[key])
+                for row in study.rows("person_percentiles", lead["source"], lead["condition"])
+                for key in labels
+            ],
+            labels,
+            Caption(f"{title}: from person to person", [people(lead["people"]), study.chart_note]),
+            x="Percentile of people",
+            y="Share of answers",
+            is_share=True,
+        )
+    return drawn
+
+
+def _parity(study: Study, name: str, lead: Row) -> list[Block]:
+    rows, condition = study.rows("parity", lead["source"]), lead["condition"]
+    tables = {
+        each: _parity_table(name, own)
+        for each in CONDITIONS
+        if (own := [row for row in rows if row["condition"] == each])
+    }
+    main = tables.pop(condition, None)
+    others = [Fold("Parity under other conditions", list(tables.values()))] if tables else []
+    if main is None:
+        reason = f"Under {condition}, no attribute has two subgroups large enough to compare."
+        return [Paragraph(reason, lead="For whom it works worst."), *others]
+    own = [row for row in rows if row["condition"] == condition]
+    top = own[0]
+    finding = (
+        f"Under {condition}, the clearest gap is by {top['attribute']}: the normalised accuracy "
+        f"of '{top['worst_subgroup']}' is {top['parity_difference']:.3f} below that of "
+        f"'{top['best_subgroup']}', where chance alone gives {top['chance_difference']:.3f}. "
+        + ("That is more than chance." if _beats_chance(top, own) else "It may be chance.")
+    )
+    subgroups = study.rows("subgroups", lead["source"], condition, top["attribute"])
+    chart = charts.dots(
+        [
+            row
+            | {"scenario": "", "mean": row["normalised_accuracy"]}
+            | {"row": f"{row['subgroup']} ({row['people']:,})"}
+            for row in subgroups
+        ],
+        {"": condition},
+        Caption(
+            f"{SOURCES[lead['source']]}: by {top['attribute']}",
+            ["People in brackets", study.chart_note],
+        ),
+        x="Accuracy over retest",
+        is_share=True,
+    )
+    paragraph = Paragraph(finding, lead="For whom it works worst.")
+    return [paragraph, Charts({f"{name}-subgroups": chart}), main, *others]
+
+
+def _beats_chance(row: Row, attributes: Sequence[Row]) -> bool:
+    return bool(row["p_value"] * len(attributes) < 0.05)
+
+
+def _parity_table(name: str, rows: Sequence[Row]) -> Table:
+    condition = rows[0]["condition"]
+    return Table(
+        f"{name}-parity-{condition.replace('_', '-')}",
+        f"Parity difference in normalised accuracy under {condition}: the best subgroup's minus "
+        "the worst's. Noise inflates it, so each stands beside what subgroups dealt at random "
+        "give. Bold ones exceed that, after Bonferroni's correction.",
+        ["Attribute", "Worst", "Best", "Difference", "95% interval", "By chance"],
+        [
+            [
+                row["attribute"],
+                row["worst_subgroup"],
+                row["best_subgroup"],
+                Number(PLAIN.format(row["parity_difference"]), "", _beats_chance(row, rows)),
+                Number(span(row, "ci")),
+                Number(PLAIN.format(row["chance_difference"])),
+            ]
+            for row in rows
+        ],
+    )

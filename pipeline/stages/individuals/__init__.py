@@ -1,0 +1,1 @@
+"""The individuals stage: agents that each stand for one real person, scored against them."""

@@ -1,0 +1,1 @@
+from eval.individual_comparison where source = ? and baseline <> 'majority' order by all
