@@ -98,7 +98,7 @@ def test_a_failed_gate_is_an_error_check_and_materialises_nothing(copy, model):
     assert (failed.check_name, failed.severity) == ("sample_gate", dg.AssetCheckSeverity.ERROR)
     assert "min_items_per_creator" in failed.description
     made = {d.materialization.asset_key.path[0] for d in data if hasattr(d, "materialization")}
-    assert made == {"clean", "ops"}
+    assert made == {"clean", "ops", "panel"}
 
 
 @pytest.mark.slow

@@ -24,10 +24,10 @@ sources:
             description: What was asked for, such as social_identity, genre or item.
           - name: subject
             data_type: varchar
-            description: The id of the creator or viewer that the call is about.
+            description: The id of the creator, viewer or respondent that the call is about.
           - name: step
             data_type: integer
-            description: The step of the run. Null for profiles.
+            description: The step of the run; for individuals, the question's position or the fold. Null for profiles.
           - name: prompt
             data_type: varchar
             description: All that the model was told, with each message under its role.
