@@ -54,6 +54,8 @@ def run(
     if until in (None, Until.profiles):
         project.check_extra()
     with project.folder.lock():
+        if any(project.folder.forgetting.glob("*")):
+            errors().print("Warning: a `forget` was stopped halfway. Repeat it.", style="yellow")
         launch.refresh(project, config, until.value if until else "evaluate")
         holes = print_summary(project.folder, with_results=until is None)
     if holes:

@@ -1,5 +1,6 @@
 """The commands that concern individual people. Like the rest, each imports its body when called."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,16 @@ import typer
 from pipeline.cli.options import DEFAULT_DATA, Config, Data
 
 commands = typer.Typer()
+
+
+class FileFormat(StrEnum):
+    csv = "csv"
+    parquet = "parquet"
+
+
+class Source(StrEnum):
+    youtube = "youtube"
+    panel = "panel"
 
 
 @commands.command()
@@ -27,3 +38,52 @@ def interview(
     from pipeline.stages.project import Project
 
     hold_interview(Project.open(data, config), respondent_id, script)
+
+
+@commands.command()
+def export(
+    tables: Annotated[
+        list[str] | None, typer.Argument(help="Such as eval.summary. Default: every aggregate.")
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the files.")] = Path(
+        "export"
+    ),
+    format: Annotated[FileFormat, typer.Option(help="The files' format.")] = FileFormat.csv,
+    min_group: Annotated[
+        int, typer.Option(min=2, metavar="N", help="Suppress groups of fewer people than this.")
+    ] = 10,
+    individual: Annotated[
+        bool,
+        typer.Option(
+            "--individual", help="Allow rows about individuals, and suppress nothing. It is logged."
+        ),
+    ] = False,
+    data: Data = DEFAULT_DATA,
+    config: Config = None,
+) -> None:
+    """Write the warehouse's aggregate tables to files, with small groups suppressed."""
+    from pipeline.cli.export import export
+
+    export(data, tables or [], out, format.value, min_group, individual)
+
+
+# A YouTube id may begin with a hyphen.
+@commands.command(context_settings={"ignore_unknown_options": True})
+def forget(
+    person_id: Annotated[
+        str,
+        typer.Argument(
+            metavar="ID", help="A commenter's raw id or its hash, a channel_id or a respondent_id."
+        ),
+    ],
+    source: Annotated[
+        Source | None, typer.Option(help="Whose id it is, if both have such a one.")
+    ] = None,
+    data: Data = DEFAULT_DATA,
+    config: Config = None,
+) -> None:
+    """Remove one person from all that was derived from DIR/raw/, for good, and keep them out."""
+    from pipeline.cli.forget import print_forgetting
+    from pipeline.stages.project import Project
+
+    print_forgetting(Project.open(data, config), person_id, source and source.value)

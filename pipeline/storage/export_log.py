@@ -4,10 +4,12 @@ import json
 from datetime import datetime
 from typing import Any
 
+import pyarrow as pa
+
 from pipeline.errors import CreatorsimError
 from pipeline.storage.database import Connection
 from pipeline.storage.folder import DataFolder, write_atomically
-from pipeline.storage.tables import store_rows
+from pipeline.storage.tables import tables
 
 
 def logged_exports(folder: DataFolder) -> list[dict[str, Any]]:
@@ -27,7 +29,14 @@ def log_exports(folder: DataFolder, rows: list[dict[str, Any]]) -> None:
 
 
 def load_exports(connection: Connection, folder: DataFolder) -> None:
-    store_rows(connection, "ops.exports", logged_exports(folder))
+    """A table that is there already is refilled, and so keeps its descriptions."""
+    schema = tables()["ops.exports"].arrow_schema
+    connection.register("logged", pa.Table.from_pylist(logged_exports(folder), schema))
+    connection.execute(
+        "create table if not exists ops.exports as from logged limit 0;"
+        "delete from ops.exports; insert into ops.exports by name from logged"
+    )
+    connection.unregister("logged")
 
 
 def _lines(folder: DataFolder) -> list[str]:

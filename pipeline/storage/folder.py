@@ -38,6 +38,11 @@ class DataFolder:
         return self.root / "forgotten.txt"
 
     @property
+    def forgetting(self) -> Path:
+        """Holds a file for each `forget` that began and did not end."""
+        return self.root / "work" / "forgetting"
+
+    @property
     def export_log(self) -> Path:
         """Outside work/ too."""
         return self.root / "exports.jsonl"

@@ -1,0 +1,45 @@
+"""What `forget` prints."""
+
+from collections.abc import Iterable
+
+from pipeline.cli.terminal import output, printable
+from pipeline.stages.forget import Erased, forget
+from pipeline.stages.project import Project
+from pipeline.storage.export_log import logged_exports
+
+
+def print_forgetting(project: Project, given: str, source: str | None) -> None:
+    erased = forget(project, given.strip(), source)
+    exported = dict.fromkeys(row["file"] for row in logged_exports(project.folder))
+    things = [f"{name}: {count:,}" for name, count in erased.things.items() if count]
+    lines = [
+        f"Forgot the {_role(erased)}. {project.folder.forgotten} keeps them out of later loads.",
+        *_listed("Removed:", things),
+        *_listed(
+            "Rows removed from the warehouse:",
+            (f"{table}: {count:,}" for table, count in sorted(erased.rows.items())),
+        ),
+        "",
+        "The build database, the caches and Dagster's previews are cleared.",
+        *(
+            _listed("These raw files still hold them, and are yours to edit:", erased.raw_files)
+            or ["No raw file holds them."]
+        ),
+        *_listed("These files name them too, and were left alone:", erased.other_files),
+        *_listed("These exports of individual rows may hold them:", exported),
+        "",
+        "Next, use `creatorsim run`. Until then, the warehouse's aggregates still count them.\n"
+        "If they were in the sample, it makes every run again: `creatorsim estimate` shows what "
+        "that would cost.",
+    ]
+    output().print(printable("\n".join(lines)), soft_wrap=True)
+
+
+def _role(erased: Erased) -> str:
+    person = erased.person
+    return "creator" if person.channels else "respondent" if person.respondents else "commenter"
+
+
+def _listed(heading: str, entries: Iterable[object]) -> list[str]:
+    lines = [f"  {entry}".encode(errors="replace").decode() for entry in entries]
+    return ["", heading, *lines] if lines else []

@@ -1,0 +1,68 @@
+"""The tables that are known to be aggregates. Any other counts as individual."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Aggregate:
+    labels: str  # the columns that name a row; they are all that a suppressed one keeps
+    people: str | None  # SQL for how many stand behind row `t`; None if it describes nobody
+    parts_of: str | None = None  # rows that share these columns add up to a total that is known
+
+
+def _scenario(column: str = "scenario") -> str:
+    return f"coalesce((select people from scenario_sizes s where s.scenario = t.{column}), 0)"
+
+
+def _least(*sizes: str) -> str:
+    return f"least({', '.join(sizes)})"
+
+
+_SCENARIO = _scenario()
+_PAIR = _least(_SCENARIO, _scenario("baseline"))
+_GENRE = """coalesce(
+    (select people from genre_sizes g where g.scenario = t.scenario and g.genre = t.genre), 0
+)"""
+_REAL_GENRE = (
+    "(select count(distinct creator_id) from small_youtube.items i where i.genre = t.genre)"
+)
+_FANS = "nullif(round(real_share * (select count(*) from small_youtube.users)), 0)"
+_REAL_CREATORS = "(select count(*) from small_youtube.creators)"
+# Between two points of a Lorenz curve lies the exposure of the creators between them. So only
+# every so many of its 50 points count, and none that is too near the top.
+_STRIDE = f"ceil(50 * getvariable('min_group') / nullif({_SCENARIO}, 0))"
+_POINT = "round(50 * creator_share)"
+_SPACED = f"{_POINT} = 50 or ({_POINT} % {_STRIDE} = 0 and {_POINT} + {_STRIDE} <= 50)"
+
+AGGREGATES = {
+    "ops.status": Aggregate("", None),
+    "sim.scenarios": Aggregate("", None),
+    "small_youtube.funnel": Aggregate("", None),
+    "eval.dataset_stats": Aggregate("dataset", _least("users", "creators")),
+    "eval.long_term": Aggregate("run_id, scenario, seed, metric", _SCENARIO),
+    "eval.summary": Aggregate("scenario, metric", _SCENARIO),
+    "eval.comparison": Aggregate("scenario, baseline, metric", _PAIR),
+    "eval.step_metrics": Aggregate("scenario, step, metric", _SCENARIO),
+    "eval.creator_alignment": Aggregate("scenario", _SCENARIO),
+    "eval.creator_reward": Aggregate("scenario", _SCENARIO),
+    "eval.distillation_gap": Aggregate(
+        "scenario, teacher, metric", _least(_SCENARIO, _scenario("teacher"))
+    ),
+    "eval.exploit_by_reward": Aggregate(
+        "scenario, reward_level",
+        _least(f"if(scenario = 'real', {_REAL_CREATORS}, {_SCENARIO})", "decisions"),
+    ),
+    "eval.exposure_curve": Aggregate("scenario, creator_share", f"if({_SPACED}, {_SCENARIO}, 0)"),
+    "eval.group_impact": Aggregate(
+        "scenario, baseline, grouped_by, label", _least("creators", _PAIR), "scenario, grouped_by"
+    ),
+    "eval.genre_mix": Aggregate(
+        "scenario, step, genre", _least(_GENRE, _SCENARIO), "scenario, step"
+    ),
+    "eval.viewer_genres": Aggregate(
+        "scenario, genre", _least(_GENRE, _REAL_GENRE, _FANS, _SCENARIO), "scenario"
+    ),
+    "eval.viewer_alignment": Aggregate("viewer_model, model, scenario, m", "users"),
+    "eval.offline": Aggregate("scenario, ranker, metric, k", "users"),
+    "eval.next_genre": Aggregate("predictor", "creators"),
+}

@@ -1,0 +1,1 @@
+"""Takes one person out of each kind of file that the pipeline writes."""

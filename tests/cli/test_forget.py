@@ -1,0 +1,147 @@
+import hashlib
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from pipeline.core.prompts.formats import plain
+from pipeline.stages import forget as stage
+from tests.cli.traces import files_holding
+from tests.projects import with_model
+
+
+def salted(raw_id, salt="creatorsim"):
+    return hashlib.md5(f"{salt}:{raw_id}".encode()).hexdigest()[:20]
+
+
+def forget(folder, *arguments):
+    outcome = folder.cli("forget", *arguments)
+    assert outcome.code == 0, outcome.err
+    return outcome.out
+
+
+def sqlite_rows(folder, query):
+    with closing(sqlite3.connect(folder.path / "work/real/llm.sqlite")) as database:
+        return database.execute(query).fetchall()
+
+
+def a_creator(folder):
+    """One who was simulated by the model, and all that would give them away."""
+    creator = folder.value("select min(subject) from ops.llm_calls where run_id is not null")
+    theirs = folder.rows(f"""
+        select title from clean.channels where channel_id = '{creator}'
+        union select video_id from clean.videos where channel_id = '{creator}'
+        union select title from clean.videos group by title having min(channel_id = '{creator}')
+        union select social_identity from profiles.creators where creator_id = '{creator}'
+    """)
+    others = " ".join(
+        str(row) for row in folder.rows(f"from clean.videos where channel_id != '{creator}'")
+    )
+    texts = [plain(text, 500) for (text,) in theirs if text not in others]
+    return creator, [creator, salted(creator), *texts]
+
+
+def a_viewer(folder):
+    """A simulated one's raw id and hash."""
+    hashed = folder.value("select min(viewer_id) from sim.impressions")
+    words = {
+        word.strip('"')
+        for path in folder.raw.glob("comments*")
+        for line in path.read_text().splitlines()
+        for word in line.split(",")
+    }
+    [raw_id] = (word for word in words if salted(word) == hashed)
+    return raw_id, hashed
+
+
+def test_a_creator_is_gone_from_every_byte_and_others_replies_stay(copy, model):
+    creator, needles = a_creator(copy)
+    kinds = {
+        name.split("/")[2] if "real/" in name else name for name in files_holding(copy, needles)
+    }
+    assert kinds >= {"warehouse.duckdb", "build.duckdb", "llm.sqlite", "runs", "history", "staging"}
+    others = f"select reply from calls where subject != '{creator}' and run_id is null"
+    replies, raw = sqlite_rows(copy, others), {p: p.read_bytes() for p in copy.raw.iterdir()}
+    comparison = copy.rows("from eval.comparison")
+    (copy.path / "paper" / "mine.txt").write_text(f"On {creator}")
+
+    out = forget(copy, creator)
+
+    assert files_holding(copy, needles) == {"paper/mine.txt"}
+    assert "mine.txt" in out and "videos.csv" in out and "creatorsim run" in out
+    assert set(replies) <= set(sqlite_rows(copy, "select reply from replies"))
+    assert raw == {path: path.read_bytes() for path in copy.raw.iterdir()}
+    assert copy.rows("from eval.comparison") == comparison
+    assert copy.value("select count(*) from ops.llm_calls") >= len(replies) > 0
+    assert copy.value("select comment from duckdb_tables() where table_name = 'llm_calls'")
+    assert model.requests == []
+
+
+def test_an_unknown_id_changes_nothing(published):
+    def contents():
+        files = (path for path in published.path.rglob("*") if path.is_file())
+        return {
+            path: path.stat().st_mtime_ns
+            for path in files
+            if not path.name.startswith(("lock", "llm.sqlite-"))
+        }
+
+    before = contents()
+    outcome = published.cli("forget", "nobody")
+    assert (outcome.code, "nothing was changed" in outcome.err) == (2, True)
+    assert contents() == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("by_hash", [False, True])
+def test_a_commenter_stays_out_under_a_new_salt_and_with_nothing_left_of_work(copy, model, by_hash):
+    raw_id, hashed = a_viewer(copy)
+    comments, theirs = copy.rows(
+        f"select count(*), count(*) filter (author_id = '{hashed}') from clean.comments"
+    )[0]
+    needles = [raw_id, hashed, salted(raw_id, "new")]
+    assert files_holding(copy, needles)
+    copy.configure(f'clean.salt = "new"{with_model(model.url)}')  # the tables still have the old
+    assert "comments.csv" in forget(copy, hashed if by_hash else raw_id)
+    assert files_holding(copy, needles) == set()
+    assert copy.value("select count(*) from clean.comments") == comments - theirs
+    shutil.rmtree(copy.path / "work")
+    copy.configure(f'clean.salt = "third"{with_model(model.url)}').run("--until", "clean")
+    assert files_holding(copy, [*needles, salted(raw_id, "third")]) == set()
+    assert copy.value("select count(*) from clean.comments") == comments - theirs
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "step",
+    ["erase_from_events", "_reset_build", "erase_calls", "_erase_published", "_withdraw_report"],
+)
+def test_a_stopped_forget_is_finished_by_a_repeat_even_with_raw_gone(copy, monkeypatch, step):
+    def stop(*_):
+        raise OSError("stopped")
+
+    creator, needles = a_creator(copy)
+    shutil.rmtree(copy.raw)
+    with monkeypatch.context() as patch:
+        patch.setattr(stage, step, stop)
+        assert copy.cli("forget", creator).code == 1
+    assert copy.value("select count(*) from eval.summary")
+    assert "stopped halfway" in copy.cli("run").err
+    assert "No raw file" in forget(copy, creator)
+    assert files_holding(copy, needles) == set()
+    assert "Removed" not in forget(copy, creator)
+    assert "stopped halfway" not in copy.cli("run").err
+
+
+@pytest.mark.slow
+def test_the_next_run_is_whole_and_pays_for_no_profile_again(copy, model):
+    creator, needles = a_creator(copy)
+    profiled = "select count(*) from ops.llm_calls where run_id is null and not cache_hit"
+    forget(copy, creator)
+    paid = copy.value(profiled)
+    copy.run()
+    assert files_holding(copy, needles) == set()
+    assert copy.value(profiled) == paid
+    assert copy.rows("select distinct status from sim.runs") == [("finished",)]
+    assert "Withdrawn" not in copy.report
