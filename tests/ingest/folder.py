@@ -15,6 +15,7 @@ from pipeline.ingest.listing import list_raw
 from pipeline.settings.clean import CleanSettings
 from pipeline.settings.columns import ColumnSettings
 from pipeline.storage.database import connect
+from pipeline.storage.forgotten import NOBODY
 
 Rows = list[dict[str, Any]]
 
@@ -45,6 +46,7 @@ class Tables:
 class Folder:
     def __init__(self, root: Path) -> None:
         self.raw, self.staging, self.database = root / "raw", root / "staging", root / "build.db"
+        self.forgotten = NOBODY
 
     def write(self, name: str, content: str | bytes | list[Any] | dict[str, Any]) -> None:
         if isinstance(content, list | dict):
@@ -68,7 +70,7 @@ class Folder:
         self, con: Any, staging: Path, columns: dict[str, Any] | None, settings: dict[str, Any]
     ) -> Tables:
         options = CleanSettings(**settings), ColumnSettings(**columns or {})
-        build_clean(con, self.raw, list_raw(self.raw), staging, *options)
+        build_clean(con, self.raw, list_raw(self.raw), staging, *options, self.forgotten)
         names = ["clean.comments", "clean.videos", "clean.channels", "clean.rejects", "ops.files"]
         tables = Tables(
             *(con.sql(f"from {name} order by all").to_arrow_table().to_pylist() for name in names)

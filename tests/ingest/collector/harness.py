@@ -7,6 +7,7 @@ from typing import Any
 
 from pipeline.ingest.collector import CollectSummary, collect
 from pipeline.settings.collect import CollectSettings
+from pipeline.storage.forgotten import NOBODY
 from tests.youtube_server import Query, Refusal, YouTubeServer
 
 IDLE_UNITS = 5  # for two small channels: one look-up, and for each its uploads and its videos
@@ -17,6 +18,7 @@ class Collector:
         self.server, self.raw, self.state = server, folder / "raw", folder / "state"
         self.messages: list[str] = []
         self.waits: list[float] = []
+        self.forgotten = NOBODY
 
     def settings(self, **changes: Any) -> CollectSettings:
         usual = {"channels": self.server.handles, "api_base": self.server.url}
@@ -24,7 +26,14 @@ class Collector:
 
     def run(self, key: str = YouTubeServer.key, **changes: Any) -> CollectSummary:
         self.server.requests.clear()
-        return collect(self.settings(**changes), key, self.raw, self.state, self.messages.append)
+        return collect(
+            self.settings(**changes),
+            key,
+            self.raw,
+            self.state,
+            self.messages.append,
+            self.forgotten,
+        )
 
     def files(self) -> dict[Path, bytes]:
         return {path: path.read_bytes() for path in sorted(self.raw.rglob("*")) if path.is_file()}
