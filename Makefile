@@ -2,6 +2,9 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
+# The folders with long tests go first, so that neither worker is left alone with one at the end.
+LONG := tests/install/ tests/stages/ tests/llm/ tests/recovery/ tests/defs/ tests/report/
+TESTS := $(LONG) $(filter-out $(LONG) tests/benchmarks/ tests/__pycache__/,$(wildcard tests/*/ tests/test_*.py))
 
 .PHONY: run ui test test-slow lint install
 
@@ -12,7 +15,7 @@ ui: install
 	$(BIN)/creatorsim ui
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(TESTS)
 
 test-slow: install
 	$(BIN)/pytest --numprocesses 2 -m slow

@@ -44,8 +44,9 @@ def assert_blocked(folder, stage, code, *words):
     assert (folder.warehouse.read_bytes(), folder.report) == before
 
 
+@pytest.mark.parametrize("until", [["--until", "clean"], pytest.param([], marks=pytest.mark.slow)])
 def test_a_file_of_bad_rows_is_stopped_and_the_run_after_its_removal_is_whole(
-    copy, model, published
+    copy, model, published, until
 ):
     bad = copy.raw / "more.csv"
     bad.write_text("video_id,author_id,published_at\nv,a,2021-01-01\nv,b,never\nv,,2021-01-01\n")
@@ -53,8 +54,9 @@ def test_a_file_of_bad_rows_is_stopped_and_the_run_after_its_removal_is_whole(
     assert_blocked(copy, "clean", 2, "more.csv")
 
     bad.unlink()
-    copy.run()
-    assert copy.tables() == published.tables()
+    copy.run(*until)
+    later = ("small_youtube", "profiles", "models", "sim", "eval") if until else ()
+    assert copy.tables(but=("ops", *later)) == published.tables(but=("ops", *later))
     assert model.requests == []
     failed = "select count(*), any_value(is_current) from ops.checks where not passed and gate = 'clean' and severity = 'error'"
     assert copy.rows(failed) == [(2, False)]
@@ -88,7 +90,7 @@ def echo(body):
     return json.dumps({key: copied if " " in text else text for key, text in values.items()})
 
 
-@pytest.mark.parametrize("reply", [lambda body: "", echo])
+@pytest.mark.parametrize("reply", [lambda body: "", pytest.param(echo, marks=pytest.mark.slow)])
 def test_empty_and_copied_profiles_are_stopped_and_not_cached(copy, model, reply):
     model.reply = reply
     copy.configure(with_model(model.url, 'revision = "new"'))

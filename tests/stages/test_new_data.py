@@ -19,7 +19,7 @@ def add_video(folder, number):
     return creator
 
 
-def test_new_data_profiles_only_who_changed_and_equals_a_build_from_nothing(copy, empty, model):
+def test_new_data_profiles_only_who_changed_and_keeps_the_earlier_evaluation(copy, model):
     first = copy.rows("from eval.comparison")
     creator = add_video(copy, 1)
     copy.run()
@@ -31,6 +31,11 @@ def test_new_data_profiles_only_who_changed_and_equals_a_build_from_nothing(copy
     earlier = "select * exclude (version, data_version) from history.comparison where version = 1"
     assert copy.rows(earlier) == first != copy.rows("from eval.comparison")
 
+
+@pytest.mark.slow
+def test_new_data_gives_the_tables_of_a_build_from_nothing(copy, empty, model):
+    add_video(copy, 1)
+    copy.run()
     shutil.copytree(copy.raw, empty.raw)
     empty.configure(with_model(model.url)).run()
     assert copy.tables(but=EVERYTHING_CURRENT) == empty.tables(but=EVERYTHING_CURRENT)

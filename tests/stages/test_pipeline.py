@@ -71,6 +71,7 @@ def test_another_process_on_one_core_builds_the_same_tables_from_nothing(publish
     assert empty.tables() == published.tables()
 
 
+@pytest.mark.slow
 def test_only_changed_scenarios_run_again_and_earlier_runs_stay_queryable(copy, model):
     changed = with_model(model.url).replace('ranker = "pop"', 'ranker = "random"')
     copy.configure(changed + '[scenarios.twin]\ncreator = "history"\ncompare_with = "mf"')
@@ -110,9 +111,10 @@ def test_until_keeps_later_stages_that_are_still_current(copy):
     assert copy.value("select count(*) from eval.comparison") == 9
 
 
-def test_the_demo_is_labelled_and_never_mixes_with_real_data(empty):
+@pytest.mark.parametrize("until", [["--until", "sample"], pytest.param([], marks=pytest.mark.slow)])
+def test_the_demo_is_labelled_and_never_mixes_with_real_data(empty, until):
     tiny = "[demo]\nchannels = 20\nvideos = 300\nusers = 300\ncomments = 8000\nseed = 5\n"
-    outcome = empty.configure(f'source = "demo"\n{tiny}{NO_MODEL}').run()
+    outcome = empty.configure(f'source = "demo"\n{tiny}{NO_MODEL}').run(*until)
     assert "synthetic demo data" in outcome.out
     assert "Synthetic demo data" in empty.report
     assert "synthetic" in empty.cli("sql", "select 1").err
