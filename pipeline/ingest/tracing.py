@@ -1,4 +1,4 @@
-"""Finds one commenter or creator, under every id that they have, in raw/ and the clean tables."""
+"""Finds one person, under every id that they have, in raw/ and the clean tables."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
@@ -9,6 +9,8 @@ from typing import Any
 
 from pipeline.ingest.readers.content import unpacked
 from pipeline.ingest.readers.detect import read_batches
+from pipeline.ingest.readers.survey import SurveySource
+from pipeline.ingest.readers.survey_headers import RESPONDENT
 from pipeline.ingest.rows import NotData, Source, Unreadable
 from pipeline.ingest.screen import raw_connection
 from pipeline.ingest.values.typed import Converter
@@ -53,6 +55,18 @@ def trace(given: str, salt: str, sources: list[Source], tables: list[Connection]
     for connection in tables:
         _look(found, connection, "lookalikes", ids=person.ids, texts=person.texts)
     return found
+
+
+def has_respondent(source: Source, respondent_id: str) -> bool:
+    """Whether the file is a panel with a row of theirs."""
+    survey = SurveySource(source.path, source.settings, source.columns)
+    with suppress(NotData, Unreadable):
+        for batch in read_batches(survey):
+            if len(batch):  # a panel's are empty
+                return False
+    panels = (sheet for sheet in survey.sheets if sheet.kind == "panel")
+    places = ((sheet, sheet.names.index(RESPONDENT)) for sheet in panels)
+    return any(row.cells[at] == respondent_id for sheet, at in places for row in sheet.rows)
 
 
 def mentioning(sources: Iterable[Source], names: list[str]) -> Iterator[Path]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import duckdb
 
-from pipeline.errors import InputError
+from pipeline.errors import CreatorsimError, InputError
 from pipeline.ingest.collector.index import FILE_NAME, Index
 from pipeline.ingest.listing import list_raw
 from pipeline.ingest.rows import Source
@@ -59,7 +59,14 @@ def forget(project: Project, given: str, source: str | None = None) -> Erased:
         Forgotten.read(real.folder).plus(person.entries()).write(real.folder)
         erase_from_events(real.folder.dagster_home, person)
         marks = set().union(*(_erase_work(each, erased) for each in projects))
-        _erase_published(real, demo, erased, marks)
+        try:
+            _erase_published(real, demo, erased, marks)
+        except duckdb.Error as error:
+            raise CreatorsimError(
+                f"Cannot rewrite {real.folder.warehouse}, so it still holds them: {error}\n"
+                "If it is damaged, delete it, as `creatorsim run` makes it again. Then repeat this "
+                "command."
+            ) from None
         for stamp in stamps:
             stamp.unlink(missing_ok=True)
         erased.other_files = _still_naming(projects, person)

@@ -11,7 +11,7 @@ from pipeline.errors import InputError
 from pipeline.ingest.listing import is_stray, list_raw
 from pipeline.ingest.rows import Source
 from pipeline.ingest.staging import define_macros
-from pipeline.ingest.tracing import Trace, mentioning, trace
+from pipeline.ingest.tracing import Trace, has_respondent, mentioning, trace
 from pipeline.ingest.transcripts import respondent_of
 from pipeline.llm.erasure import has_subject
 from pipeline.stages.project import Project
@@ -79,6 +79,7 @@ def _in_panel(projects: list[Project], given: str, databases: list[Connection]) 
             if respondent_of(file.path) == given:
                 found.person.files.add(file.path)
                 found.paths.add(project.folder.raw / file.path)
+    found.paths |= {s.path for s in _sources(projects, is_data=True) if has_respondent(s, given)}
     is_listed = Forgotten.read(projects[0].folder).holds("respondent", given)
     if found.paths or is_listed or _is_in(databases, "respondent_id", given):
         found.person.respondents.add(given)

@@ -8,6 +8,9 @@ class Aggregate:
     labels: str  # the columns that name a row; they are all that a suppressed one keeps
     people: str | None  # SQL for how many stand behind row `t`; None if it describes nobody
     parts_of: str | None = None  # rows that share these columns add up to a total that is known
+    total: str = "0"  # SQL for the people in that total, if some of them may be in no row
+    withheld: tuple[str, ...] = ()  # columns that would give away the size of a suppressed group
+    reads: str | None = None  # another aggregate, which `people` sees as exported, named `shown`
 
 
 def _scenario(column: str = "scenario") -> str:
@@ -33,6 +36,16 @@ _REAL_CREATORS = "(select count(*) from small_youtube.creators)"
 _STRIDE = f"ceil(50 * getvariable('min_group') / nullif({_SCENARIO}, 0))"
 _POINT = "round(50 * creator_share)"
 _SPACED = f"{_POINT} = 50 or ({_POINT} % {_STRIDE} = 0 and {_POINT} + {_STRIDE} <= 50)"
+_SCORED = """(
+    select people from eval.individual_fidelity f
+    where f.source = t.source and f.condition = t.condition
+)"""
+# With one end's score, the difference would give the other's.
+_ENDS_ARE_SHOWN = """(
+    select count(*) = if(t.best_subgroup = t.worst_subgroup, 1, 2) from shown s
+    where s.source = t.source and s.condition = t.condition and s.attribute = t.attribute
+        and s.subgroup in (t.best_subgroup, t.worst_subgroup)
+)"""
 
 AGGREGATES = {
     "ops.status": Aggregate("", None),
@@ -65,4 +78,16 @@ AGGREGATES = {
     "eval.viewer_alignment": Aggregate("viewer_model, model, scenario, m", "users"),
     "eval.offline": Aggregate("scenario, ranker, metric, k", "users"),
     "eval.next_genre": Aggregate("predictor", "creators"),
+    "eval.individual_fidelity": Aggregate("source, condition", "people"),
+    "eval.individual_comparison": Aggregate("source, condition, baseline", "people"),
+    # A subgroup's name is no label: it may be one person's answer.
+    "eval.subgroup_fidelity": Aggregate(
+        "source, condition, attribute", "people", "source, condition, attribute", _SCORED
+    ),
+    "eval.parity": Aggregate(
+        "source, condition, attribute, metric",
+        f"if({_ENDS_ARE_SHOWN}, people, 0)",
+        withheld=("people", "fewest_people"),
+        reads="eval.subgroup_fidelity",
+    ),
 }

@@ -19,18 +19,20 @@ def suppressed(connection: Connection, name: str) -> pa.Table:
     rule = AGGREGATES[name]
     if rule.people is None:
         return connection.sql(f"from {name}").to_arrow_table()
+    if rule.reads:
+        connection.register("shown", suppressed(connection, rule.reads))
     present = {row[0] for row in connection.execute(f"describe {name}").fetchall()}
     columns = [
         quoted
         if c.name in rule.labels.split(", ")
         else f"if(is_suppressed, null, {quoted}) {quoted}"
         for c in tables()[name].columns
-        if c.name in present and (quoted := identifier(c.name))
+        if c.name in present - set(rule.withheld) and (quoted := identifier(c.name))
     ]
     query = read_sql("export/suppress").format(
         table=name,
         people=rule.people,
-        labels=rule.labels,
+        total=rule.total,
         parts_of=rule.parts_of or "place",
         columns=", ".join(columns),
     )

@@ -63,6 +63,34 @@ def test_a_suppressed_group_cannot_be_had_from_the_total(published, empty, tmp_p
     assert len(rows) == len(sizes)
 
 
+@pytest.mark.parametrize(
+    ("scored", "sizes", "shown", "has_parity"),
+    [
+        (60, [10, 20, 30], [10, 20, 30], True),
+        (61, [10, 20, 30], [20, 30], False),  # one person is in no subgroup
+        (63, [10, 20, 30, 3], [20, 30], False),  # the worst hides the 3, so parity must not tell it
+        (82, [20, 15, 44, 3], [20, 44], True),
+    ],
+)
+def test_neither_the_total_nor_parity_gives_a_subgroup_away(
+    published, empty, tmp_path, scored, sizes, shown, has_parity
+):
+    empty.path.mkdir()
+    with duckdb.connect(shutil.copy(published.warehouse, empty.warehouse)) as connection:
+        key = "by name select 'panel' as source, 'full' as condition"
+        connection.execute(f"""
+            insert into eval.individual_fidelity {key}, {scored} as people;
+            insert into eval.subgroup_fidelity {key}, 'age' as attribute, n as subgroup, n as people
+                from unnest({sizes}) t(n);
+            insert into eval.parity {key}, 'age' as attribute, 0.5 as parity_difference, 60 as people,
+                {sizes[0]} as worst_subgroup, {sizes[2]} as best_subgroup
+        """)
+    files = exported(empty, tmp_path / "out", "eval.parity", "eval.subgroup_fidelity")
+    assert [int(r["subgroup"]) for r in files["eval.subgroup_fidelity"] if r["subgroup"]] == shown
+    [parity] = files["eval.parity"]
+    assert (parity["parity_difference"] == 0.5) == has_parity and "people" not in parity
+
+
 def test_individual_rows_need_the_flag_which_is_logged(copy, tmp_path):
     out = tmp_path / "out"
     with duckdb.connect(copy.warehouse) as connection:

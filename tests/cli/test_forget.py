@@ -1,13 +1,17 @@
 import hashlib
+import io
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
 
 from pipeline.core.prompts.formats import plain
 from pipeline.stages import forget as stage
+from tests import panels
 from tests.cli.traces import files_holding
+from tests.model_server import ModelServer
 from tests.projects import with_model
 
 
@@ -65,9 +69,13 @@ def test_a_creator_is_gone_from_every_byte_and_others_replies_stay(copy, model):
     replies, raw = sqlite_rows(copy, others), {p: p.read_bytes() for p in copy.raw.iterdir()}
     comparison = copy.rows("from eval.comparison")
     (copy.path / "paper" / "mine.txt").write_text(f"On {creator}")
+    opaque = [copy.path / "work/real" / name for name in ("adapters/abc", "runs/.draft-abc")]
+    for folder in opaque:
+        folder.mkdir(parents=True)
 
     out = forget(copy, creator)
 
+    assert not any(folder.exists() for folder in opaque)
     assert files_holding(copy, needles) == {"paper/mine.txt"}
     assert "mine.txt" in out and "videos.csv" in out and "creatorsim run" in out
     assert set(replies) <= set(sqlite_rows(copy, "select reply from replies"))
@@ -76,6 +84,45 @@ def test_a_creator_is_gone_from_every_byte_and_others_replies_stay(copy, model):
     assert copy.value("select count(*) from ops.llm_calls") >= len(replies) > 0
     assert copy.value("select comment from duckdb_tables() where table_name = 'llm_calls'")
     assert model.requests == []
+
+
+def test_an_id_that_a_respondent_and_a_commenter_share_needs_its_source(empty):
+    empty.configure("").raw.mkdir()
+    (empty.raw / "panel.csv").write_text(panels.as_csv(3))
+    (empty.raw / "c.csv").write_text("video_id,author_id,published_at\nv,r1,2021-01-01\n")
+    outcome = empty.cli("forget", "r1")
+    assert (outcome.code, "--source" in outcome.err) == (2, True)
+    assert not (empty.path / "forgotten.txt").exists()
+    out = forget(empty, "r1", "--source", "panel")
+    assert "panel.csv" in out and "c.csv" not in out
+
+
+@pytest.mark.slow
+def test_an_interviewed_respondent_is_gone_and_stays_out(empty, monkeypatch):
+    person, said = "resp0007", "I keep homing pigeons on the roof"
+    with ModelServer() as server:
+        empty.configure(f"""
+            llm = {{ model = "openai/scripted", api_base = "{server.url}" }}
+            panel = {{ demographics = ["region"], conditions = ["majority", "full", "other_person"] }}
+        """).raw.mkdir()
+        (empty.raw / "panel.csv").write_text(panels.as_csv(24).replace("\nr7,", f"\n{person},"))
+        monkeypatch.setattr(sys, "stdin", io.StringIO("yes\n" + f"{said}\n" * 30))
+        assert "Thank you" in empty.cli("interview", person).out
+        empty.run()
+        notes = empty.rows(f"select text from individuals.notes where person_id = '{person}'")
+        needles = [person, said, *(text for (text,) in notes)]
+        assert notes and "work/real/llm.sqlite" in files_holding(empty, [said])
+        others = sqlite_rows(empty, f"select reply from calls where subject != '{person}'")
+
+        out = forget(empty, person)
+
+        assert files_holding(empty, needles) == set()
+        assert "panel.csv" in out and f"{person}.json" in out
+        assert set(others) == set(sqlite_rows(empty, "select reply from replies"))
+        assert empty.value("select count(*) from panel.respondents") == 23
+        empty.run()
+    assert files_holding(empty, needles) == set()
+    assert empty.value("select max(people) from eval.individual_fidelity") == 23
 
 
 def test_an_unknown_id_changes_nothing(published):

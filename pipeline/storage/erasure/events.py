@@ -22,7 +22,7 @@ def erase_from_events(home: Path, person: Person) -> None:
     """Every preview goes: cut short and escaped as they are, theirs cannot be told for sure."""
     names = re.compile(person.name_pattern())
 
-    def erased(text: object) -> object:
+    def erased(text: str | bytes | None) -> str | bytes | None:
         if not isinstance(text, str):
             return text
         text = _PREVIEW.sub('"md_str": "Cleared by `creatorsim forget`."', text)

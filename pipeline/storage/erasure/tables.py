@@ -8,7 +8,7 @@ from pipeline.storage.erasure.person import MASK, Person, patterns_of
 from pipeline.storage.rewriting import identifier, qualified, text_columns
 
 # Here a row is its author's own, even if the forgotten person once wrote the same words.
-_FIRST_HAND = ("clean.", "small_youtube.", "history.")
+_FIRST_HAND = ("clean.", "panel.", "small_youtube.", "history.")
 _CHECKS = ("ops.checks", "private.checks")
 _NO_RUN = "It held someone who is now forgotten, or its files are gone."
 
