@@ -50,9 +50,11 @@ def simulations_asset(settings: Settings) -> dg.AssetsDefinition:
         context: dg.AssetExecutionContext, creatorsim: CreatorsimResource
     ) -> Iterator[Any]:
         with creatorsim.working(context) as project:
-            # Scenarios may have been added since these definitions were loaded with none.
-            wanted = context.partition_keys if keys else list(project.settings.partitions())
-            outcomes = [] if is_idle(project, "simulate") else simulate(project, wanted)
+            outcomes = []
+            if not is_idle(project, "simulate"):
+                # Scenarios may have been added since these definitions were loaded with none.
+                wanted = context.partition_keys if keys else list(project.settings.partitions())
+                outcomes = simulate(project, wanted)
         rows = [
             {"partition": o.partition, "run_id": o.run_id, "outcome": _in_a_word(o)}
             for o in outcomes

@@ -12,6 +12,8 @@ SOURCES = {
     "youtube_creators": "YouTube creators",
 }
 
+_FEW_PEOPLE = 20
+
 
 def by_source(rows: Sequence[Row]) -> dict[str, list[Row]]:
     """The rows of sql/report/individuals.sql, with the most grounded condition first."""
@@ -54,4 +56,5 @@ def verdict(row: Row) -> str:
         f"The condition {row['condition']} {outcome} majority: {row['accuracy']:.1%} against "
         f"{row['majority_accuracy']:.1%} on the same {on}, who themselves repeat "
         f"{row['retest']:.1%} in the second wave."
+        + (" So few people are weak evidence." if row["people"] < _FEW_PEOPLE else "")
     )

@@ -62,8 +62,9 @@ def render_report(
     if content["datasets"]:
         sections.append(data_section(content["datasets"], is_synthetic=study.is_synthetic))
     if has_results or content["individuals"]:
-        sections.append(settings_section(study, provenance.settings, versions))
-        paper["settings.json"] = _json(provenance.settings)
+        settings = provenance.settings | ({} if has_results else {"scenarios": {}})
+        sections.append(settings_section(study, settings, versions))
+        paper["settings.json"] = _json(settings)
     paper |= _tables_and_charts(sections, study, _source(status, versions))
     template = _environment().get_template("report.html.jinja")
     html = template.render(

@@ -5,7 +5,7 @@ tables and written once they pass, so a failed, killed or outdated stage blocks 
 """
 
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 
 from pipeline.errors import CreatorsimError
@@ -60,12 +60,14 @@ def run_gated(
         return checks
 
 
-def passed_stages(connection: Connection, settings: Settings) -> dict[str, str]:
+def passed_stages(
+    connection: Connection, settings: Settings, among: Sequence[str] = (*STAGES, INDIVIDUALS)
+) -> dict[str, str]:
     """The key of each stage that passed on these settings and on what now lies upstream of it."""
     connection.execute(read_sql("publish/bookkeeping"))
     receipts = {row["stage"]: row for row in records(connection, "from private.receipts")}
     passed: dict[str, str] = {}
-    for stage in (*STAGES, INDIVIDUALS):
+    for stage in among:
         receipt, before = receipts.get(stage), _stage_before(stage, settings)
         expected = (_settings_fingerprint(stage, settings), passed.get(before) if before else "")
         if receipt and (receipt["settings"], receipt["upstream"]) == expected:
@@ -91,7 +93,7 @@ def stages_until(last: str) -> list[str]:
 
 def is_idle(project: Project, stage: str) -> bool:
     with project.database() as connection:
-        passed = passed_stages(connection, project.settings)
+        passed = passed_stages(connection, project.settings, among=["clean"])
         return stage in idle_stages(connection, project.settings, passed)
 
 

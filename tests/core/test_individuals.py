@@ -175,16 +175,17 @@ def test_a_viewers_later_periods_are_the_waves_and_leave_no_trace_in_the_record(
     assert (other.record, other.subgroups) == (person.record, person.subgroups)
 
 
-def test_intervals_cover_a_ratio_of_means():
+@pytest.mark.parametrize("people", [8, 60])
+def test_intervals_cover_a_ratio_of_means(people):
     luck, covered = np.random.default_rng(0), 0
-    for _ in range(100):
-        retest = luck.beta(7, 3, 60)
+    for _ in range(200):
+        retest = luck.beta(7, 3, people)
         means = resampled_means(
             np.column_stack([luck.binomial(20, 0.8 * retest) / 20, retest]), luck
         )
-        low, high = interval(ratio(*means.T), 60)
+        low, high = interval(ratio(*means.T), people)
         covered += low <= 0.8 <= high
-    assert 88 <= covered < 100
+    assert 182 <= covered <= 198
 
 
 def test_parity_tells_a_real_gap_from_that_which_noise_makes():

@@ -2,6 +2,7 @@ import json
 import re
 from dataclasses import replace
 
+import dagster as dg
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from pipeline.core.individuals import agents
 from pipeline.core.individuals.conditions import CONDITIONS
 from pipeline.core.individuals.design import Design
+from pipeline.defs import automation
 from pipeline.defs.assembly import build_definitions
 from pipeline.quality.checks import failures
 from pipeline.quality.individuals import check_prompts
@@ -178,7 +180,7 @@ def test_every_condition_runs_as_estimated_and_is_compared_like_for_like(empty, 
     with_panel(empty, settings(server) + subset)
     calls = int(re.search(r"Total\s+([\d,]+)", empty.cli("estimate").out)[1].replace(",", ""))
     assert server.requests == []
-    assert "The condition full beats majority" in empty.run().out
+    assert "on the same 78 answers of 26 people" in empty.run().out
     assert len(server.requests) == calls
     shown = "select condition, people, questions, is_subset from eval.individual_fidelity"
     assert sorted(empty.rows(shown)) == sorted(
@@ -195,6 +197,7 @@ def test_every_condition_runs_as_estimated_and_is_compared_like_for_like(empty, 
         "select condition, baseline, difference, ci_low, ci_high from eval.individual_comparison"
     )
     assert len(paired) == 7 + 6 + 5 + 5
+    assert next(row[3] for row in paired if row[:2] == ("full", "demographics")) > 0
     for condition, baseline, difference, low, high in paired:
         both = marks[[condition, baseline]].dropna().astype(float).groupby(level=0).mean()
         gains = both[condition] - both[baseline]
@@ -262,6 +265,17 @@ def test_a_panel_alone_needs_no_settings_and_publishes_at_each_stop(empty):
     (empty.raw / "panel.csv").rename(empty.raw / "panel.csv.tmp")
     (empty.raw / "other.csv").write_text("a,b,c\n1,2,3\n")
     assert empty.configure("[panel]").cli("run").code == 2
+
+
+@pytest.mark.slow
+def test_a_ui_that_was_started_before_the_panel_came_publishes_it(empty, monkeypatch):
+    definitions = build_definitions(empty.path)  # with the partitions of the built-in scenarios
+    with_panel(empty, '[panel]\nconditions = ["majority"]')
+    monkeypatch.setattr(automation, "unfinished_delivery", lambda project: None)
+    context = dg.build_sensor_context(definitions=definitions, resources=definitions.resources)
+    [request] = definitions.resolve_sensor_def("raw_changed").evaluate_tick(context).run_requests
+    assert definitions.resolve_job_def("refresh").execute_in_process(tags=request.tags).success
+    assert empty.value("select people from eval.individual_fidelity") == 30
 
 
 @pytest.mark.slow

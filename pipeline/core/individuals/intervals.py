@@ -10,6 +10,7 @@ from pipeline.core.arrays import Floats
 RESAMPLES = 1000
 
 _CELLS_AT_ONCE = 2_000_000
+_NORMAL_REACH = 1.959964  # of a 95% interval, in standard errors
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,22 @@ def ratio(above: Floats, below: Floats) -> Floats:
 
 
 def interval(resampled: Floats, people: int) -> tuple[float | None, float | None]:
-    """The central 95%. One person gives none."""
+    """A 95% percentile interval, widened as a t interval is for few people. One gives none."""
+    from scipy.special import ndtr  # slow to import
+
     defined = resampled[~np.isnan(resampled)]
     if people < 2 or not len(defined):
         return None, None
-    low, high = np.quantile(defined, [0.025, 0.975])
+    tail = ndtr(-_NORMAL_REACH * _widening(people))
+    low, high = np.quantile(defined, [tail, 1 - tail]).round(12)  # so that 0 is not just above 0
     return float(low), float(high)
+
+
+def _widening(people: int) -> float:
+    """Resamples spread less than new samples would, and their spread is itself uncertain."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(people - 1, 0.975) * np.sqrt(people / (people - 1)) / _NORMAL_REACH)
 
 
 def parity(
@@ -56,6 +67,7 @@ def parity(
     """
     scores = np.array([group[:, 0].sum() / group[:, 1].sum() for group in groups])
     errors = np.nan_to_num(np.column_stack(resampled) - scores)
+    errors *= [_widening(len(group)) for group in groups]
     one, other = np.triu_indices(len(groups), 1)
     gaps, gap_errors = np.abs(scores[one] - scores[other]), errors[:, one] - errors[:, other]
     spreads = np.maximum(gap_errors.std(axis=0), 1e-9)

@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from pipeline.core.individuals.bands import subgroups_of
-from pipeline.core.individuals.people import Fact, Person, Population, Question, answer_text
-from pipeline.core.individuals.questioning import in_words
+from pipeline.core.individuals.people import Fact, Person, Population, Question
+from pipeline.core.individuals.questioning import answer_text, in_words
 from pipeline.core.prompts.individuals import LINE_LENGTH
 
 SOURCE = "panel"
@@ -37,7 +37,7 @@ def panel_population(
         own = {name: subgroups[name][answers[name]] for name in demographics if name in answers}
         record = [
             Fact(
-                in_words(answer_text(column.wording, answers[column.name])),
+                answer_text(column.wording, answers[column.name]),
                 frozenset([column.group]),
                 feature=f"{column.name}={own.get(column.name, answers[column.name])}",
                 is_coarse=column.name in own,

@@ -61,10 +61,6 @@ def without(record: Iterable[Fact], groups: Iterable[str]) -> list[Fact]:
     return [fact for fact in record if fact.groups.isdisjoint(held_out)]
 
 
-def answer_text(wording: str, answer: str) -> str:
-    return f"{wording}{'' if wording.endswith(('?', ':')) else ':'} {answer}"
-
-
 def draw(seed: int, purpose: str, name: str) -> tuple[float, str]:
     """A key for a seeded order in which a name keeps its place when others come and go."""
     return Luck(seed).stream(purpose, crc32(name.encode(errors="replace"))).random(), name

@@ -12,6 +12,7 @@ from pipeline.core.prompts.formats import plain
 
 ANSWERING = "individual_answer"  # its purpose in the call log
 
+_WORDING_LENGTH = 450  # so that a line of a record has room for the answer
 _SIGNS = {"<=": "at most ", ">=": "at least ", "<": "under ", ">": "over "}
 _SIGN = re.compile(r"([<>]=?)\s*(?=\W?\d)")
 
@@ -23,7 +24,7 @@ def answer_form(record: Record, texts: Mapping[str, str], question: Question, se
     if record.lines:
         lines += [prompts.RECORD, *map(record_line, record.lines)]
     asked = prompts.QUESTION.format(
-        wording=plain(in_words(question.wording), prompts.LINE_LENGTH),
+        wording=_shortened(question.wording),
         options=" / ".join(plain(option, prompts.LINE_LENGTH) for option in options),
     )
     blanks = (prompts.REASONING, replace(prompts.ANSWER, options=options))
@@ -37,6 +38,17 @@ def answer_form(record: Record, texts: Mapping[str, str], question: Question, se
         blanks=(prompts.EXPERT, *blanks) if texts.keys() & prompts.EXPERTS else blanks,
         takes_likeliest=True,
     )
+
+
+def answer_text(wording: str, answer: str) -> str:
+    """A person's answer as a line of their record."""
+    return f"{_shortened(wording)}{'' if wording.endswith(('?', ':')) else ':'} {in_words(answer)}"
+
+
+def _shortened(wording: str) -> str:
+    """In the middle, since the questions of a grid differ at their ends."""
+    text, half = plain(in_words(wording), 100 * _WORDING_LENGTH), _WORDING_LENGTH // 2
+    return text if len(text) <= _WORDING_LENGTH else f"{text[:half]}...{text[-half:]}"
 
 
 def note_line(author: str, text: str) -> str:

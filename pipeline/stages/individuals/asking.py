@@ -35,7 +35,7 @@ def ask(project: Project, inquiry: Inquiry) -> Asked:
         open_model(llm, store, invocation=project.invocation, progress=progress.advance),
         open_embedder(llm, store, invocation=project.invocation),
     )
-    auditor = Auditor(inquiry.design, llm, store)
+    auditor = Auditor(inquiry, llm, store)
     asked = Asked(audit=auditor.audit)
     for batch in batches:
         predictions, texts = agents.answer(batch)

@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from pipeline.core.individuals.design import Design
 from pipeline.core.individuals.notes import BLANKS, Record, by_author, notes_form, record_line
-from pipeline.core.individuals.people import Person, answer_text
-from pipeline.core.individuals.questioning import ANSWERING, answer_form, in_words, note_line
+from pipeline.core.individuals.people import Person
+from pipeline.core.individuals.questioning import ANSWERING, answer_form, answer_text, note_line
 from pipeline.core.language import Form
 from pipeline.core.prompts import individuals as prompts
 from pipeline.llm.backend import Attempt
@@ -22,6 +21,7 @@ from pipeline.llm.redaction import redact, secrets
 from pipeline.llm.replies import read_form
 from pipeline.llm.store import CallStore
 from pipeline.settings.llm import LlmSettings
+from pipeline.stages.individuals.plan import Inquiry
 
 PURPOSES = (*BLANKS, ANSWERING)
 
@@ -37,8 +37,9 @@ class Audit:
 
 
 class Auditor:
-    def __init__(self, design: Design, llm: LlmSettings, store: CallStore) -> None:
-        self._design, self._llm, self._store = design, llm, store
+    def __init__(self, inquiry: Inquiry, llm: LlmSettings, store: CallStore) -> None:
+        self._design, self._questions = inquiry.design, inquiry.population.questions
+        self._llm, self._store = llm, store
         self._backend = backend_for(Ledger(llm, store, None, ""))
         self._hidden = secrets()
         self._last_call = self._query("SELECT coalesce(max(id), 0) FROM calls")[0][0]
@@ -47,61 +48,63 @@ class Auditor:
     def read_log(self, people: Iterable[Person]) -> None:
         """Audit the calls since the last reading, which must be about these people."""
         records = {person.id: self._record(person) for person in people}
-        derived: dict[tuple[str, int], set[str]] = defaultdict(set)
+        derived: dict[tuple[str, int], set[str]] = defaultdict(set)  # by subject and fold
         for purpose, subject, step, prompt, reply, outcome in self._new_calls():
+            blanks = self._blank_forms(purpose, subject, step)
+            allowed = self._lines(self._rendered(blanks))
             if purpose == ANSWERING:
                 question = self._design.questions[step]
-                held_out = {question.group}
-                allowed = derived[subject, self._design.folds[question.group]].copy()
-                blanks = [
-                    answer_form(Record(subject, [""], step), texts, question, self._design.seed)
-                    for texts in ({}, dict.fromkeys(prompts.EXPERTS, ""))
-                ]
+                held_out, place = {question.group}, f"the question {question.name}"
+                allowed |= derived[subject, self._design.folds[question.group]]
                 self.audit.answered.add((subject, step))
             else:
-                held_out, allowed = self._design.groups_in(step), set()
-                blanks = [notes_form(Record(subject, [], step), self._design.seed, purpose)]
+                held_out, place = self._design.groups_in(step), f"{purpose}, fold {step}"
                 if outcome == "ok":
                     texts = by_author(purpose, read_form(blanks[0], reply))
                     derived[subject, step] |= self._lines(note_line(*t) for t in texts.items())
-            allowed |= self._lines(self._rendered(blanks))
-            known = records.get(subject, {})
-            asked = prompt if self._llm.is_embedded else prompt.split(_REPAIR)[0]
-            strays = [
-                number
-                for number, line in enumerate(map(_comparable, asked.split("\n")), start=1)
-                if line not in allowed
-                and not any(held_out.isdisjoint(groups) for groups in known.get(line, ()))
-            ]
-            self.audit.prompts += 1
-            self.audit.leaks += bool(strays)
-            if strays and not self.audit.first_leak:
-                what = f"question {question.name}" if purpose == ANSWERING else f"fold {step}"
-                self.audit.first_leak = f"line {strays[0]} of a prompt ({purpose}) on {what}"
+            record = records.get(subject, [])
+            allowed.update(line for line, groups in record if held_out.isdisjoint(groups))
+            self._judge(prompt, allowed, place)
 
-    def _record(self, person: Person) -> dict[str, list[frozenset[str]]]:
+    def _judge(self, prompt: str, allowed: set[str], place: str) -> None:
+        asked = prompt if self._llm.is_embedded else prompt.split(_REPAIR)[0]
+        lines = enumerate(map(_comparable, asked.split("\n")), start=1)
+        self.audit.prompts += 1
+        if stray := next((number for number, line in lines if line not in allowed), None):
+            self.audit.leaks += 1
+            self.audit.first_leak = self.audit.first_leak or f"line {stray} of one for {place}"
+
+    def _blank_forms(self, purpose: str, subject: str, step: int) -> list[Form]:
+        """The request as it is made with nothing known of the person."""
+        if purpose != ANSWERING:
+            return [notes_form(Record(subject, [], step), self._design.seed, purpose)]
+        question = self._design.questions[step]
+        return [
+            answer_form(Record(subject, [""], step), texts, question, self._design.seed)
+            for texts in ({}, dict.fromkeys(prompts.EXPERTS, ""))
+        ]
+
+    def _record(self, person: Person) -> list[tuple[str, frozenset[str]]]:
         """Each line that may be shown, with the groups that it gives away.
 
-        A line that states an answer must state the first wave's, whatever the record says of it.
+        Which lines state an answer is worked out afresh, in case the record mislabels one.
         """
-        stating: dict[str, set[str]] = defaultdict(set)
-        barred = set()
-        for question in self._design.questions.values():
-            lines = {
-                wave: self._record_line(
-                    in_words(answer_text(question.wording, answers[question.name]))
-                )
-                for wave, answers in {2: person.second, 1: person.first}.items()
-                if question.name in answers
+        first, second = (
+            {
+                self._record_line(
+                    answer_text(question.wording, wave[question.name])
+                ): question.group
+                for question in self._questions
+                if question.name in wave
             }
-            for line in lines.values():
-                stating[line].add(question.group)
-            barred |= set(lines.values()) - {lines.get(1)}
-        known = defaultdict(list)
-        for fact in person.record:
-            if (line := self._record_line(fact.text)) not in barred:
-                known[line].append(fact.groups | stating[line])
-        return known
+            for wave in (person.first, person.second)
+        )
+        lines = ((self._record_line(fact.text), fact.groups) for fact in person.record)
+        return [
+            (line, groups | {first[line]} if line in first else groups)
+            for line, groups in lines
+            if line in first or line not in second
+        ]
 
     def _record_line(self, text: str) -> str:
         return _comparable(redact(record_line(text), self._hidden))
