@@ -19,6 +19,12 @@ def models_in_use(settings: Settings) -> list[LlmSettings]:
     return [*used, settings.llm] if writes_profiles or settings.asks_about_individuals else used
 
 
+def models_that_may_charge(settings: Settings) -> list[LlmSettings]:
+    """With the embedding model, which is asked only if a record turns out to be too long."""
+    embedding = [settings.llm.for_embeddings()] if settings.asks_about_individuals else []
+    return [*models_in_use(settings), *embedding]
+
+
 def without_llm(settings: Settings) -> tuple[Settings, list[str]]:
     """The settings with no model and no scenario that needs one, and those scenarios' names."""
     llm = LlmSettings(model=NO_MODEL)

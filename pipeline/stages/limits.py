@@ -4,7 +4,7 @@ from pipeline.errors import InputError
 from pipeline.llm.budget import require_price
 from pipeline.settings.llm import NO_MODEL
 from pipeline.settings.model import Settings
-from pipeline.stages.extra import models_in_use
+from pipeline.stages.extra import models_that_may_charge
 
 
 def require_sound_limits(settings: Settings) -> None:
@@ -17,6 +17,6 @@ def require_sound_limits(settings: Settings) -> None:
                     f"scenarios.{name}: {limit} is over llm.{limit} = {most}, which holds for "
                     "all calls together. Raise that one, or lower this."
                 )
-    for llm in models_in_use(settings):
+    for llm in models_that_may_charge(settings):
         if llm.model != NO_MODEL:
             require_price(llm)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.settings.llm import NO_MODEL
 from pipeline.settings.model import Settings
-from pipeline.stages.extra import models_in_use
+from pipeline.stages.extra import models_that_may_charge
 from pipeline.stages.fingerprints import fingerprint
 from pipeline.stages.project import Project, holds_no_data
 from pipeline.stages.publish import Publication
@@ -40,7 +40,7 @@ def unfinished_delivery(project: Project) -> str | None:
 
 def unbudgeted_model(settings: Settings) -> str | None:
     """Why an unattended run could spend without limit, if it could."""
-    for llm in models_in_use(settings):
+    for llm in models_that_may_charge(settings):
         is_free = llm.model == NO_MODEL or llm.is_embedded
         if not is_free and llm.max_calls is None and llm.max_cost_usd is None:
             return (

@@ -161,6 +161,10 @@ def test_settings_for_a_panel_plan_no_scenario_and_need_a_budget_to_run_unattend
     project = Project.open(empty.configure(settings(server)).path)
     assert project.settings.scenarios == {}
     assert "without a budget" in unbudgeted_model(project.settings)
+    paid_embedder = 'llm.embedding_model = "openai/e"\npanel.conditions = ["full"]'
+    assert "openai/e" in unbudgeted_model(
+        Project.open(empty.configure(paid_embedder).path).settings
+    )
     assert build_definitions(empty.path).resolve_job_def("refresh").partitions_def is None
     assert not unbudgeted_model(Project.open(empty.configure(settings(server, "[]")).path).settings)
 

@@ -35,11 +35,23 @@ _HOW_TO_READ = (
     "two means. Intervals are 95%, from resampling people, and are not corrected for the number "
     "of conditions. eval.person_fidelity has each person's own scores."
 )
+_MEANINGS = {
+    "full": "has the whole record and four experts' notes",
+    "summary": "has a summary of the record",
+    "partial": "has a fifth of the record",
+    "persona": "has a paragraph in the person's voice",
+    "demographics": "has only demographics or coarse statistics",
+    "other_person": "has someone else's record",
+    "fitted": "is a logistic regression fitted to other people",
+    "majority": "gives everyone the commonest answer",
+}
 _FEWEST_FOR_PERCENTILES = 10
 
 
 def individuals(study: Study, rows: Sequence[Row]) -> Section:
-    blocks: list[Block] = [note(_HOW_TO_READ)]
+    present = {row["condition"] for row in rows}
+    meanings = "; ".join(f"{name} {_MEANINGS[name]}" for name in CONDITIONS if name in present)
+    blocks: list[Block] = [note(_HOW_TO_READ), note(f"Conditions: {meanings}.")]
     for source, own in by_source(rows).items():
         name, lead = f"individuals-{source.replace('_', '-')}", headline(own)
         blocks += [Heading(SOURCES[source]), Paragraph(verdict(lead))]
@@ -125,7 +137,9 @@ def _charts(study: Study, name: str, rows: Sequence[Row]) -> dict[str, str]:
     if paired:
         drawn[f"{name}-against-majority"] = charts.verdicts(
             paired,
-            Caption(f"{title}: against majority", ["On the same answers", study.chart_note]),
+            Caption(
+                f"{title}: against majority", ["On the same answers, uncorrected", study.chart_note]
+            ),
             x="Difference in accuracy, in points",
             is_share=True,
         )
