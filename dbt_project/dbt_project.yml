@@ -18,6 +18,8 @@ models:
         +tags: sample
       evaluate:
         +tags: evaluate
+        studies:
+          +tags: studies
       individuals:
         +tags: person_scores
     marts:
@@ -30,6 +32,8 @@ models:
       evaluate:
         +schema: eval
         +tags: evaluate
+        studies:
+          +tags: studies
       # Its intervals are resampled between the models tagged person_scores and group_scores.
       individuals:
         +schema: eval

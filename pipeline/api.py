@@ -1,5 +1,6 @@
 """The engine for a notebook: one run at a time, in this process, with no Dagster."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,27 +12,29 @@ import pyarrow.parquet as pq
 from pydantic import ValidationError
 from threadpoolctl import threadpool_limits
 
-from pipeline.core.components import COMPONENTS, assemble
+from pipeline.core.acts import Act, stage
+from pipeline.core.components import COMPONENTS
 from pipeline.core.creators.protocol import Profile
-from pipeline.core.engine import Simulation
 from pipeline.core.options import suggest
 from pipeline.core.rules import Rules
 from pipeline.core.setup import Setup
 from pipeline.core.world import World
 from pipeline.errors import InputError
-from pipeline.settings.scenario import Scenario
+from pipeline.settings.scenario import Scenario, as_text
 from pipeline.stages.plugins import load_plugin
 from pipeline.storage.database import CONFIG, connect, literal, records, replace_table
 from pipeline.storage.dbt import run_dbt
 from pipeline.storage.folder import DataFolder
 from pipeline.storage.run_writer import RUN_TABLES, write_run
-from pipeline.storage.sample import load_sample
+from pipeline.storage.sample import load_replies, load_sample
 from pipeline.storage.tables import store_rows
+from pipeline.storage.tables import tables as described
 
 __all__ = ["Run", "simulate"]
 
 _NAME = "notebook"
 _SAMPLE_TABLES = ("creators", "items", "interactions", "users")
+_RUN_TABLES = (*RUN_TABLES, "contacts", "viewer_departures")
 _KEYS = [*COMPONENTS, *(f"{role}_options" for role in COMPONENTS), *Rules.model_fields]
 
 
@@ -43,8 +46,8 @@ class Run:
 
     def table(self, name: str) -> pd.DataFrame:
         """The run's rows of a `sim` table, such as "steps" or "impressions"."""
-        if name not in RUN_TABLES:
-            raise InputError(f"A run has no table '{name}'. It has: {', '.join(RUN_TABLES)}.")
+        if name not in _RUN_TABLES:
+            raise InputError(f"A run has no table '{name}'. It has: {', '.join(_RUN_TABLES)}.")
         frame: pd.DataFrame = self._tables[f"sim.{name}"].drop_columns("run_id").to_pandas()
         return frame
 
@@ -70,15 +73,19 @@ def simulate(data: str | Path = "data", *, seed: int = 0, **settings: Any) -> Ru
     """
     folder = DataFolder(Path(data).expanduser())
     scenario, chosen, classes = _resolve(settings, folder.root)
-    world, profiles, tables = _read_warehouse(folder, scenario.simulation)
+    setup, profiles, tables = _read_warehouse(folder, scenario, seed)
     with TemporaryDirectory() as scratch, threadpool_limits(1, user_api="blas"):
-        steps = Simulation(world, profiles, assemble(chosen, Setup(world, seed), classes), seed)
-        write_run(Path(scratch), _NAME, scenario.settings_as_text(), world, steps)
-        for name in RUN_TABLES:
-            tables[f"sim.{name}"] = pq.read_table(Path(scratch) / f"{name}.parquet")
+        steps = stage([Act(1, chosen, profiles)], setup, classes)
+        write_run(Path(scratch), _NAME, as_text(scenario.identity()), setup.world, steps)
+        for name in _RUN_TABLES:
+            path, schema = (
+                Path(scratch) / f"{name}.parquet",
+                described()[f"sim.{name}"].arrow_schema,
+            )
+            tables[f"sim.{name}"] = pq.read_table(path) if path.exists() else schema.empty_table()
     record = {"run_id": _NAME, "scenario": _NAME, "seed": seed, "status": "finished"}
     lengths = scenario.simulation.model_dump(include={"steps", "warmup_steps"})
-    return Run(tables, record | lengths | {"is_current": True})
+    return Run(tables, record | lengths | {"is_current": True, "viewers": len(setup.world.viewers)})
 
 
 def _resolve(
@@ -111,8 +118,8 @@ def _resolve(
 
 
 def _read_warehouse(
-    folder: DataFolder, rules: Rules
-) -> tuple[World, dict[str, Profile], dict[str, Any]]:
+    folder: DataFolder, scenario: Scenario, seed: int
+) -> tuple[Setup, dict[str, Profile], dict[str, Any]]:
     missing = InputError(f"{folder.root} has no sample yet. Use `creatorsim run --until sample`.")
     if not folder.warehouse.exists():
         raise missing
@@ -122,11 +129,19 @@ def _read_warehouse(
         schemas = {row["schema_name"] for row in records(connection, "from duckdb_schemas()")}
         if "small_youtube" not in schemas:
             raise missing
-        world = World.draw(load_sample(connection), rules)
+        world = World.draw(load_sample(connection), scenario.simulation)
+        setup = Setup(world, seed)
+        if scenario.has_contacts:
+            try:
+                setup = replace(setup, replies=load_replies(connection))
+            except duckdb.CatalogException:  # an earlier release published it
+                raise InputError(
+                    f"{folder.warehouse} has no replies yet. Use `creatorsim run`."
+                ) from None
         profiles = dict.fromkeys(world.creator_ids, Profile("", ""))
         for row in records(connection, "from profiles.creators") if "profiles" in schemas else []:
             texts = row["social_identity"], row["intrinsic_motivation"]
             profiles[row["creator_id"]] = Profile(*texts)
         names = [f"small_youtube.{name}" for name in _SAMPLE_TABLES]
         tables = {name: connection.sql(f"from {name}").to_arrow_table() for name in names}
-    return world, profiles, tables
+    return setup, profiles, tables

@@ -140,6 +140,28 @@ def probe(
 
 
 @app.command()
+def ask(
+    agent: Annotated[
+        str, typer.Argument(help="A creator's or viewer's id, or a name: 'Viewer 3'.")
+    ],
+    question: Annotated[str, typer.Argument(help="What to ask it.")],
+    run: Annotated[
+        str | None, typer.Option(help="A scenario or a run's id, if the agent is in several.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Which of the scenario's runs.")] = 0,
+    step: Annotated[int | None, typer.Option(help="After this step. Default: the last.")] = None,
+    data: Data = DEFAULT_DATA,
+    config: Config = None,
+) -> None:
+    """Interview an LLM creator or viewer of a finished run, and see the memories that it used."""
+    from pipeline.cli.ask import print_interview
+    from pipeline.stages.ask import ask
+    from pipeline.stages.project import Project
+
+    print_interview(ask(Project.open(data, config), agent, question, run, seed, step))
+
+
+@app.command()
 def collect(
     channels: Annotated[
         list[str] | None, typer.Argument(help="Channel ids or @handles. Default: the settings'.")

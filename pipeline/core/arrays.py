@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Scores = NDArray[np.floating]
+Texts = NDArray[np.str_]
 Flags = NDArray[np.bool_]
 
 NO_ITEM = -1

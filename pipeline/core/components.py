@@ -14,13 +14,19 @@ from pipeline.core.creators.choice import (
 )
 from pipeline.core.creators.creagent import CreAgent
 from pipeline.core.creators.gradient import CfdCreator, LbrCreator
+from pipeline.core.creators.reflective import creagent
 from pipeline.core.creators.simuline import SimuLineCreator
 from pipeline.core.engine import Agents
 from pipeline.core.guards import GUARDS, Guard, GuardedReranker
 from pipeline.core.information import AudienceSignal, NoSignal
+from pipeline.core.memory.options import MemoryOptions
 from pipeline.core.rankers.registry import RANKERS
+from pipeline.core.recagent.agents import RecAgents
+from pipeline.core.recagent.options import RecAgentOptions
 from pipeline.core.rerankers.registry import RERANKERS
 from pipeline.core.setup import Component, Setup
+from pipeline.core.society.crowd import Crowd
+from pipeline.core.society.options import CrowdOptions
 from pipeline.core.viewers.calibrated import CalibratedViewer
 from pipeline.core.viewers.distilled import DistilledViewer, ViewerFit
 from pipeline.core.viewers.llm import LlmViewer
@@ -28,10 +34,11 @@ from pipeline.core.viewers.llm import LlmViewer
 COMPONENTS: dict[str, dict[str, Component]] = {
     "creator": {
         "creagent": Component(
-            lambda options, setup: CreAgent(options, setup.model),
+            creagent,
             CreAgent.Options,
             needs_llm=True,
             reads_briefing=True,
+            later_options=tuple(MemoryOptions.model_fields),
         ),
         "history": Component(lambda _, setup: HistoryCreator()),
         "random": Component(lambda _, setup: RandomCreator()),
@@ -60,7 +67,16 @@ COMPONENTS: dict[str, dict[str, Component]] = {
         ),
     },
     "viewer": {
-        "calibrated": Component(lambda _, setup: CalibratedViewer(setup.world)),
+        "calibrated": Component(
+            lambda options, setup: (
+                CalibratedViewer(setup.world)
+                if options == CrowdOptions()
+                else Crowd(options, setup)
+            ),
+            CrowdOptions,
+            later_options=tuple(CrowdOptions.model_fields),
+        ),
+        "recagent": Component(RecAgents, RecAgentOptions, needs_llm=True),
         "llm": Component(
             lambda options, setup: LlmViewer(options, setup.world, setup.model),
             LlmViewer.Options,
@@ -100,14 +116,18 @@ def guarded(
     return guard
 
 
-def assemble(
-    chosen: Mapping[str, tuple[str, Mapping[str, Any]]], setup: Setup, classes: Mapping[str, type]
-) -> Agents:
-    """`chosen` has a name and options for each role, and `classes` the names that are a user's."""
-    built: dict[str, Any] = {
+Chosen = Mapping[str, tuple[str, Mapping[str, Any]]]  # a name and options for each role
+
+
+def assemble(chosen: Chosen, setup: Setup, classes: Mapping[str, type]) -> Agents:
+    """`classes` has the names that are a user's."""
+    return Agents(**build_each(chosen, setup, classes))
+
+
+def build_each(chosen: Chosen, setup: Setup, classes: Mapping[str, type]) -> dict[str, Any]:
+    return {
         role: guarded(role, classes[name], name, options, setup)
         if name in classes
         else build(role, name, options, setup)
         for role, (name, options) in chosen.items()
     }
-    return Agents(**built)

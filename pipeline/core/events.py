@@ -1,10 +1,14 @@
 """What happened in one step."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from pipeline.core.arrays import Ints
+import numpy as np
+
+from pipeline.core.arrays import Ints, Texts
 from pipeline.core.creators.protocol import Creation, OwnItem
+from pipeline.core.journal import Entries
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,18 @@ class Impressions:
     actions: Ints
     decided_by: str
     fallbacks: Mapping[int, str]  # viewer: why a rule decided in the model's place
+    deciders: Texts | None = None  # by impression, where `decided_by` does not hold for all
+
+    @staticmethod
+    def joined(pages: Sequence["Impressions"]) -> "Impressions":
+        if len(pages) == 1:
+            return pages[0]
+        columns: dict[str, Any] = {
+            name: np.concatenate([getattr(page, name) for page in pages])
+            for name in ("viewers", "positions", "items", "actions", "deciders")
+        }
+        fallbacks = {viewer: why for page in pages for viewer, why in page.fallbacks.items()}
+        return replace(pages[0], fallbacks=fallbacks, **columns)
 
 
 @dataclass(frozen=True)
@@ -45,9 +61,11 @@ class Step:
     pool_size: int
     slate_relevance: float  # the slates' scores, discounted by slot and summed
     best_relevance: float  # the same without re-ranking
+    viewers_remaining: int | None = None  # None where no viewer can leave
+    model_requests: int = 0
+    entries: Entries = field(default_factory=dict)
 
     @property
     def fell_back(self) -> bool:
-        """Whether a rule stood in for a language model."""
-        made = (decision.creation for decision in self.decisions)
-        return bool(self.impressions.fallbacks) or any(one.fallback_reason for one in made)
+        """Whether a request to a language model got no valid reply."""
+        return "fallbacks" in self.entries

@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.arrays import Ints
-from pipeline.core.language import LanguageModel
+from pipeline.core.journal import Journal
+from pipeline.core.language import Embedder, LanguageModel
 from pipeline.core.luck import Luck
 from pipeline.core.options import Options
 from pipeline.core.rankers.protocol import History
 from pipeline.core.world import World
 from pipeline.errors import InputError
+
+# Replies have a row for each user who answered another: the two users, and how often.
+NO_REPLIES = np.zeros((0, 3), np.int64)
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,16 @@ class Setup:
     seed: int
     language_model: LanguageModel | None = None
     distilled: Mapping[str, Any] = field(default_factory=dict)  # fitted parameters, by role
+    embedding_model: Embedder | None = None
+    journal: Journal = field(default_factory=Journal)
+    replies: Ints = field(default_factory=NO_REPLIES.copy)
+    viewer_profiles: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def embedder(self) -> Embedder:
+        if self.embedding_model is None:
+            raise InputError("This scenario needs an embedding model, and none is set.")
+        return self.embedding_model
 
     @property
     def model(self) -> LanguageModel:
@@ -78,3 +92,5 @@ class Component:
     needs_llm: bool = False
     needs_torch: bool = False
     reads_briefing: bool = False
+    # Options that the component gained after a release. At their defaults they change no run's id.
+    later_options: tuple[str, ...] = ()

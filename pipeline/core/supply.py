@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.core.arrays import Ints
 from pipeline.core.catalog import Catalog
-from pipeline.core.creators.protocol import CreatorPolicy, CreatorView, OwnItem, Profile
+from pipeline.core.creators.protocol import Creation, CreatorPolicy, CreatorView, OwnItem, Profile
 from pipeline.core.events import Decision, Impressions, Upload
 from pipeline.core.information import GenreLedger, PlatformFacts, Signal
 from pipeline.core.leaving import expected_watches, gives_up
@@ -21,13 +21,14 @@ class Supply:
     def __init__(self, world: World, profiles: Mapping[str, Profile]) -> None:
         sample = world.sample
         self._world = world
-        self._profiles = profiles
+        self.profiles = profiles
         self._leaving_bar = world.rules.leave_below * expected_watches(world)
         self._ledger = GenreLedger(world)
         self._own: dict[int, list[OwnItem]] = {}
         self._live: dict[int, tuple[int, int]] = {}  # item: its step, and its place in _own
         self._uploads: list[Upload] = []
         self.catalog = Catalog.of_real_items(sample)
+        self.unlisted: list[int] = []  # items that only a search finds
         self.remaining = dict(zip(world.creators.tolist(), world.rates.tolist(), strict=True))
         for creator in self.remaining:
             real = np.flatnonzero(sample.item_creators == creator).tolist()
@@ -44,22 +45,14 @@ class Supply:
             return []
         facts = self._ledger.facts(luck.step)
         views = [self._view(creator, signal, facts, luck) for creator in active]
-        creations = policy.create(views)
-        decisions: list[Decision] = []
-        skills = []
-        for creator, made in zip(active, creations, strict=True):
-            own = self._own[creator]
-            skills.append(sum(item.genre == made.genre for item in own) / len(own))
-            item_id = f"sim:{sample.creator_ids[creator]}:{luck.step}"
-            content = OwnItem(item_id, made.genre, made.title, made.description, made.tags)
-            number = len(self.catalog) + len(decisions)
-            decisions.append(Decision(creator, item_id, skills[-1] == 0, made, own[-1]))
-            self._upload(number, creator, content, luck.step)
-        genres = [sample.genres.index(made.genre) for made in creations]
-        self.catalog = self.catalog.extended(
-            np.array(active), np.array(genres), np.array(skills), [made.title for made in creations]
-        )
-        return decisions
+        item_ids = [f"sim:{sample.creator_ids[creator]}:{luck.step}" for creator in active]
+        return self._publish(active, item_ids, policy.create(views), luck.step)
+
+    def plant(self, creation: Creation, step: int) -> Decision:
+        """An unlisted item, in the name of the cohort's first creator."""
+        self.unlisted.append(len(self.catalog))
+        creator = int(self._world.creators[0])
+        return self._publish([creator], [f"sim:planted:{step}"], [creation], step)[0]
 
     def take_uploads(self) -> list[Upload]:
         uploads, self._uploads = self._uploads, []
@@ -107,6 +100,7 @@ class Supply:
             "catalog": dict(vars(self.catalog)),
             "live": dict(self._live),
             "remaining": dict(self.remaining),
+            "unlisted": list(self.unlisted),
             "ledger": list(self._ledger.recent),
         }
 
@@ -114,10 +108,29 @@ class Supply:
         for creator, items in state["own"].items():
             before_the_run = [item for item in self._own[creator] if item.step is None]
             self._own[creator] = before_the_run + [OwnItem(**item) for item in items]
-        self.catalog = Catalog(**state["catalog"])
+        self.catalog, self.unlisted = Catalog(**state["catalog"]), state["unlisted"]
         self._live, self.remaining, self._uploads = state["live"], state["remaining"], []
         self._ledger.recent.clear()
         self._ledger.recent.extend(state["ledger"])
+
+    def _publish(
+        self, creators: list[int], item_ids: list[str], creations: list[Creation], step: int
+    ) -> list[Decision]:
+        decisions: list[Decision] = []
+        skills = []
+        for creator, item_id, made in zip(creators, item_ids, creations, strict=True):
+            own = self._own[creator]
+            skills.append(sum(item.genre == made.genre for item in own) / len(own))
+            content = OwnItem(item_id, made.genre, made.title, made.description, made.tags)
+            number = len(self.catalog) + len(decisions)
+            decisions.append(Decision(creator, item_id, skills[-1] == 0, made, own[-1]))
+            self._upload(number, creator, content, step)
+        genres = [self._world.sample.genres.index(made.genre) for made in creations]
+        titles = [made.title for made in creations]
+        self.catalog = self.catalog.extended(
+            np.array(creators), np.array(genres), np.array(skills), titles
+        )
+        return decisions
 
     def _view(self, creator: int, signal: Signal, facts: PlatformFacts, luck: Luck) -> CreatorView:
         creator_id = self._world.sample.creator_ids[creator]
@@ -125,7 +138,7 @@ class Supply:
             creator_id=creator_id,
             step=luck.step,
             genres=self._world.sample.genres,
-            profile=self._profiles[creator_id],
+            profile=self.profiles[creator_id],
             items=tuple(self._own[creator]),
             luck=luck.stream("creator", creator),
             briefing=signal.brief(creator_id, facts),

@@ -7,18 +7,24 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
+import numpy as np
+
+from pipeline.core.arrays import Floats
 from pipeline.core.language import Choice, Form, NoAnswer
 from pipeline.llm.adapters import find_adapter
 from pipeline.llm.backend import Answer, InvalidReplyError
 from pipeline.llm.chat import blanks_of
 from pipeline.llm.client import backend_for
+from pipeline.llm.embeddings import open_embedder
 from pipeline.llm.keys import cache_key
 from pipeline.llm.ledger import Ledger
 from pipeline.llm.store import Call, CallStore
 from pipeline.settings.llm import LlmSettings
 
 _REPLIES_READ = 200
+_WORD_BUCKETS = 128
 _USUAL_LENGTH = 0.7  # of a blank's most words
 
 
@@ -116,3 +122,25 @@ class Replay(DryModel):
         if (request.step or 0) > self.passed_step:  # otherwise it ended in a fallback
             self.unsent.append(Unsent(key, request))
         return NoAnswer("not cached")
+
+
+class WordEmbedder:
+    """Counts words. A rehearsal needs only that like texts get like vectors."""
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        vectors = np.full((len(texts), _WORD_BUCKETS), 1e-3)
+        for vector, text in zip(vectors, texts, strict=True):
+            for word in text.casefold().split():
+                vector[crc32(word.encode(errors="replace")) % _WORD_BUCKETS] += 1
+        units: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return units
+
+
+class ReplayedEmbedder:
+    def __init__(self, settings: LlmSettings, store: CallStore) -> None:
+        self._embedder = open_embedder(settings, store, invocation="")
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        if len(self._embedder.cached(texts)) < len(set(texts)):
+            raise UncachedError
+        return self._embedder.embed(texts)

@@ -1,7 +1,7 @@
 """The gate after evaluation."""
 
 from pipeline.quality.checks import Check
-from pipeline.quality.rules import REBUILD, Rule, equal, measure, validate, zero
+from pipeline.quality.rules import REBUILD, Rule, equal, measure, validate, within, zero
 from pipeline.storage.database import Connection
 
 
@@ -49,3 +49,22 @@ def check_evaluation(connection: Connection) -> list[Check]:
         ),
     )
     return totals + values + comparisons
+
+
+def check_studies(connection: Connection) -> list[Check]:
+    return validate(
+        measure(connection, "study_values"),
+        Rule(
+            "studies' metrics are in range",
+            zero("out_of_range"),
+            "{metric} of {scenario} is out of range.",
+            REBUILD,
+        ),
+        Rule(
+            "every study measured something",
+            within("measures", low=1),
+            "The {study} study measured nothing in {scenario}.",
+            "Simulate more viewers or steps.",
+            "warning",
+        ),
+    )

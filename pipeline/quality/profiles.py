@@ -1,5 +1,8 @@
 """The gate after profiling."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -60,6 +63,34 @@ def check_profiles(profiles: pd.DataFrame, creators: int, max_fallback_share: fl
             "Profiles from {model} are much alike (mean cosine {likeness:.2f} between pairs).",
             "Creators will behave alike; a stronger model tells them apart.",
             "warning",
+        ),
+    )
+
+
+def check_dossiers(
+    viewers: Sequence[Mapping[str, Any]],
+    notes: Sequence[Mapping[str, Any]],
+    max_fallback_share: float,
+) -> list[Check]:
+    """From the rows of profiles.viewers and profiles.expert_notes, which are mostly empty."""
+    asked = [{**row, "what": "viewers' profiles", "agent_id": row["user_id"]} for row in viewers]
+    asked += [{**row, "what": "experts' notes"} for row in notes]
+    if not asked:
+        return []
+    keys = ["what", "requested_model"]
+    reasons = (
+        pd.DataFrame(asked).drop_duplicates([*keys, "agent_id"]).groupby(keys)["fallback_reason"]
+    )
+    return validate(
+        pd.DataFrame(
+            {"share": reasons.count() / reasons.size(), "reason": reasons.first()}
+        ).reset_index(),
+        Rule(
+            "few viewers' profiles and notes are fallbacks",
+            within("share", high=max_fallback_share),
+            "{requested_model} gave no valid reply for {share:.0%} of the {what} ({reason}).",
+            "Set a stronger [llm] model, or raise [gates] max_fallback_share "
+            f"({max_fallback_share}).",
         ),
     )
 

@@ -69,6 +69,13 @@ def check_run(folder: Path, world: World, max_fallback_share: float) -> list[Che
             mend,
         ),
         Rule(
+            "few requests are fallbacks",
+            within("request_fallback_share", high=max_fallback_share),
+            "The model gave no valid reply to {request_fallback_share:.0%} of requests, most of "
+            "them for {purpose}.",
+            mend,
+        ),
+        Rule(
             "viewers see at most half of the pool",
             within("seen_share", high=0.5),
             "The mean viewer was shown {seen_share:.0%} of all items, so ranking matters little.",
@@ -91,9 +98,13 @@ def _measure(folder: Path, world: World) -> dict[str, object]:
         "active_viewers",
         "viewer_fallbacks",
         "viewer_fallback_reason",
+        "model_requests",
     )
     items = read("items", "step", "item_id")
     decisions = read("decisions", "item_id", "decided_by", "written_by", "fallback_reason")
+    unanswered = pd.Series([], dtype=str)
+    if (folder / "fallbacks.parquet").exists():
+        unanswered = read("fallbacks", "purpose")["purpose"]
     shown = _count_impressions(folder, items, rules.max_item_age)
 
     step_counts = steps["step"].value_counts().reindex(range(1, rules.steps + 1), fill_value=0)
@@ -109,6 +120,8 @@ def _measure(folder: Path, world: World) -> dict[str, object]:
         "slate_fallback_share": steps["viewer_fallbacks"].sum()
         / max(steps["active_viewers"].sum(), 1),
         "slate_reason": next(iter(steps["viewer_fallback_reason"].mode()), None),
+        "request_fallback_share": len(unanswered) / max(steps["model_requests"].sum(), 1),
+        "purpose": next(iter(unanswered.mode()), None),
         "seen_share": shown["impressions"] / (max(len(items), 1) * len(world.viewers)),
     }
 

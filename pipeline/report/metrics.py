@@ -43,6 +43,7 @@ VIEWER_METRICS = {
     "genre_diversity": Metric(
         "Genres seen", "Entropy of the genres shown to a viewer, in bits.", suffix=" bits"
     ),
+    "viewer_retention": Metric("Viewer retention", "The share of viewers who stay to the end."),
     "relevance_lost": Metric(
         "Relevance lost", "The share of the ranker's own score that re-ranking gave up."
     ),

@@ -9,11 +9,13 @@ from pipeline.report.sections.findings import comparison, findings
 from pipeline.report.sections.offline import offline
 from pipeline.report.sections.over_time import genre_mix, steps
 from pipeline.report.sections.story import story
+from pipeline.report.sections.studies import studies
 from pipeline.report.sections.trade_offs import trade_offs
 from pipeline.report.study import Study
 
 _SECTIONS = {
     "Findings": findings,
+    "Studies of viewers": studies,
     "Comparison": comparison,
     "Over the steps": steps,
     "Trade-offs": trade_offs,

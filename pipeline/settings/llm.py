@@ -57,6 +57,15 @@ class LlmSettings(Options):
         """A name on the Hugging Face hub, or a folder."""
         return self.model.removeprefix(f"{EMBEDDED_PROVIDER}/")
 
+    @property
+    def label(self) -> str:
+        """The model's name, with whatever else in its settings changes its answers."""
+        defaults = LlmSettings(model=self.model).answer_settings()
+        changed = [
+            f"{k}={v}" for k, v in sorted(self.answer_settings().items()) if v != defaults[k]
+        ]
+        return f"{self.model} ({', '.join(changed)})" if changed else self.model
+
     def for_embeddings(self) -> "LlmSettings":
         """The embedding model, under the same limits and prices."""
         own = {"model": self.embedding_model, "api_base": self.embedding_api_base, "revision": None}

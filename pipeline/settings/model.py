@@ -12,10 +12,11 @@ from pipeline.settings.clean import CleanSettings
 from pipeline.settings.collect import CollectSettings
 from pipeline.settings.columns import ColumnSettings
 from pipeline.settings.demo import DemoSettings
+from pipeline.settings.forks import require_sound_fork, with_parents_keys
 from pipeline.settings.individuals import IndividualSettings, PanelSettings, SourceSettings
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.settings.references import resolve
-from pipeline.settings.scenario import Scenario
+from pipeline.settings.scenario import Scenario, partition_key
 from pipeline.settings.stages import (
     AutomationSettings,
     BacktestSettings,
@@ -70,6 +71,7 @@ class Settings(Options):
     def _expand(cls, given: Any, info: ValidationInfo) -> Any:
         if not isinstance(given, dict):
             return given
+        given = with_parents_keys(given)
         tables = {name: _with_inherited(name, table, info.data) for name, table in given.items()}
         return resolve({name: expand(name, table) for name, table in tables.items()})
 
@@ -78,9 +80,14 @@ class Settings(Options):
         for name, scenario in self.scenarios.items():
             place = f"scenarios.{self._table_of(name)}.adapter"
             _require_among(place, scenario.adapter, "an adapter", list(self.adapters))
+            if scenario.fork_from:
+                parent = self.scenarios.get(scenario.fork_from)
+                require_sound_fork(f"scenarios.{self._table_of(name)}", scenario, parent)
         for teacher, role in self.lessons():
             if role not in self.scenarios[teacher].llm_roles or self.scenarios[teacher].teacher:
                 raise ValueError(f"the teacher '{teacher}' must have LLM {role}s, and no teacher")
+            if self.scenarios[teacher].study:
+                raise ValueError(f"the teacher '{teacher}' cannot be part of a study")
         for name, adapter in self.adapters.items():
             place = f"adapters.{name}.scenario"
             is_sweep = adapter.scenario in map(self._table_of, self.scenarios)
@@ -92,10 +99,12 @@ class Settings(Options):
                 or not base.llm.is_embedded
                 or base.adapter
                 or base.teacher
+                or base.fork_from
+                or base.has_minds
             ):
                 raise ValueError(
                     f"{place}: '{adapter.scenario}' must have creagent creators on a local/ "
-                    "model, with no adapter or teacher"
+                    "model, with no adapter, teacher, fork, memory or plans"
                 )
             for user, scenario in self.scenarios.items():
                 if scenario.adapter == name and scenario.llm.model != base.llm.model:
@@ -128,7 +137,7 @@ class Settings(Options):
     def partitions(self) -> dict[str, tuple[str, int]]:
         """Each scenario and seed, under its partition key."""
         return {
-            f"{name}/seed-{seed}": (name, seed)
+            partition_key(name, seed): (name, seed)
             for name, scenario in self.scenarios.items()
             for seed in range(scenario.simulation.seeds)
         }

@@ -3,13 +3,15 @@
 import json
 import re
 from importlib.util import find_spec
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationInfo, field_validator, model_validator
 
 from pipeline.core.components import COMPONENTS
 from pipeline.core.options import Options, suggest
+from pipeline.core.prompts.formats import PROFILE_LENGTH
 from pipeline.core.setup import Component
+from pipeline.core.studies.registry import STUDIES
 from pipeline.installation import install_command
 from pipeline.settings.llm import LlmSettings
 from pipeline.settings.stages import SimulationSettings
@@ -17,6 +19,11 @@ from pipeline.settings.stages import SimulationSettings
 _AGENT_ROLES = ("creator", "viewer")
 # What may differ between two scenarios that put different creators in the same world.
 _ABOUT_CREATORS = ("creator", "information", "adapter")
+_ProfileText = Annotated[str, Field(min_length=1, max_length=PROFILE_LENGTH)]
+
+
+def partition_key(name: str, seed: int) -> str:
+    return f"{name}/seed-{seed}"
 
 
 def is_plugin(name: str) -> bool:
@@ -34,6 +41,12 @@ class Scenario(Options):
     ranker_options: dict[str, Any] = Field(default={}, validate_default=True)
     reranker_options: dict[str, Any] = Field(default={}, validate_default=True)
     information_options: dict[str, Any] = Field(default={}, validate_default=True)
+    study: str | None = None
+    study_options: dict[str, Any] = Field(default={}, validate_default=True)
+    fork_from: str | None = None
+    fork_at: int | None = Field(default=None, ge=2)
+    profiles: dict[str, _ProfileText] = Field(default_factory=dict)  # by an agent's id
+    expert_notes: bool = False
     teacher: str | None = None
     adapter: str | None = None
     compare_with: str | Literal[False] | None = None
@@ -58,6 +71,38 @@ class Scenario(Options):
         if info.data.get(role) not in COMPONENTS[role]:  # a plug-in, or a name that was refused
             return TypeAdapter(dict[str, JsonValue]).validate_python(given)
         return COMPONENTS[role][info.data[role]].options.model_validate(given).model_dump()
+
+    @field_validator("study")
+    @classmethod
+    def _known_study(cls, name: str | None) -> str | None:
+        if name is not None and name not in STUDIES:
+            raise ValueError(
+                f"'{name}' is not one of {', '.join(STUDIES)}; {suggest(name, list(STUDIES))}"
+            )
+        return name
+
+    @field_validator("study_options")
+    @classmethod
+    def _fill_in_study_options(cls, given: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        if entry := STUDIES.get(info.data.get("study") or ""):
+            return entry.options.model_validate(given).model_dump()
+        if given:
+            raise ValueError("there is no study to take them")
+        return given
+
+    @model_validator(mode="after")
+    def _experiment_fits_the_run(self) -> Self:
+        if self.study and STUDIES[self.study].needs_llm and self.viewer != "recagent":
+            raise ValueError(f'the {self.study} study needs viewer = "recagent"')
+        if (self.fork_from is None) != (self.fork_at is None):
+            raise ValueError("a fork needs both fork_from and fork_at")
+        if self.expert_notes and not (self.reads_profiles or self.viewer == "recagent"):
+            raise ValueError("expert_notes needs creagent creators or recagent viewers")
+        premiere, steps = self.study_options.get("premiere_step"), self.simulation.steps
+        for key, step in (("fork_at", self.fork_at), ("premiere_step", premiere)):
+            if step and step > steps:
+                raise ValueError(f"{key} = {step} is after the last step, {steps}")
+        return self
 
     @model_validator(mode="after")
     def _parts_fit_together(self) -> Self:
@@ -113,23 +158,46 @@ class Scenario(Options):
     def reads_profiles(self) -> bool:
         return "creator" in self.llm_roles
 
+    @property
+    def reads_dossiers(self) -> bool:
+        return self.viewer == "recagent" or self.expert_notes
+
+    @property
+    def has_minds(self) -> bool:
+        """Whether its creators or viewers remember or plan."""
+        own = self.creator_options if self.creator == "creagent" else {}
+        return self.viewer == "recagent" or bool(own.get("memory") or own.get("planning"))
+
+    @property
+    def has_contacts(self) -> bool:
+        is_influenced = self.viewer == "calibrated" and self.viewer_options["influence"] > 0
+        return self.viewer == "recagent" or is_influenced
+
     def deciding_settings(self) -> dict[str, Any]:
         """Every setting that can change a run's result, under dotted keys."""
-        flat = self.component_names | self.model_dump(
-            include={"teacher", "adapter"}, exclude_none=True
-        )
+        optional = {"teacher", "adapter", "study", "fork_from", "fork_at", "expert_notes"}
+        flat = self.component_names | self.model_dump(include=optional, exclude_defaults=True)
         tables = {f"{role}_options": getattr(self, f"{role}_options") for role in COMPONENTS}
+        tables |= {"study_options": self.study_options, "profiles": self.profiles}
         tables["simulation"] = self.simulation.model_dump(exclude={"seeds"})
         tables["llm"] = self.llm.answer_settings() if self.needs_llm else {}
+        if self.has_minds:
+            tables["llm"]["embedding_model"] = self.llm.embedding_model
         for table, values in tables.items():
             flat |= {f"{table}.{key}": value for key, value in values.items()}
         return flat
 
-    def settings_as_text(self) -> dict[str, str]:
-        return {
-            key: value if isinstance(value, str) else json.dumps(value)
-            for key, value in self.deciding_settings().items()
-        }
+    def identity(self) -> dict[str, Any]:
+        """The same, less a component's later options if none is used, so old runs keep ids."""
+        flat = self.deciding_settings()
+        for role, component in self._built_in.items():
+            fields = component.options.model_fields
+            later = {
+                f"{role}_options.{key}": fields[key].default for key in component.later_options
+            }
+            if later.items() <= flat.items():
+                flat = {key: value for key, value in flat.items() if key not in later}
+        return flat
 
     def surroundings(self) -> dict[str, Any]:
         """The deciding settings, less those that only say what its creators are."""
@@ -137,3 +205,7 @@ class Scenario(Options):
         own += [] if "viewer" in self.llm_roles else ["llm"]
         own += [] if "viewer" in self.distilled_roles else ["teacher"]
         return {k: v for k, v in self.deciding_settings().items() if not k.startswith(tuple(own))}
+
+
+def as_text(settings: dict[str, Any]) -> dict[str, str]:
+    return {k: v if isinstance(v, str) else json.dumps(v) for k, v in settings.items()}

@@ -5,15 +5,15 @@ import logging
 import shutil
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
 from pipeline.core.creators.creagent import CreAgent
 from pipeline.core.creators.protocol import CreatorPolicy
-from pipeline.core.engine import Simulation
 from pipeline.core.events import Step
 from pipeline.stages.fingerprints import fingerprint
-from pipeline.stages.job import agents_of
+from pipeline.stages.job import simulation_of
 from pipeline.stages.plan import PlannedRun
 from pipeline.stages.project import Project
 from pipeline.storage.folder import move_into_place
@@ -32,8 +32,7 @@ def tune(project: Project, name: str, runs: dict[str, PlannedRun]) -> list[dict[
     folder = project.adapters / fingerprint(TUNING_VERSION, run.run_id, settings)
 
     def simulate(policy: CreatorPolicy, seed: int) -> Iterable[Step]:
-        agents = replace(agents_of(project, replace(run, seed=seed)), creator=policy)
-        return Simulation(run.world, run.profiles, agents, seed)
+        return simulation_of(project, replace(run, seed=seed), partial(replace, creator=policy))
 
     if not folder.is_dir():
         draft = folder.with_name(".draft")

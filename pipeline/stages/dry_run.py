@@ -1,30 +1,32 @@
 """Finds what a run would ask of its model, by running the engine with no model."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from pipeline.core.acts import Act, stage
 from pipeline.core.arrays import NO_ITEM, Ints
 from pipeline.core.catalog import Catalog
-from pipeline.core.components import COMPONENTS, assemble
-from pipeline.core.engine import Simulation
+from pipeline.core.components import COMPONENTS
+from pipeline.core.engine import Agents
+from pipeline.core.language import Embedder
 from pipeline.core.luck import Luck
 from pipeline.core.setup import Setup
 from pipeline.core.viewers.calibrated import CalibratedViewer
 from pipeline.core.viewers.protocol import Response, ViewerModel
 from pipeline.core.world import World
 from pipeline.errors import InputError
-from pipeline.llm.dry import DryModel, Replay, UncachedError, Unsent
+from pipeline.llm.dry import DryModel, Replay, ReplayedEmbedder, UncachedError, Unsent, WordEmbedder
 from pipeline.stages.plan import PlannedRun
 from pipeline.stages.project import Project
 
 _MOST_VIEWERS = 1500  # enough to tell which creators leave
 _SLATES_PER_STEP = 10  # whose prompts are written
+_MOST_RECAGENTS = 10  # likewise
 _STAND_INS = {
     "creator": "history",
     "viewer": "calibrated",
@@ -48,12 +50,12 @@ class Head:
 def replay(project: Project, run: PlannedRun) -> Head:
     """Follow the run itself through the cache."""
     passed = passed_step(project, run)
-    if _components(run) != run.scenario.components:
+    if _acts(run) != run.acts:
         return Head(passed)
     adapter = run.adapter.folder if run.adapter else None
     model = Replay(run.scenario.llm, project.calls, adapter=adapter)
     model.passed_step, steps = passed, 0
-    for steps in _steps(run, run.world, model):  # noqa: B007
+    for steps in _steps(run, model, ReplayedEmbedder(run.scenario.llm, project.calls)):  # noqa: B007
         model.hits = 0
     return Head(steps, model.hits, model.unsent[0] if model.unsent else None)
 
@@ -68,20 +70,51 @@ def rehearse(project: Project, run: PlannedRun) -> list[Unsent]:
     """Every request of a run like this one, whatever is cached."""
     world = replace(run.world, viewers=run.world.viewers[:_MOST_VIEWERS])
     model = DryModel(run.scenario.llm, project.calls, reads_cache=False)
-    for _ in _steps(run, world, model, len(run.world.viewers) / len(world.viewers)):
+
+    def recast(agents: Agents) -> Agents:
+        if run.scenario.viewer != "llm":
+            return agents
+        times = len(run.world.viewers) / len(world.viewers)
+        return replace(agents, viewer=_Panel(agents.viewer, world, model, times))
+
+    played = len(run.viewer_profiles)
+    few = _with_few_recagents(run, world) if played > _MOST_RECAGENTS else run
+    for _ in _steps(replace(few, world=world), model, WordEmbedder(), recast):
         pass
-    return model.unsent
+    # The next-items study has agents of its own, none of which was left out.
+    return [
+        replace(entry, weight=played / _MOST_RECAGENTS)
+        if few is not run
+        and entry.request.subject not in run.profiles
+        and entry.request.purpose not in ("viewer_profile", "next_item")
+        else entry
+        for entry in model.unsent
+    ]
+
+
+def _with_few_recagents(run: PlannedRun, world: World) -> PlannedRun:
+    options = run.scenario.viewer_options | {"agents": _MOST_RECAGENTS}
+    typical = next(iter(run.viewer_profiles.values()))
+    return replace(
+        run,
+        scenario=run.scenario.model_copy(update={"viewer_options": options}),
+        viewer_profiles=dict.fromkeys(world.sample.user_ids, typical) | run.viewer_profiles,
+        origin=run.origin and _with_few_recagents(run.origin, world),
+    )
 
 
 def _steps(
-    run: PlannedRun, world: World, model: DryModel, thinned_by: float | None = None
+    run: PlannedRun,
+    model: DryModel,
+    embedder: Embedder,
+    recast: Callable[[Agents], Agents] = lambda agents: agents,
 ) -> Iterator[int]:
+    scenario = run.scenario
+    setup = Setup(run.world, run.seed, model, run.distilled, embedder, replies=run.replies)
     with threadpool_limits(1, user_api="blas"):  # as in the real run, which a replay must match
-        agents = assemble(_components(run), Setup(world, run.seed, model, run.distilled), {})
-        if thinned_by and run.scenario.viewer == "llm":
-            agents = replace(agents, viewer=_Panel(agents.viewer, world, model, thinned_by))
+        simulation = stage(_acts(run), setup, {}, scenario.study, scenario.study_options, recast)
         try:
-            for step in Simulation(world, run.profiles, agents, run.seed):
+            for step in simulation:
                 yield step.number
         except UncachedError:
             return
@@ -89,20 +122,24 @@ def _steps(
             _log.warning("The estimate for %s is short: its dry run raised %r.", run.name, error)
 
 
-def _components(run: PlannedRun) -> dict[str, tuple[str, dict[str, Any]]]:
+def _acts(run: PlannedRun) -> list[Act]:
     """With a stand-in for a user's code, a neural ranker, and an agent that is not fitted yet."""
-    chosen: dict[str, tuple[str, dict[str, Any]]] = {}
-    for role, name in run.scenario.component_names.items():
+
+    def is_at_hand(role: str, name: str) -> bool:
         entry = COMPONENTS[role].get(name)
-        if (
-            entry is None
-            or entry.needs_torch
-            or (name == "distilled" and role not in run.distilled)
-        ):
-            chosen[role] = (_STAND_INS[role], {})
-        else:
-            chosen[role] = run.scenario.components[role]
-    return chosen
+        is_unfitted = name == "distilled" and role not in run.distilled
+        return not (entry is None or entry.needs_torch or is_unfitted)
+
+    return [
+        replace(
+            act,
+            chosen={
+                role: own if is_at_hand(role, own[0]) else (_STAND_INS[role], {})
+                for role, own in act.chosen.items()
+            },
+        )
+        for act in run.acts
+    ]
 
 
 class _Panel:

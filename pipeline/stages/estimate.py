@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from pipeline.core.creators.protocol import Profile
 from pipeline.core.language import Choice, Form
 from pipeline.core.profiles import CreatorEvidence, derive_profiles
 from pipeline.core.validation.viewers import score_llm_viewer
@@ -14,16 +13,18 @@ from pipeline.core.world import Sample
 from pipeline.llm.dry import DryModel, Unsent
 from pipeline.llm.estimate import Workload, cost_usd, workload_of
 from pipeline.settings.llm import NO_MODEL, LlmSettings
+from pipeline.stages.dossiers import write_dossiers
 from pipeline.stages.dry_run import Head, passed_step, rehearse, replay
 from pipeline.stages.gates import INDIVIDUALS, idle_stages, passed_stages, require
 from pipeline.stages.individuals import asking
 from pipeline.stages.individuals.plan import plan_inquiries
 from pipeline.stages.limits import require_sound_limits
 from pipeline.stages.plan import PlannedRun, plan_runs
-from pipeline.stages.profiles import commissions, model_label
+from pipeline.stages.profile_book import ProfileBook
+from pipeline.stages.profiles import commissions
 from pipeline.stages.project import Project
 from pipeline.stages.validation import llm_viewer_scenarios
-from pipeline.storage.sample import load_evidence
+from pipeline.storage.sample import load_evidence, load_sample
 
 _ASKING = (INDIVIDUALS, "profiles", "simulate")
 
@@ -85,16 +86,17 @@ def _scenario_tasks(project: Project, *, profiles_only: bool) -> list[Task]:
     with project.database() as connection:
         passed = passed_stages(connection, settings)
         require(passed, "sample")
-        runs = list(plan_runs(connection, project, built=passed).values())
-        evidence = None if "profiles" in passed else load_evidence(connection)
-    sample, tasks = runs[0].world.sample, list[Task]()
-    if evidence is not None:
-        tasks, profiles = _profile_tasks(project, sample, evidence)
-        runs = [_with_profiles(project, run, profiles) for run in runs]
+        tasks, book = list[Task](), None
+        if "profiles" not in passed:
+            tasks, book = _profile_tasks(
+                project, load_sample(connection), load_evidence(connection)
+            )
+        runs = list(plan_runs(connection, project, passed, book).values())
+    sample = runs[0].world.sample
     if profiles_only:
         return tasks
     # Until its profiles are written, the requests of a run cannot be known exactly.
-    unwritten = {model_label(task.first_call.llm) for task in tasks if task.first_call}
+    unwritten = {task.first_call.llm.label for task in tasks if task.first_call}
     for name, adapter in settings.adapters.items() if "models" not in passed else ():
         run = next(run for run in runs if run.name == adapter.scenario)
         task = f"adapter {name}, before its updates"
@@ -111,7 +113,8 @@ def _scenario_tasks(project: Project, *, profiles_only: bool) -> list[Task]:
         if not scenario.needs_llm or scenario.llm.model == NO_MODEL:
             tasks.append(Task(title, Workload(), 0.0, seconds / workers))
             continue
-        is_known = not (scenario.reads_profiles and model_label(scenario.llm) in unwritten)
+        reads = scenario.reads_profiles or scenario.reads_dossiers
+        is_known = not (reads and scenario.llm.label in unwritten)
         is_known = is_known and not (scenario.adapter and not seeds[0].adapter)
         unsent, first = _left_to_ask(project, seeds, asked, is_known=is_known)
         tasks.append(
@@ -148,9 +151,9 @@ def _dollars(amount: float) -> str:
 
 def _profile_tasks(
     project: Project, sample: Sample, evidence: Sequence[CreatorEvidence]
-) -> tuple[list[Task], dict[str, dict[str, Profile]]]:
+) -> tuple[list[Task], ProfileBook]:
     """With each model's profiles: the cached ones, and stand-ins for the rest."""
-    tasks, profiles = [], {}
+    tasks, creators = [], []
     for label, commission in commissions(project.settings, sample).items():
         wanted = [creator for creator in evidence if creator.creator_id in commission.creator_ids]
         derived = derive_profiles(evidence, None)
@@ -159,18 +162,18 @@ def _profile_tasks(
             derived += derive_profiles(wanted, model)
             if count := len({entry.request.subject for entry in model.unsent}):
                 tasks.append(_task(project, f"{count} profiles", commission.llm, model.unsent))
-        profiles[label] = {
-            p.creator_id: Profile(p.social_identity, p.intrinsic_motivation) for p in derived
-        }
-    return tasks, profiles
+        creators += [vars(profile) | {"requested_model": label} for profile in derived]
+    models: list[tuple[LlmSettings, DryModel]] = []
 
+    def open_dry(llm: LlmSettings, _: int) -> DryModel:
+        models.append((llm, DryModel(llm, project.calls)))
+        return models[-1][1]
 
-def _with_profiles(
-    project: Project, run: PlannedRun, profiles: dict[str, dict[str, Profile]]
-) -> PlannedRun:
-    llm = run.scenario.llm if run.scenario.reads_profiles else project.settings.llm
-    known = profiles[model_label(llm)]
-    return replace(run, profiles={creator: known[creator] for creator in run.world.creator_ids})
+    book = ProfileBook(creators, *write_dossiers(project.settings, sample, open_dry))
+    for llm, model in models:
+        if count := len(model.unsent):
+            tasks.append(_task(project, f"{count} viewers' profiles and notes", llm, model.unsent))
+    return tasks, book
 
 
 def _left_to_ask(

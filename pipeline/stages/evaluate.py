@@ -5,13 +5,16 @@ import logging
 import numpy as np
 import pyarrow as pa
 
+from pipeline.core.studies.registry import STUDIES
 from pipeline.quality.checks import Check
 from pipeline.stages.gates import run_gated
 from pipeline.stages.project import Project
 from pipeline.stages.validation import validate_against_real_data
 from pipeline.storage.database import replace_table
 from pipeline.storage.dbt import run_dbt
+from pipeline.storage.tables import store_rows
 
+_STUDY_TABLES = [f"eval.{name}" for name in (*STUDIES, "study_summary", "study_comparison")]
 _log = logging.getLogger(__name__)
 
 
@@ -21,7 +24,7 @@ def evaluate(project: Project) -> list[Check]:
     def build() -> list[Check]:
         from scipy.special import stdtrit
 
-        from pipeline.quality.evaluate import check_evaluation
+        from pipeline.quality.evaluate import check_evaluation, check_studies
 
         _log.info("evaluate: building the eval tables")
         degrees = np.arange(1, max(s.simulation.seeds for s in settings.scenarios.values()) + 1)
@@ -31,8 +34,14 @@ def evaluate(project: Project) -> list[Check]:
             replace_table(connection, "inputs.student_t", student_t)
             replace_table(connection, "inputs.evaluation_settings", evaluation)
             validate_against_real_data(project, connection)
-        run_dbt(project.folder.build_database, "run", "--select", "tag:evaluate")
+            for name in _STUDY_TABLES:
+                store_rows(connection, name, [])
+        has_studies = any(scenario.study for scenario in settings.scenarios.values())
+        left_out = (
+            [] if has_studies else ["--exclude", "tag:studies"]
+        )  # even empty, each takes time
+        run_dbt(project.folder.build_database, "run", "--select", "tag:evaluate", *left_out)
         with project.database() as connection:
-            return check_evaluation(connection)
+            return check_evaluation(connection) + (check_studies(connection) if has_studies else [])
 
     return run_gated(project, "evaluate", build)

@@ -145,10 +145,19 @@ def _stage_before(stage: str, settings: Settings) -> str | None:
 
 def _settings_fingerprint(stage: str, settings: Settings) -> str:
     scenarios = settings.scenarios
-    profiled = [
+    profiled: list[object] = [
         (s.llm.answer_settings(), s.simulation.creators, s.simulation.include_creators)
         for s in scenarios.values()
         if s.reads_profiles
+    ]
+    profiled += [
+        (
+            s.llm.answer_settings(),
+            s.simulation,
+            [s.creator, s.viewer_options.get("agents"), s.expert_notes],
+        )
+        for s in scenarios.values()
+        if s.reads_dossiers
     ]
     planned = [
         (name, s.deciding_settings(), s.simulation.seeds, settings.baseline_of(name))

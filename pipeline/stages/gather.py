@@ -4,6 +4,7 @@ from typing import Any
 
 from pipeline.quality.checks import Check
 from pipeline.settings.model import Settings
+from pipeline.settings.scenario import as_text
 from pipeline.settings.sweeps import SweptScenario
 from pipeline.stages.gates import passed_stages, require, run_gated
 from pipeline.stages.plan import PlannedRun, plan_runs
@@ -27,6 +28,7 @@ def gather(project: Project) -> list[Check]:
                 "teacher": scenario.teacher,
                 "random_counterpart": settings.counterpart(name, "random"),
                 "history_counterpart": settings.counterpart(name, "history"),
+                **scenario.model_dump(include={"study", "fork_from", "fork_at"}),
             }
             for position, (name, scenario) in enumerate(settings.scenarios.items(), start=1)
         ]
@@ -51,7 +53,7 @@ def _sweeps(settings: Settings) -> list[dict[str, Any]]:
     rows = []
     for name, scenario in settings.scenarios.items():
         if isinstance(scenario, SweptScenario):
-            values = scenario.settings_as_text()
+            values = as_text(scenario.deciding_settings())
             rows += [
                 {
                     "scenario": name,

@@ -1,18 +1,22 @@
 """Makes one run, from its last checkpoint on. It may happen in any process, on any machine."""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from time import monotonic
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from pipeline.core.components import assemble
+from pipeline.core.acts import stage
 from pipeline.core.engine import Agents, Simulation
 from pipeline.core.events import Step
+from pipeline.core.journal import WitnessedModel
 from pipeline.core.setup import Setup
 from pipeline.errors import CreatorsimError, RunError
 from pipeline.llm.client import open_model
+from pipeline.llm.embeddings import open_embedder
+from pipeline.settings.scenario import as_text
 from pipeline.stages.fingerprints import code_fingerprint
 from pipeline.stages.plan import PlannedRun
 from pipeline.stages.plugins import load_plugin
@@ -62,27 +66,34 @@ def perform(job: Job) -> Result:
     return Result(monotonic() - started, resumed_after)
 
 
-def agents_of(project: Project, run: PlannedRun) -> Agents:
-    scenario, model, classes = run.scenario, None, {}
+def simulation_of(
+    project: Project, run: PlannedRun, recast: Callable[[Agents], Agents] = lambda agents: agents
+) -> Simulation:
+    scenario, classes = run.scenario, {}
+    setup = Setup(run.world, run.seed, distilled=run.distilled, replies=run.replies)
     if scenario.needs_llm:
-        model = open_model(
-            scenario.llm,
-            project.calls,
-            run_id=run.run_id,
-            invocation=project.invocation,
-            adapter=run.adapter.folder if run.adapter else None,
+        asker: dict[str, Any] = {"run_id": run.run_id, "invocation": project.invocation}
+        adapter = run.adapter.folder if run.adapter else None
+        model = open_model(scenario.llm, project.calls, **asker, adapter=adapter)
+        unanswered = {}
+        if run.parent and scenario.fork_at:
+            unanswered = project.runs.unanswered(run.parent.run_id, before=scenario.fork_at)
+        setup = replace(
+            setup,
+            language_model=WitnessedModel(model, setup.journal, unanswered),
+            embedding_model=open_embedder(scenario.llm, project.calls, **asker),
         )
     for name, planned in run.plugins.items():
         plugin = load_plugin(name, project.config_folder)  # afresh, so that runs share no state
         if plugin.fingerprint != planned:
             raise RunError(f"{name} changed after the run was planned, or differs on a worker.")
         classes[name] = plugin.factory
-    return assemble(scenario.components, Setup(run.world, run.seed, model, run.distilled), classes)
+    return stage(run.acts, setup, classes, scenario.study, scenario.study_options, recast)
 
 
 def _simulate(job: Job, draft: Draft) -> int:
     run = job.run
-    simulation = Simulation(run.world, run.profiles, agents_of(job.project, run), run.seed)
+    simulation = simulation_of(job.project, run)
     if state := draft.resume(job.release):
         simulation.restore(state)
     resumed_after, last = simulation.steps_done, run.world.rules.steps
@@ -99,7 +110,7 @@ def _simulate(job: Job, draft: Draft) -> int:
                 return
 
     while simulation.steps_done < last:
-        draft.add_part(run.scenario.settings_as_text(), run.world, until_a_checkpoint_is_due())
+        draft.add_part(as_text(run.scenario.identity()), run.world, until_a_checkpoint_is_due())
         if simulation.steps_done < last:
             draft.save(job.release, simulation.save())
     draft.join_parts()

@@ -4,6 +4,7 @@ import logging
 
 from pipeline.core.prompts.profiles import IDENTITY, REASON
 from pipeline.llm.client import check_model
+from pipeline.llm.embeddings import open_embedder
 from pipeline.stages.estimate import FirstCall, estimate, in_words, total
 from pipeline.stages.individuals.audit import PURPOSES
 from pipeline.stages.project import Project
@@ -21,6 +22,11 @@ def preflight(project: Project, *, will_simulate: bool, stage: str = "profiles")
         words = "{calls} model calls, {tokens} tokens, cost {cost}, time {time}"
         scope = "a full run" if will_simulate else f"the {stage}"
         _log.info("estimate for %s: %s", scope, words.format(**in_words(total(tasks))))
+    for scenario in project.settings.scenarios.values() if will_simulate and tasks else ():
+        if scenario.has_minds:
+            open_embedder(scenario.llm, project.calls, invocation=project.invocation).embed(
+                ["check"]
+            )
     firsts: dict[tuple[object, ...], FirstCall] = {}
     for first in filter(None, (task.first_call for task in tasks)):
         firsts.setdefault((first.llm.api_base, *first.llm.answer_settings().values()), first)

@@ -1,15 +1,18 @@
-"""Stage 3: each creator's profile, from each model in use."""
+"""Stage 3: the profiles of creators and of viewers, from each model in use."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from pipeline.core.language import LanguageModel
 from pipeline.core.profiles import CreatorEvidence, derive_profiles
 from pipeline.core.world import Sample, World
 from pipeline.llm.client import open_model
 from pipeline.quality.checks import Check
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.settings.model import Settings
+from pipeline.stages.dossiers import write_dossiers
 from pipeline.stages.gates import run_gated
 from pipeline.stages.progress import Progress
 from pipeline.stages.project import Project
@@ -27,22 +30,15 @@ class Commission:
     creator_ids: set[str]
 
 
-def model_label(llm: LlmSettings) -> str:
-    """The model's name, with whatever else in its settings changes its answers."""
-    defaults = LlmSettings(model=llm.model).answer_settings()
-    changed = [f"{k}={v}" for k, v in sorted(llm.answer_settings().items()) if v != defaults[k]]
-    return f"{llm.model} ({', '.join(changed)})" if changed else llm.model
-
-
 def commissions(settings: Settings, sample: Sample) -> dict[str, Commission]:
     everyone = set(sample.creator_ids) if settings.profiles.scope == "all" else set()
-    found = {model_label(settings.llm): Commission(settings.llm, everyone)}
+    found = {settings.llm.label: Commission(settings.llm, everyone)}
     for scenario in settings.scenarios.values():
         # Drawn for every scenario, so that a wrong cohort is refused before any call is paid for.
         cohort = World.draw(sample, scenario.simulation).creator_ids
         if scenario.reads_profiles:
             empty = Commission(scenario.llm, set())
-            found.setdefault(model_label(scenario.llm), empty).creator_ids.update(cohort)
+            found.setdefault(scenario.llm.label, empty).creator_ids.update(cohort)
     for commission in found.values():
         if commission.llm.model == NO_MODEL:
             commission.creator_ids.clear()
@@ -53,22 +49,32 @@ def profiles(project: Project) -> list[Check]:
     def build() -> list[Check]:
         import pandas as pd
 
-        from pipeline.quality.profiles import check_profiles
+        from pipeline.quality.profiles import check_dossiers, check_profiles
 
         settings = project.settings
         with project.database() as connection:
-            evidence = load_evidence(connection)
+            evidence, sample = load_evidence(connection), load_sample(connection)
             rows = [
                 row
-                for commission in commissions(settings, load_sample(connection)).values()
+                for commission in commissions(settings, sample).values()
                 for row in _derive(project, commission, evidence)
             ]
-            main = [row for row in rows if row["requested_model"] == model_label(settings.llm)]
+            main = [row for row in rows if row["requested_model"] == settings.llm.label]
+            viewers, notes = write_dossiers(settings, sample, partial(_open, project))
             store_rows(connection, "profiles.by_model", rows)
             store_rows(connection, "profiles.creators", main)
-        return check_profiles(pd.DataFrame(rows), len(evidence), settings.gates.max_fallback_share)
+            store_rows(connection, "profiles.viewers", viewers)
+            store_rows(connection, "profiles.expert_notes", notes)
+        most = settings.gates.max_fallback_share
+        checks = check_profiles(pd.DataFrame(rows), len(evidence), most)
+        return checks + check_dossiers(viewers, notes, most)
 
     return run_gated(project, "profiles", build)
+
+
+def _open(project: Project, llm: LlmSettings, requests: int) -> LanguageModel:
+    progress = Progress("viewers' profiles and notes", requests, "replies")
+    return open_model(llm, project.calls, invocation=project.invocation, progress=progress.advance)
 
 
 def _derive(
@@ -87,7 +93,7 @@ def _derive(
     return [
         vars(profile)
         | {
-            "requested_model": model_label(llm),
+            "requested_model": llm.label,
             "model": llm.model if profile.written_by == "llm" else NO_MODEL,
         }
         for profile in derived.values()

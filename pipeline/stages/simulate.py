@@ -45,15 +45,28 @@ def simulate(project: Project, partitions: Sequence[str] | None = None) -> list[
 
 def bring_up_to_date(project: Project, runs: Mapping[str, PlannedRun]) -> list[RunOutcome]:
     """Make those of the runs that are not finished. One that fails does not stop the others."""
-    jobs, outcomes = [], {}
+    parents = {
+        parent.partition: parent
+        for run in runs.values()
+        if (parent := run.parent) and not project.runs.is_finished(parent.run_id)
+    }
+    # First, since a fork is held to its parent's tables.
+    outcomes = {o.partition: o for o in bring_up_to_date(project, parents)} if parents else {}
+    jobs, orphans = [], []
     with project.database() as connection:
         for partition, run in runs.items():
+            job = Job(project, partition, run, code_fingerprint())
+            if partition in outcomes:
+                continue
             if project.runs.is_finished(run.run_id):
                 checks = latest_checks(connection, "run", run.run_id)
                 outcomes[partition] = RunOutcome(partition, run.run_id, True, checks)
+            elif run.parent and not project.runs.is_finished(run.parent.run_id):
+                orphans.append((job, Result(fault=f"Its parent, {run.parent.partition}, failed.")))
             else:
                 project.runs.draft(run.run_id).folder.mkdir(parents=True, exist_ok=True)
-                jobs.append(Job(project, partition, run, code_fingerprint()))
+                jobs.append(job)
+    outcomes |= {job.partition: _gate(job, result) for job, result in orphans}
     with closing(perform_all(jobs, project.settings.execution)) as results:
         for count, (job, result) in enumerate(results, start=1):
             outcome = outcomes[job.partition] = _gate(job, result)
@@ -63,6 +76,7 @@ def bring_up_to_date(project: Project, runs: Mapping[str, PlannedRun]) -> list[R
 
 
 def _gate(job: Job, result: Result) -> RunOutcome:
+    from pipeline.quality.fork import check_fork
     from pipeline.quality.run import check_run
 
     project, run = job.project, job.run
@@ -71,6 +85,9 @@ def _gate(job: Job, result: Result) -> RunOutcome:
         checks = [Check("the run reaches its last step", "error", False, result.fault)]
     else:
         checks = check_run(draft.whole, run.world, project.settings.gates.max_fallback_share)
+        if run.parent and run.scenario.fork_at:
+            parent = project.runs.folder / run.parent.run_id
+            checks += check_fork(draft.whole, parent, run.scenario.fork_at)
     with project.database() as connection:
         record_checks(connection, "run", checks, run.run_id)
     if failed := failures(checks):

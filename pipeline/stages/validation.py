@@ -19,7 +19,6 @@ from pipeline.llm.client import open_model
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
 from pipeline.stages.offline import score_rankers
-from pipeline.stages.profiles import model_label
 from pipeline.stages.progress import Progress
 from pipeline.stages.project import Project
 from pipeline.storage.database import Connection, records
@@ -36,7 +35,7 @@ def validate_against_real_data(project: Project, connection: Connection) -> None
             scored = score_distilled(sample, ViewerFit.from_dict(json.loads(fit["parameters"])))
             rows += [row | {"model": fit["model"], "scenario": fit["teacher"]} for row in scored]
         for name, scenario in llm_viewer_scenarios(project.settings).items():
-            known = {"model": model_label(scenario.llm), "scenario": name}
+            known = {"model": scenario.llm.label, "scenario": name}
             rows += [row | known for row in _score_llm(project, sample, scenario)]
         runs = records(connection, "from sim.runs where is_current and status = 'finished'")
         finished = {run["scenario"] for run in runs}
@@ -49,7 +48,7 @@ def llm_viewer_scenarios(settings: Settings) -> dict[str, Scenario]:
     kinds: dict[str, str] = {}
     for name, scenario in settings.scenarios.items():
         if scenario.viewer == "llm" and settings.evaluation.llm_viewers:
-            kinds.setdefault(f"{model_label(scenario.llm)} {scenario.viewer_options}", name)
+            kinds.setdefault(f"{scenario.llm.label} {scenario.viewer_options}", name)
     return {name: settings.scenarios[name] for name in kinds.values()}
 
 

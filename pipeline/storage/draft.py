@@ -14,7 +14,7 @@ from pipeline.core.events import Step
 from pipeline.core.world import World
 from pipeline.storage.checkpoints import load_checkpoint, save_checkpoint
 from pipeline.storage.folder import move_into_place
-from pipeline.storage.run_writer import RUN_TABLES, write_run
+from pipeline.storage.run_writer import JOURNAL_TABLES, RUN_TABLES, write_run
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,9 @@ class Draft:
             parts[0].rename(self.whole)
             return
         with self._writing(self.whole) as folder:
-            for name in RUN_TABLES:
-                _concatenate(parts, name, folder / f"{name}.parquet")
+            for name in (*RUN_TABLES, *JOURNAL_TABLES):
+                if holders := [part for part in parts if (part / f"{name}.parquet").exists()]:
+                    _concatenate(holders, name, folder / f"{name}.parquet")
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -16,6 +16,11 @@ from pipeline.core.world import World
 from pipeline.storage.tables import tables
 
 RUN_TABLES = ("run_settings", "cohort", "steps", "items", "decisions", "impressions", "departures")
+# A run has a file only for those of these in which it has rows.
+JOURNAL_TABLES = (
+    *("agents", "memories", "plans", "messages", "searches"),
+    *("contacts", "viewer_departures", "slates", "answers", "fallbacks"),
+)
 
 _ROWS_PER_GROUP = 100_000
 _STEPS_PER_GROUP = 128
@@ -50,6 +55,10 @@ def write_run(
                 {"step": step.number, "creator_id": sample.creator_ids[creator]}
                 for creator in step.departures
             )
+            for name, rows in step.entries.items():
+                if name not in files:
+                    files[name] = stack.enter_context(_File(folder, name, run_id))
+                files[name].add_rows({"step": step.number, **row} for row in rows)
             files["impressions"].add(
                 {
                     "step": pa.repeat(step.number, len(shown.items)),
@@ -75,10 +84,14 @@ def _summary(step: Step) -> dict[str, Any]:
         "best_relevance": step.best_relevance,
         "viewer_fallbacks": len(step.impressions.fallbacks),
         "viewer_fallback_reason": min(step.impressions.fallbacks.values(), default=None),
+        "viewers_remaining": step.viewers_remaining,
+        "model_requests": step.model_requests,
     }
 
 
 def _deciders(shown: Impressions) -> pa.Array:
+    if shown.deciders is not None:
+        return pa.array(shown.deciders)
     fell_back = np.isin(shown.viewers, list(shown.fallbacks))
     return pa.array([shown.decided_by, FALLBACK]).take(fell_back.astype(np.int8))
 

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from pipeline.storage.database import Connection, load_parquet, replace_table
 from pipeline.storage.draft import Draft
 from pipeline.storage.folder import move_into_place, write_atomically
-from pipeline.storage.run_writer import RUN_TABLES
+from pipeline.storage.run_writer import JOURNAL_TABLES, RUN_TABLES
 from pipeline.storage.tables import tables
 
 _RECORD = "run.json"
@@ -61,11 +63,17 @@ class RunStore:
 
     def load(self, connection: Connection, run_ids: Sequence[str]) -> None:
         """Make the sim tables hold these runs, and no others."""
-        for name in RUN_TABLES:
+        for name in (*RUN_TABLES, *JOURNAL_TABLES):
             table = tables()[f"sim.{name}"]
             replace_table(connection, table.name, table.arrow_schema.empty_table())
-            files = [str(self.folder / run_id / f"{name}.parquet") for run_id in run_ids]
-            load_parquet(connection, table.name, files)
+            files = [self.folder / run_id / f"{name}.parquet" for run_id in run_ids]
+            load_parquet(connection, table.name, [str(file) for file in files if file.exists()])
+
+    def unanswered(self, run_id: str, before: int) -> dict[str, str]:
+        """By id, why each of a run's requests before a step got no valid reply."""
+        path = self.folder / run_id / "fallbacks.parquet"
+        rows = pq.ParquetFile(path).read().to_pylist() if path.exists() else []
+        return {row["request_id"]: row["reason"] for row in rows if row["step"] < before}
 
     def _failure_note(self, run_id: str) -> Path:
         return self.folder / f"{run_id}.failed"

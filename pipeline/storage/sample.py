@@ -6,6 +6,7 @@ from hashlib import sha256
 
 import numpy as np
 
+from pipeline.core.arrays import Ints
 from pipeline.core.creators.protocol import OwnItem
 from pipeline.core.profiles import CreatorEvidence
 from pipeline.core.world import Sample
@@ -29,6 +30,12 @@ def load_sample(connection: Connection) -> Sample:
         item_genres=np.array([genres.index(item["genre"]) for item in items]),
         interaction_users=np.asarray(pairs["user"], np.int64),
         interaction_items=np.asarray(pairs["item"], np.int64),
+    )
+
+
+def load_replies(connection: Connection) -> Ints:
+    return np.array(connection.execute(read_sql("sample/replies")).fetchall(), np.int64).reshape(
+        -1, 3
     )
 
 

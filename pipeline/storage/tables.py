@@ -26,6 +26,7 @@ _SOURCE_STAGES = {
 _ARROW_TYPES = {
     "varchar": pa.string(),
     "varchar[]": pa.list_(pa.string()),
+    "integer[]": pa.list_(pa.int32()),
     "integer": pa.int32(),
     "bigint": pa.int64(),
     "double": pa.float64(),
@@ -54,6 +55,8 @@ ARCHIVED = {
     "viewer_alignment": "eval.viewer_alignment",
     "viewer_genres": "eval.viewer_genres",
     "distillation_gap": "eval.distillation_gap",
+    "study_summary": "eval.study_summary",
+    "study_comparison": "eval.study_comparison",
     "profiles": "profiles.by_model",
 }
 
@@ -125,7 +128,8 @@ def _sources() -> list[Table]:
 def _marts() -> list[Table]:
     found = []
     for stage, default_schema in _MART_SCHEMAS.items():
-        for entry in _read(_MODELS / "marts" / stage / "_models.yml")["models"]:
+        files = sorted((_MODELS / "marts" / stage).rglob("_models.yml"))
+        for entry in (entry for file in files for entry in _read(file)["models"]):
             schema = entry.get("config", {}).get("schema", default_schema)
             found.append(_table(f"{schema}.{entry['name']}", entry, stage, entry["name"]))
     return found

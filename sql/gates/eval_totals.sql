@@ -26,7 +26,8 @@ steps as (
 
 select what, coalesce(found, 0)::bigint as found, coalesce(expected, 0)::bigint as expected
 from (values
-    ('Rows of eval.long_term', (select count(*) from eval.long_term), (select 9 * count(*) from runs)),
+    ('Rows of eval.long_term', (select count(*) from eval.long_term),
+        (select count(*) * (select if(count(viewers_remaining) > 0, 10, 9) from steps) from runs)),
     ('Current runs in eval.long_term',
         (select count(distinct run_id) from eval.long_term semi join runs using (run_id)),
         (select count(*) from runs)),

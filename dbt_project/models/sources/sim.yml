@@ -28,6 +28,15 @@ sources:
           - name: history_counterpart
             data_type: varchar
             description: The first scenario that differs only in having history creators, if any.
+          - name: study
+            data_type: varchar
+            description: The study that it is part of, if any.
+          - name: fork_from
+            data_type: varchar
+            description: The scenario that it branches from, if any.
+          - name: fork_at
+            data_type: integer
+            description: The first step at which it may differ from that one.
 
       - name: sweeps
         description: One row per scenario that a sweep made, and setting that was swept.
@@ -168,6 +177,12 @@ sources:
           - name: viewer_fallback_reason
             data_type: varchar
             description: What was wrong with one of those replies.
+          - name: viewers_remaining
+            data_type: integer
+            description: Viewers that have not left, at the end of the step; null where none can.
+          - name: model_requests
+            data_type: integer
+            description: Requests put to a language model, cached ones included. Null in a run from before this column.
 
       - name: items
         description: One row per item made in a run, or real item that opened its pool.
@@ -220,7 +235,7 @@ sources:
             description: The genre chosen.
           - name: decided_by
             data_type: varchar
-            description: llm; fallback where the model gave no valid reply; or the name of a policy that needs no model.
+            description: llm; fallback where the model gave no valid reply; planted by a study; or the name of a policy that needs no model.
           - name: written_by
             data_type: varchar
             description: The same, for the item's text.
@@ -254,7 +269,7 @@ sources:
             description: The user, as in small_youtube.users, that the viewer stands for.
           - name: position
             data_type: integer
-            description: The slot in the slate, from 1.
+            description: The slot in the slate, from 1. It counts on through a visit's further pages.
           - name: item_id
             data_type: varchar
             description: As in sim.items.

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pipeline.core.creators.protocol import FALLBACK, LLM, Creation, CreatorView, placeholder_title
 from pipeline.core.creators.slow_thinking import (
@@ -15,18 +16,33 @@ from pipeline.core.creators.slow_thinking import (
 )
 from pipeline.core.language import Form, LanguageModel, NoAnswer
 from pipeline.core.memory.creations import recall
-from pipeline.core.options import Options as BaseOptions
+from pipeline.core.memory.options import MemoryOptions
 from pipeline.core.prompts import creagent as prompts
 from pipeline.core.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quoted
 
 
 class CreAgent:
-    carries = ()
+    carries: tuple[str, ...] = ()
 
-    class Options(BaseOptions):
+    class Options(MemoryOptions):
         exposure_weight: float = Field(0.0, ge=0, le=1)  # b: an exposure's worth beside a watch
         memories: int = Field(3, ge=0, le=20)  # earlier items recalled when writing
         recency_decay: float = Field(0.9, gt=0, le=1)  # of a memory, per later item
+
+        # CreAgent has none of these. With `memory` alone, it gets the Generative Agents' stream.
+        memory: bool = False
+        sensory: bool = False
+        short_term: bool = False
+        forgetting: bool = False
+        reflection: bool = False
+        planning: bool = False
+
+        @model_validator(mode="after")
+        def _has_memory_to_work_on(self) -> Self:
+            for name in ("sensory", "short_term", "forgetting", "reflection"):
+                if getattr(self, name) and not self.memory:
+                    raise ValueError(f"{name} = true needs memory = true")
+            return self
 
     needs_llm = True
 
@@ -60,7 +76,7 @@ class CreAgent:
         )
         task = prompts.NEW_GENRE_ITEM if genre in new_genres(view) else prompts.KNOWN_GENRE_ITEM
         parts = [
-            profile_line(view),
+            profile_line(view.profile),
             memories and prompts.MEMORIES.format(items=memories),
             task.format(genre=plain(genre, GENRE_LENGTH)),
         ]

@@ -1,5 +1,6 @@
 """What a creator may know, and what it may decide."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -14,6 +15,19 @@ LLM = "llm"
 class Profile:
     social_identity: str
     intrinsic_motivation: str
+
+
+@dataclass(frozen=True)
+class RichProfile(Profile):
+    """With further lines for a prompt, which are already fit to stand in one."""
+
+    lines: tuple[str, ...]
+
+    @classmethod
+    def of(cls, profile: Profile, *lines: str) -> "RichProfile":
+        earlier = profile.lines if isinstance(profile, RichProfile) else ()
+        more = (*earlier, *filter(None, lines))
+        return cls(profile.social_identity, profile.intrinsic_motivation, more)
 
 
 @dataclass(frozen=True)
@@ -77,3 +91,7 @@ class CreatorPolicy(Protocol):
 def placeholder_title(view: CreatorView, genre: str) -> str:
     """A title that no one could take for a written one."""
     return f"[{genre} item, step {view.step}]"
+
+
+def is_placeholder(title: str) -> bool:
+    return re.fullmatch(r"\[.* item, step \d+\]", title, re.DOTALL) is not None

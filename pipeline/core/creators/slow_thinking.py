@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pipeline.core.creators.beliefs import beliefs, last_against_usual
-from pipeline.core.creators.protocol import Briefing, CreatorView
+from pipeline.core.creators.protocol import Briefing, CreatorView, Profile, RichProfile
 from pipeline.core.language import Choice, LanguageModel, NoAnswer
 from pipeline.core.memory.feedback import utility
 from pipeline.core.prompts import creagent as prompts
@@ -81,7 +81,12 @@ class SlowThinking:
     def _choice(
         self, view: CreatorView, purpose: str, question: str, options: tuple[str, ...]
     ) -> Choice:
-        parts = [profile_line(view), *_briefing(view.briefing), self._beliefs(view), question]
+        parts = [
+            profile_line(view.profile),
+            *_briefing(view.briefing),
+            self._beliefs(view),
+            question,
+        ]
         return Choice(
             purpose=purpose,
             subject=view.creator_id,
@@ -99,17 +104,24 @@ class SlowThinking:
             prompts.BELIEF.format(
                 genre=plain(belief.genre, GENRE_LENGTH),
                 skill=belief.skill,
-                audience=_audience(belief.audience),
+                audience=audience_words(belief.audience),
             )
             for belief in beliefs(view.items, weight)[: prompts.BELIEFS_SHOWN]
         )
         last_item = prompts.LAST_ITEM.format(
-            genre=plain(last.genre, GENRE_LENGTH), audience=_audience(utility(last, weight))
+            genre=plain(last.genre, GENRE_LENGTH), audience=audience_words(utility(last, weight))
         )
-        if (multiple := last_against_usual(view.items, weight)) is not None:
-            standing = next(words for most, words in prompts.STANDINGS if multiple <= most)
-            last_item += " " + prompts.STANDING.format(standing=standing)
-        return prompts.BELIEFS.format(beliefs="\n".join(lines), last=last_item)
+        return prompts.BELIEFS.format(
+            beliefs="\n".join(lines), last=last_item + standing(view, weight)
+        )
+
+
+def standing(view: CreatorView, exposure_weight: float) -> str:
+    """A sentence, after a space, on how the last item compares; nothing if that is not known."""
+    if (multiple := last_against_usual(view.items, exposure_weight)) is None:
+        return ""
+    words = next(words for most, words in prompts.STANDINGS if multiple <= most)
+    return " " + prompts.STANDING.format(standing=words)
 
 
 def new_genres(view: CreatorView) -> tuple[str, ...]:
@@ -117,9 +129,10 @@ def new_genres(view: CreatorView) -> tuple[str, ...]:
     return tuple(genre for genre in view.genres if genre not in made)
 
 
-def profile_line(view: CreatorView) -> str:
-    parts = (view.profile.social_identity, view.profile.intrinsic_motivation)
-    return prompts.PROFILE.format(profile=" ".join(plain(part, PROFILE_LENGTH) for part in parts))
+def profile_line(profile: Profile) -> str:
+    parts = (profile.social_identity, profile.intrinsic_motivation)
+    text = prompts.PROFILE.format(profile=" ".join(plain(part, PROFILE_LENGTH) for part in parts))
+    return "\n".join([text, *profile.lines]) if isinstance(profile, RichProfile) else text
 
 
 def _briefing(briefing: Briefing) -> list[str]:
@@ -137,7 +150,7 @@ def _briefing(briefing: Briefing) -> list[str]:
     return [line for line in lines if line]
 
 
-def _audience(value: float | None) -> str:
+def audience_words(value: float | None) -> str:
     return prompts.AUDIENCE_UNKNOWN if value is None else prompts.AUDIENCE.format(utility=value)
 
 

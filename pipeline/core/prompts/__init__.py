@@ -3,7 +3,15 @@
 import hashlib
 from types import ModuleType
 
-from pipeline.core.prompts import creagent, formats, profiles
+from pipeline.core.prompts import (
+    creagent,
+    creator_memory,
+    formats,
+    memory,
+    profiles,
+    recagent,
+    studies,
+)
 
 
 def version_of(*modules: ModuleType) -> str:
@@ -18,3 +26,4 @@ def version_of(*modules: ModuleType) -> str:
 
 
 PROMPTS_VERSION = version_of(formats, profiles, creagent)
+MINDS_VERSION = version_of(formats, memory, creator_memory, recagent, studies)

@@ -10,6 +10,7 @@ from pipeline.core.rerankers.fairrec import FairRec
 from pipeline.core.rerankers.mmr import Mmr
 from pipeline.core.rerankers.none import TopK
 from pipeline.core.rerankers.pmmf import Pmmf
+from pipeline.core.rerankers.swap import Swap
 from pipeline.core.rerankers.tfrom import Tfrom
 from pipeline.core.setup import Component
 
@@ -28,4 +29,5 @@ RERANKERS = {
     "tfrom": _on_platform(Tfrom),
     "pmmf": _on_platform(Pmmf),
     "cpfair": _on_platform(CpFair),
+    "swap": _on_platform(Swap),
 }

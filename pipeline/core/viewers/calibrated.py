@@ -9,7 +9,7 @@ from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.chance import draw_actions
 from pipeline.core.viewers.protocol import Response
-from pipeline.core.viewers.taste import TasteModel
+from pipeline.core.viewers.taste import SharesNow, TasteModel
 from pipeline.core.world import World
 
 _CALIBRATION_PAIRS = 100_000
@@ -18,15 +18,16 @@ _CALIBRATION_PAIRS = 100_000
 class CalibratedViewer:
     carries = ()
 
-    def __init__(self, world: World) -> None:
-        self._rules = world.rules
+    def __init__(self, world: World, shares_now: SharesNow | None = None) -> None:
+        self._rules, self._shares_now = world.rules, shares_now
         self._user_count = len(world.sample.user_ids)
         self._taste = TasteModel.fit(world.sample)
         self._intercept = _intercept(self._taste, world)
 
     def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
         slots = slates.shape[1]
-        logits = self._taste.logits(np.repeat(viewers, slots), slates.ravel(), catalog)
+        users = np.repeat(viewers, slots)
+        logits = self._taste.logits(users, slates.ravel(), catalog, self._shares_now)
         chances = expit(logits.reshape(slates.shape) + self._intercept)
         chances *= self._rules.position_decay ** np.arange(slots)
         actions = draw_actions(

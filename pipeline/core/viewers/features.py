@@ -1,5 +1,7 @@
 """What the real interactions say about a user and an item that may be new."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
@@ -21,6 +23,13 @@ FEATURES = (
     "mainstream_by_popularity",
 )
 _KINSHIP_RANK = 16
+
+
+class Shares(NamedTuple):
+    """By user and item: how much of the user's taste goes to the item's genre and creator."""
+
+    genre: Floats
+    creator: Floats
 
 
 class TasteFeatures:
@@ -49,17 +58,18 @@ class TasteFeatures:
         self._breadths = _centred(np.diff(counts.indptr) / totals)
         self._mainstream = _centred(shares @ self._popularities)
 
-    def of(self, users: Ints, items: Ints, catalog: Catalog) -> Floats:
-        """A row for each pair, and a column for each of FEATURES."""
+    def of(self, users: Ints, items: Ints, catalog: Catalog, now: Shares | None = None) -> Floats:
+        """A row for each pair, and a column for each of FEATURES. `now` overrides real shares."""
         creators = catalog.creators[items]
-        affinity = self._affinities[users, creators]
+        real = self._affinities[users, creators]
+        affinity = np.sqrt(now.creator) if now else real
         popularity, breadth = self._popularities[creators], self._breadths[users]
         return np.column_stack(
             [
-                self._genre_shares[users, catalog.genres[items]],
+                now.genre if now else self._genre_shares[users, catalog.genres[items]],
                 catalog.skills[items],
                 affinity,
-                self._kinship.of(users, creators, affinity),
+                self._kinship.of(users, creators, real),
                 popularity,
                 self._outputs[creators],
                 breadth,

@@ -138,7 +138,7 @@ class SlateForms:
     def _memory(self, viewer: int, catalog: Catalog) -> "_Memory":
         if viewer not in self._memories:
             real = self._real[viewer]
-            profile = _profile([self._sample.genres[genre] for genre in catalog.genres[real]])
+            profile = genre_profile([self._sample.genres[genre] for genre in catalog.genres[real]])
             self._memories[viewer] = _Memory(profile, self._options.recent_watches)
             self._memories[viewer].add(real, catalog)
         return self._memories[viewer]
@@ -167,7 +167,7 @@ def actions_in(answer: Mapping[str, str]) -> list[Action]:
     return [_ACTIONS[answer[name]] for name in names]
 
 
-def _profile(genres: Sequence[str]) -> str:
+def genre_profile(genres: Sequence[str]) -> str:
     shares = (
         prompts.GENRE_SHARE.format(genre=plain(genre, GENRE_LENGTH), share=count / len(genres))
         for genre, count in Counter(genres).most_common(prompts.GENRES_SHOWN)

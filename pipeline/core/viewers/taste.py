@@ -1,5 +1,6 @@
 """A logistic model of which items a real user goes on to engage with."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from pipeline.core.arrays import Flags, Floats, Ints
 from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
-from pipeline.core.viewers.features import TasteFeatures
+from pipeline.core.viewers.features import Shares, TasteFeatures
 from pipeline.core.viewers.holdout import hold_out
 from pipeline.core.world import Sample
 from pipeline.errors import InputError
+
+SharesNow = Callable[[Ints, Ints, Catalog], Shares]  # of users and items, once tastes have moved
 
 _NEGATIVES = 4
 _MOST_TRAINING_PAIRS = 200_000
@@ -42,11 +45,14 @@ class TasteModel:
         features = TasteFeatures(earlier).of(pairs.users, pairs.items, catalog)
         return cls(sample, *fit_logistic(features, pairs.liked))
 
-    def logits(self, users: Ints, items: Ints, catalog: Catalog) -> Floats:
+    def logits(
+        self, users: Ints, items: Ints, catalog: Catalog, now: SharesNow | None = None
+    ) -> Floats:
         logits = np.full(len(users), self.intercept, np.float64)
         for start in range(0, len(users), _PAIRS_PER_CHUNK):
             chunk = slice(start, start + _PAIRS_PER_CHUNK)
-            features = self._features.of(users[chunk], items[chunk], catalog)
+            pairs = users[chunk], items[chunk], catalog
+            features = self._features.of(*pairs, now(*pairs) if now else None)
             logits[chunk] += (features * self.weights).sum(axis=1)
         return logits
 

@@ -54,8 +54,13 @@ def findings(study: Study) -> list[Block]:
 def comparison(study: Study) -> list[Block]:
     compared = by_scenario(study.differences)
     blocks: list[Block] = []
+    is_measured = any(metric == "viewer_retention" for _, metric in study.levels)
+    sides = {
+        side: {k: m for k, m in metrics.items() if is_measured or k != "viewer_retention"}
+        for side, metrics in _SIDES.items()
+    }
     if compared:
-        tables = {side: _differences(study, side, metrics) for side, metrics in _SIDES.items()}
+        tables = {side: _differences(study, side, metrics) for side, metrics in sides.items()}
         is_long = len(compared) > _ROWS_IN_VIEW
         blocks += [
             Fold(f"What changes for {side}", [t]) if is_long else t for side, t in tables.items()
@@ -67,10 +72,14 @@ def comparison(study: Study) -> list[Block]:
         if len(details) > FEW_COMPARISONS:
             details = [Fold(f"Each of the {len(details)} comparisons in full", details)]
         blocks += details
-    levels = [_levels(study, side, metrics) for side, metrics in _SIDES.items()]
+    levels = [_levels(study, side, metrics) for side, metrics in sides.items()]
     is_many = len(study.scenarios) > FEW_COMPARISONS + 1
     blocks += [Fold("The level of each metric in each scenario", levels)] if is_many else levels
-    meanings = [Paragraph(m.meaning, f"{m.label}.", is_note=True) for m in METRICS.values()]
+    meanings = [
+        Paragraph(m.meaning, f"{m.label}.", is_note=True)
+        for metrics in sides.values()
+        for m in metrics.values()
+    ]
     return [*blocks, Fold("What the metrics mean", meanings)]
 
 

@@ -8,6 +8,7 @@ from pipeline.report.study import Study
 _STEP_METRICS = {  # its title, and its axis
     "watches": ("Watches", "Watches in the step"),
     "creators_remaining": ("Creators remaining", "Creators"),
+    "viewers_remaining": ("Viewers remaining", "Viewers"),
     "click_rate": ("Click rate", "Watches per item shown"),
     "pool_size": ("Items in the pool", "Items"),
 }

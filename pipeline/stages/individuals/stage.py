@@ -14,7 +14,6 @@ from pipeline.stages.gates import INDIVIDUALS, run_gated
 from pipeline.stages.individuals.asking import Asked, ask
 from pipeline.stages.individuals.plan import Inquiry, plan_inquiries
 from pipeline.stages.individuals.resampling import store_intervals
-from pipeline.stages.profiles import model_label
 from pipeline.stages.project import Project
 from pipeline.storage.dbt import run_dbt
 from pipeline.storage.tables import store_rows
@@ -89,7 +88,7 @@ def _rows(project: Project, inquiry: Inquiry, asked: Asked) -> Iterator[tuple[st
         yield "questions", vars(question) | named | {"position": position, "fold": fold}
     for note in asked.notes:
         yield "notes", note
-    model = model_label(project.settings.llm)
+    model = project.settings.llm.label
     for prediction in asked.predictions:
         yield "predictions", vars(prediction) | {"model": model}
     for prediction in _without_llm(inquiry):

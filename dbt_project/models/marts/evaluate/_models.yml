@@ -15,7 +15,7 @@ models:
         description: The run's seed, from 0.
       - name: metric
         data_type: varchar
-        description: user_welfare (watches), click_rate (watches per impression), relevance_lost (the share of the ranker's own slates' relevance that re-ranking gave up), creator_retention (creators at the end over those at the end of the warm-up), exposure_gini (over the whole cohort), exposure_merit_gini (of exposures over merit, which is real interactions per item times rate), worst_off_exposure (the share of exposures that the least-exposed fifth of the cohort gets), genre_diversity (mean over viewers of the entropy of genres shown, bits) or supply_diversity (entropy of genres made, bits).
+        description: user_welfare (watches), click_rate (watches per impression), relevance_lost (the share of the ranker's own slates' relevance that re-ranking gave up), creator_retention (creators at the end over those at the end of the warm-up), viewer_retention (the same for viewers; only if they can leave in some current run), exposure_gini (over the whole cohort), exposure_merit_gini (of exposures over merit, which is real interactions per item times rate), worst_off_exposure (the share of exposures that the least-exposed fifth of the cohort gets), genre_diversity (mean over viewers of the entropy of genres shown, bits) or supply_diversity (entropy of genres made, bits).
       - name: value
         data_type: double
         description: The metric; null where it is undefined, such as a click rate with no impressions.
@@ -93,7 +93,7 @@ models:
         description: The step, from 1.
       - name: metric
         data_type: varchar
-        description: watches, click_rate, creators_remaining or pool_size, as in sim.steps.
+        description: watches, click_rate, creators_remaining, viewers_remaining or pool_size, as in sim.steps.
       - name: mean
         data_type: double
         description: Mean over seeds.

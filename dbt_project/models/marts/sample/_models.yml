@@ -137,3 +137,16 @@ models:
       - name: is_synthetic
         data_type: boolean
         description: True for the generated demo data.
+
+  - name: replies
+    description: One row per sampled user and other sampled user whose comments it replied to.
+    columns:
+      - name: user_id
+        data_type: varchar
+        description: The user that replied.
+      - name: recipient_id
+        data_type: varchar
+        description: The user whose comment opened the thread.
+      - name: replies
+        data_type: bigint
+        description: How often, on any video.

@@ -1,0 +1,67 @@
+"""`creagent` creators who also remember how their items did, reflect, and keep a content plan."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pipeline.core.creators.creagent import CreAgent
+from pipeline.core.creators.protocol import Creation, CreatorView, RichProfile
+from pipeline.core.creators.slow_thinking import audience_words, profile_line, standing
+from pipeline.core.language import LanguageModel
+from pipeline.core.memory.faculties import Faculties
+from pipeline.core.memory.feedback import utility
+from pipeline.core.memory.turn import Turn
+from pipeline.core.prompts.creagent import SYSTEM
+from pipeline.core.prompts.creator_memory import EARNED, NEXT_VIDEO
+from pipeline.core.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quoted
+from pipeline.core.setup import Setup
+
+
+def creagent(options: CreAgent.Options, setup: Setup) -> CreAgent:
+    if options.memory or options.planning:
+        return ReflectiveCreAgent(options, setup.model, Faculties(options, setup))
+    return CreAgent(options, setup.model)
+
+
+class ReflectiveCreAgent(CreAgent):
+    """All that it observes comes from its view, so it knows no more than any creator."""
+
+    carries = ("mind",)
+
+    def __init__(
+        self, options: CreAgent.Options, model: LanguageModel, faculties: Faculties
+    ) -> None:
+        super().__init__(options, model)
+        self._faculties = faculties
+
+    @property
+    def mind(self) -> dict[str, Any]:
+        return self._faculties.save()
+
+    @mind.setter
+    def mind(self, state: dict[str, Any]) -> None:
+        self._faculties.restore(state)
+
+    def create(self, views: Sequence[CreatorView]) -> list[Creation]:
+        faculties, weight = self._faculties, self._options.exposure_weight
+        turns = [Turn(v.creator_id, v.step, SYSTEM, profile_line(v.profile), v.luck) for v in views]
+        observations, queries = [], []
+        for turn, view in zip(turns, views, strict=True):
+            last = view.items[-1]
+            named = {
+                "title": quoted(last.title, TITLE_LENGTH),
+                "genre": plain(last.genre, GENRE_LENGTH),
+            }
+            queries.append((turn, NEXT_VIDEO.format(**named)))
+            if (earned := utility(last, weight)) is not None:
+                text = EARNED.format(**named, audience=audience_words(earned))
+                observations.append((turn, text + standing(view, weight)))
+        faculties.observe(observations)
+        faculties.minds.rest(turns)
+        faculties.plans.update(turns)
+        return super().create(
+            [
+                replace(view, profile=RichProfile.of(view.profile, *lines))
+                for view, lines in zip(views, faculties.contexts(queries), strict=True)
+            ]
+        )

@@ -1,0 +1,55 @@
+"""Diffusion: a few viewers learn of a premiere that the recommender will never show."""
+
+from pydantic import Field
+
+from pipeline.core.creators.protocol import Creation
+from pipeline.core.luck import Luck
+from pipeline.core.options import Options as BaseOptions
+from pipeline.core.prompts import studies as prompts
+from pipeline.core.prompts.formats import TITLE_LENGTH, plain
+from pipeline.core.setup import Setup
+from pipeline.core.studies.protocol import Day, Study
+from pipeline.core.studies.questions import Question, put, recagents
+from pipeline.core.viewers.protocol import ViewerModel
+
+PLANTED = "planted"
+
+
+class Diffusion(Study):
+    class Options(BaseOptions):
+        # A word that nothing else holds, since a mention of it is what counts as knowing.
+        title: str = Field("Zephyra", pattern=r"^\w[\w ]{2,38}\w$")
+        premiere_step: int = Field(8, ge=1)
+        told: int = Field(1, ge=1)
+
+    def __init__(self, options: Options, setup: Setup) -> None:
+        self._options, self._setup = options, setup
+        self._title = plain(options.title, TITLE_LENGTH)
+
+    def begin_step(self, viewers: ViewerModel, luck: Luck) -> Creation | None:
+        cast, options, world = recagents(viewers).cast, self._options, self._setup.world
+        if luck.step == 1:
+            news = prompts.PREMIERE.format(title=self._title, step=options.premiere_step)
+            for viewer in luck.stream("told").permutation(cast.members)[: options.told].tolist():
+                cast.faculties.plant(cast.turn(viewer, luck, "told"), news)
+                self._setup.journal.note(
+                    "messages",
+                    sender_id=None,
+                    recipient_id=cast.ids[viewer],
+                    kind=PLANTED,
+                    text=news,
+                )
+                if not cast.faculties.minds.held(cast.ids[viewer]):  # it has no memory to plant in
+                    cast.deliver(viewer, news)
+        if luck.step != options.premiere_step:
+            return None
+        genres = world.sample.item_genres[world.sample.item_creators == world.creators[0]]
+        return Creation(world.sample.genres[genres[-1]], self._title, PLANTED, PLANTED)
+
+    def end_step(self, viewers: ViewerModel, day: Day, luck: Luck) -> None:
+        agents, text = recagents(viewers), prompts.KNOWS.format(title=self._title)
+        questions = [
+            Question(viewer, "knows", text, (prompts.YES, prompts.NO), text, evidence=self._title)
+            for viewer in agents.cast.present
+        ]
+        put(questions, agents, self._setup, luck)

@@ -1,0 +1,1 @@
+from eval.study_comparison where study = $1
