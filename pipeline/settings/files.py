@@ -9,7 +9,8 @@ from pipeline.errors import InputError
 if TYPE_CHECKING:
     from pipeline.settings.model import Settings
 
-PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.toml"))}
+_FILES = (Path(__file__).parent / "presets").glob("*.toml")
+PRESETS = {path.stem: path for path in sorted(_FILES, key=lambda file: file.stem)}
 
 
 def load_settings(path: Path) -> "Settings":

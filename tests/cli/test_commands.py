@@ -67,7 +67,7 @@ def test_init_writes_a_preset_and_never_overwrites(empty):
     assert empty.raw.is_dir()
     assert_refused(empty.cli("init"), "exists already")
     assert (empty.path / "creatorsim.toml").read_text() == PRESETS["paper"].read_text()
-    assert_refused(empty.cli("init", "--preset", "papr"), "first-run, lab, paper")
+    assert_refused(empty.cli("init", "--preset", "papr"), "cocoon, cocoon-llm, conformity")
 
 
 def test_wrong_input_is_refused_before_any_work(empty):

@@ -31,16 +31,20 @@ def test_the_asset_keys_stay(graph, empty):
         "clean": """clean.channels clean.comments clean.rejects clean.videos ops.files
             panel.answers panel.interviews panel.questions panel.respondents""",
         "sample": """eval.dataset_stats small_youtube.creators small_youtube.funnel
-            small_youtube.interactions small_youtube.items small_youtube.users""",
-        "profiles": "profiles.by_model profiles.creators",
+            small_youtube.interactions small_youtube.items small_youtube.replies
+            small_youtube.users""",
+        "profiles": "profiles.by_model profiles.creators profiles.expert_notes profiles.viewers",
         "models": "models.adapters models.distilled",
         "simulate": """sim.cohort sim.decisions sim.departures sim.impressions sim.items
-            sim.run_settings sim.runs sim.scenarios sim.simulations sim.steps sim.sweeps""",
+            sim.run_settings sim.runs sim.scenarios sim.simulations sim.steps sim.sweeps
+            sim.agents sim.answers sim.contacts sim.fallbacks sim.memories sim.messages sim.plans
+            sim.searches sim.slates sim.viewer_departures""",
         "evaluate": """eval.comparison eval.creator_alignment eval.creator_impact
             eval.creator_outcomes eval.creator_reward eval.distillation_gap eval.exploit_by_reward
             eval.exposure_curve eval.genre_mix eval.group_impact eval.long_term
             eval.next_genre eval.offline eval.step_metrics eval.summary eval.viewer_alignment
-            eval.viewer_genres""",
+            eval.viewer_genres eval.cocoon eval.conformity eval.diffusion eval.memory_ablation
+            eval.next_items eval.study_comparison eval.study_summary""",
         "individuals": """eval.individual_comparison eval.individual_fidelity eval.parity
             eval.person_fidelity eval.subgroup_fidelity individuals.answers individuals.notes
             individuals.people individuals.predictions individuals.questions

@@ -95,7 +95,8 @@ def test_a_wrong_setting_is_named(load, text, message):
 )
 def test_shipped_settings_load_and_compare_something(path):
     settings = load_settings(path)
-    assert any(map(settings.baseline_of, settings.scenarios)) or settings.asks_about_individuals
+    is_study = settings.asks_about_individuals or any(s.study for s in settings.scenarios.values())
+    assert is_study or any(map(settings.baseline_of, settings.scenarios))
 
 
 def test_every_setting_is_documented():

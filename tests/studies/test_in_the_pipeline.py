@@ -46,13 +46,11 @@ RUN = "run_id = (select run_id from sim.runs where is_current and scenario = '{}
 
 @pytest.fixture(scope="module")
 def server():
-    def mumbles_over_posts(body):
-        is_post = (
-            '"message": ' in (text := body["messages"][1]["content"]) and 'friend":' not in text
-        )
-        return "?" if is_post else valid_reply(body)
+    def mumbles_over_some_ratings(body):
+        is_rating = '"importance": ' in body["messages"][1]["content"]
+        return "?" if is_rating and body["seed"] // 1000 % 6 == 0 else valid_reply(body)
 
-    with ModelServer(mumbles_over_posts) as running:
+    with ModelServer(mumbles_over_some_ratings) as running:
         yield running
 
 

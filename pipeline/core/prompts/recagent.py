@@ -19,9 +19,9 @@ INTERESTS = Blank(
 )
 TRAITS = Blank(
     "traits",
-    max_words=8,
-    question="Give three adjectives for their character.",
-    lead="They are",
+    max_words=12,
+    question="In a few words, what is their character?",
+    lead="They seem to be",
 )
 ROLES = {
     "watcher": "You like to watch a lot.",
@@ -65,7 +65,8 @@ FRIEND_QUESTION = "Who do you chat with?"
 FRIEND_LEAD = "I chat with"
 MESSAGE = Blank("message", max_words=20, question="What do you tell them?", lead='"')
 ANSWERING = "{name} tells you: {text}"
-REPLY = Blank("reply", max_words=16, question="What do you say back?", lead='"')
+# With no first word given, small models repeat the message.
+REPLY = Blank("reply", max_words=16, question="What do you say back?", lead="Well,")
 
 # What a viewer observes. These go into its memory, and so into later prompts.
 WATCHED = "I watched {item}."
