@@ -37,7 +37,10 @@ def simulations_asset(settings: Settings) -> dg.AssetsDefinition:
             key_of,
             [
                 "small_youtube.interactions",
+                "small_youtube.replies",
                 "profiles.by_model",
+                "profiles.viewers",
+                "profiles.expert_notes",
                 "models.distilled",
                 "models.adapters",
             ],

@@ -125,7 +125,7 @@ def benchmark(sample, names, strengths, seeds):
 
 
 if __name__ == "__main__":
-    methods = [name for name in RERANKERS if name != "none"]
+    methods = [name for name in RERANKERS if name not in ("none", "swap")]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", help="a data folder that has been through `run --until sample`")
     parser.add_argument("--seeds", type=int, default=1)

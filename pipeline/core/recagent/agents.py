@@ -68,9 +68,7 @@ class RecAgents(Crowd):
             for row in np.flatnonzero(deciders == LLM).tolist()
         }
         fallbacks, onward = {}, {}
-        for row, answer in self._read(
-            {row: page for row, page in pages.items() if page[1]}
-        ).items():
+        for row, answer in self._read(pages).items():
             visit, items = pages[row]
             if isinstance(answer, NoAnswer):
                 deciders[row], fallbacks[visit.viewer] = FALLBACK, answer.reason
@@ -104,11 +102,12 @@ class RecAgents(Crowd):
         queries = [(visit.turn, " ".join([*visit.heard, *items])) for visit, items in arriving]
         for (visit, _), lines in zip(arriving, self.cast.faculties.contexts(queries), strict=True):
             visit.context = lines
-        forms = [
-            page_form(visit, items, is_last=visit.pages + 1 == self._pages)
-            for visit, items in pages.values()
-        ]
-        return dict(zip(pages, self._model.fill(forms), strict=True))
+        forms = {
+            row: page_form(visit, items, is_last=visit.pages + 1 == self._pages)
+            for row, (visit, items) in pages.items()
+            if items
+        }
+        return dict(zip(forms, self._model.fill(list(forms.values())), strict=True))
 
     def _look_back(self, visit: Visit, items: list[str], actions: Ints) -> None:
         is_watched = (actions == Action.WATCH) & ((actions == Action.LEAVE).cumsum() == 0)

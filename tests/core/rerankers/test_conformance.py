@@ -111,7 +111,20 @@ class TestCpFair(Method):
     component = "cpfair"
 
 
+class TestSwap(BuiltIn):
+    component = "swap"
+    knob, low, high = "count", 0, 5
+
+    @pytest.mark.parametrize("count", [0, 1, 3])
+    def test_it_swaps_exactly_that_many(self, count):
+        for request, slates in self._serve({"count": count}, steps=2):
+            assert ((slates != request.candidates.items[:, :5]).sum(axis=1) == count).all()
+
+
 def test_no_built_in_is_left_out():
     suites = [suite for name, suite in globals().items() if name.startswith("Test")]
     assert sorted(suite.component for suite in suites) == sorted(RERANKERS)
-    assert [suite.component for suite in suites if not issubclass(suite, Method)] == ["none"]
+    assert [suite.component for suite in suites if not issubclass(suite, Method)] == [
+        "none",
+        "swap",
+    ]
