@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -69,11 +69,19 @@ def find_calls(store: CallStore, person: Person) -> TheirCalls:
         return TheirCalls(ids, {run_id for (run_id,) in runs}, marks)
 
 
-def erase_calls(store: CallStore, calls: TheirCalls) -> int:
+def calls_of_runs(store: CallStore, run_ids: Collection[str]) -> set[int]:
+    if not store.path.exists():
+        return set()
+    with store.transaction() as database:
+        query = "SELECT id FROM calls WHERE run_id IN (SELECT value FROM json_each(?))"
+        return {call for (call,) in database.execute(query, [json.dumps(sorted(run_ids))])}
+
+
+def erase_calls(store: CallStore, calls: Collection[int]) -> int:
     """Returns how many cached replies went with them."""
     if not store.path.exists():
         return 0
-    ids = [json.dumps(sorted(calls.ids))]
+    ids = [json.dumps(sorted(calls))]
     with store.transaction() as database:
         database.execute("BEGIN IMMEDIATE")
         replies = len(database.execute(_DELETE_REPLIES, ids).fetchall())

@@ -16,7 +16,7 @@ from pipeline.ingest.collector.index import FILE_NAME, Index
 from pipeline.ingest.listing import list_raw
 from pipeline.ingest.rows import Source
 from pipeline.ingest.tracing import mentioning
-from pipeline.llm.erasure import TheirCalls, erase_calls, find_calls
+from pipeline.llm.erasure import TheirCalls, calls_of_runs, erase_calls, find_calls
 from pipeline.report.paper_folder import write_paper
 from pipeline.stages.identify import identify
 from pipeline.stages.project import Project
@@ -86,15 +86,23 @@ def _erase_work(project: Project, erased: Erased) -> set[str]:
             for channel_id in person.channels:
                 index.erase(channel_id)
     _reset_build(project.folder, person, calls.marks)
-    things["cached replies"] += erase_calls(project.calls, calls)
-    things["logged model calls"] += len(calls.ids)
+    _erase_calls(project, calls.ids, things)
     return calls.marks
+
+
+def _erase_calls(project: Project, calls: set[int], things: Counter[str]) -> None:
+    things["cached replies"] += erase_calls(project.calls, calls)
+    things["logged model calls"] += len(calls)
 
 
 def _erase_runs(project: Project, person: Person, calls: TheirCalls, things: Counter[str]) -> None:
     folder, work = project.runs.folder, project.folder.work
     asked = (folder / run_id for run_id in calls.run_ids)
     runs = {*files.runs_holding(folder, person), *filter(Path.is_dir, asked)}
+    # Viewers who talk pass things on in their own words, which no search would find.
+    talking = [run.name.removeprefix(".draft-") for run in runs if any(run.rglob("messages.*"))]
+    if hearsay := calls_of_runs(project.calls, talking) - calls.ids:
+        _erase_calls(project, hearsay, things)
     is_sampled, in_use = _current(project.folder.warehouse, person)
     if runs or calls.run_ids or is_sampled:
         # Neither weights nor a checkpoint show whom they learned from.

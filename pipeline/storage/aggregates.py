@@ -17,6 +17,19 @@ def _scenario(column: str = "scenario") -> str:
     return f"coalesce((select people from scenario_sizes s where s.scenario = t.{column}), 0)"
 
 
+def _study(column: str = "scenario") -> str:
+    """Where a model plays some of the viewers, a study is of those."""
+    played = f"""(
+        select min(played) from (
+            select count(distinct agent_id) filter (role = 'viewer') as played
+            from sim.runs r left join sim.agents using (run_id)
+            where r.scenario = t.{column} and r.is_current and r.viewer = 'recagent'
+            group by run_id
+        )
+    )"""
+    return _least(_scenario(column), played)
+
+
 def _least(*sizes: str) -> str:
     return f"least({', '.join(sizes)})"
 
@@ -36,6 +49,7 @@ _REAL_CREATORS = "(select count(*) from small_youtube.creators)"
 _STRIDE = f"ceil(50 * getvariable('min_group') / nullif({_SCENARIO}, 0))"
 _POINT = "round(50 * creator_share)"
 _SPACED = f"{_POINT} = 50 or ({_POINT} % {_STRIDE} = 0 and {_POINT} + {_STRIDE} <= 50)"
+_STUDIES = ("cocoon", "conformity", "diffusion", "memory_ablation", "next_items")
 _SCORED = """(
     select people from eval.individual_fidelity f
     where f.source = t.source and f.condition = t.condition
@@ -78,6 +92,14 @@ AGGREGATES = {
     "eval.viewer_alignment": Aggregate("viewer_model, model, scenario, m", "users"),
     "eval.offline": Aggregate("scenario, ranker, metric, k", "users"),
     "eval.next_genre": Aggregate("predictor", "creators"),
+    **{
+        f"eval.{study}": Aggregate("run_id, scenario, seed, step, metric", _study())
+        for study in _STUDIES
+    },
+    "eval.study_summary": Aggregate("study, scenario, step, metric", _study()),
+    "eval.study_comparison": Aggregate(
+        "study, scenario, baseline, metric", _least(_study(), _study("baseline"))
+    ),
     "eval.individual_fidelity": Aggregate("source, condition", "people"),
     "eval.individual_comparison": Aggregate("source, condition, baseline", "people"),
     # A subgroup's name is no label: it may be one person's answer.

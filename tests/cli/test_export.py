@@ -91,6 +91,22 @@ def test_neither_the_total_nor_parity_gives_a_subgroup_away(
     assert (parity["parity_difference"] == 0.5) == has_parity and "people" not in parity
 
 
+@pytest.mark.parametrize(("played", "is_suppressed"), [(9, True), (10, False)])
+def test_a_study_counts_the_viewers_that_a_model_played(
+    published, empty, tmp_path, played, is_suppressed
+):
+    empty.path.mkdir()
+    with duckdb.connect(shutil.copy(published.warehouse, empty.warehouse)) as connection:
+        connection.execute(f"""
+            update sim.runs set viewer = 'recagent' where scenario = 'mf';
+            insert into sim.agents by name select run_id, range as agent_id, 'viewer' as role
+                from sim.runs, range({played}) where scenario = 'mf';
+            insert into eval.study_summary by name select unnest(['mf', 'pop']) as scenario
+        """)
+    [rows] = exported(empty, tmp_path / "out", "eval.study_summary").values()
+    assert [row["is_suppressed"] for row in rows] == [is_suppressed, False]
+
+
 def test_individual_rows_need_the_flag_which_is_logged(copy, tmp_path):
     out = tmp_path / "out"
     with duckdb.connect(copy.warehouse) as connection:

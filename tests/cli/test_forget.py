@@ -83,7 +83,19 @@ def test_a_creator_is_gone_from_every_byte_and_others_replies_stay(copy, model):
     assert copy.rows("from eval.comparison") == comparison
     assert copy.value("select count(*) from ops.llm_calls") >= len(replies) > 0
     assert copy.value("select comment from duckdb_tables() where table_name = 'llm_calls'")
+    assert copy.value("select count(run_id) from ops.llm_calls") > 0
     assert model.requests == []
+
+
+@pytest.mark.slow
+def test_every_call_goes_of_a_run_in_which_viewers_talked(copy):
+    creator, _ = a_creator(copy)
+    run_id = copy.value("select run_id from sim.runs where scenario = 'agents'")
+    run = copy.path / "work/real/runs" / run_id
+    assert not (run / "messages.parquet").exists()
+    shutil.copy(run / "steps.parquet", run / "messages.parquet")
+    forget(copy, creator)
+    assert sqlite_rows(copy, "select distinct run_id from calls") == [(None,)]
 
 
 def test_an_id_that_a_respondent_and_a_commenter_share_needs_its_source(empty):

@@ -32,7 +32,7 @@ def keep(store, key, subject, prompt="Say.", reply="yes", quotes=()):
 
 
 def keys_left(store, person):
-    erase_calls(store, find_calls(store, person))
+    erase_calls(store, find_calls(store, person).ids)
     assert b"radios" not in b"".join(path.read_bytes() for path in store.path.parent.iterdir())
     with store.transaction() as database:
         return {key for (key,) in database.execute("SELECT key FROM replies")}
