@@ -91,6 +91,7 @@ def test_a_panel_reads_alike_however_it_was_saved(load, form):
         ({"p.csv": PANEL}, {"demographics": ["fath"]}, "no column 'fath'; did you mean 'faith'?"),
         ({"p.csv": PANEL}, {"waves": [1, 3]}, "no wave '3'. It has 1, 2."),
         ({"p.csv": HEADER + "a,pre,x,1\na,post,x,1\n"}, {}, "waves (post, pre) is not evident"),
+        ({"p.csv": PANEL + "a,#DIV/0!,x,1\n"}, {}, "waves (#DIV/0!, 1, 2) is not evident"),
         ({"p.csv": HEADER + "a,1,x,1\nA,2,x,1\n"}, {}, "No respondent of the panel is in both"),
         ({"p.csv": PANEL + ",2,x,1\n"}, {}, "p.csv, row 6: respondent_id is empty"),
         ({"p.csv": PANEL + "c,2,x,1,9\n"}, {}, "row 6: more fields than the header"),

@@ -66,7 +66,8 @@ def two_waves(responses: Sequence[Response], chosen: Sequence[int | str]) -> lis
         return labels[:2]
     numbers = {label: re.findall(r"\d+", label) for label in labels}
     by_number = {int(own[0]): label for label, own in numbers.items() if len(own) == 1}
-    if len(by_number) < len(labels):
+    patterns = {re.sub(r"[\d\s]+", "", label.casefold()) for label in labels}
+    if len(by_number) < len(labels) or len(patterns) > 1:
         raise InputError(
             f"The order of the panel's waves ({found}) is not evident. Name the two to use under "
             '[panel], earlier first, as in waves = ["before", "after"].'
