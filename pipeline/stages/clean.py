@@ -57,6 +57,8 @@ def _check(connection: Connection, settings: Settings, *, has_interviews: bool) 
             "The settings have a [panel] table, but no file in raw/ is a panel. Add one with the "
             "columns respondent_id and wave, or remove that table."
         )
+    if kinds & {*KINDS} and not settings.scenarios:
+        _log.info("clean: the settings name no scenario, so none is simulated")
     if not has_people or kinds & {*KINDS} or settings.individuals.reads_youtube:
         checks = check_clean(connection, settings.clean.max_reject_share)
     else:

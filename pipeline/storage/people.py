@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
-from pipeline.core.individuals import panel, youtube
+from pipeline.core.individuals import habits, panel, youtube
 from pipeline.core.individuals.people import Population, Question
 from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, records
 
-_EVENTS = {youtube.VIEWERS: "sample/viewer_events", youtube.CREATORS: "sample/creator_events"}
+_EVENTS = {habits.VIEWERS: "sample/viewer_events", habits.CREATORS: "sample/creator_events"}
 
 
 def load_population(connection: Connection, source: str) -> Population:
@@ -39,7 +39,7 @@ def _youtube(connection: Connection, source: str) -> Population:
     histories = defaultdict(list)
     for row in records(connection, read_sql(_EVENTS[source])):
         person_id = row.pop("person_id")
-        histories[person_id].append(youtube.Event(**row))
+        histories[person_id].append(habits.Event(**row))
     genres = records(connection, "select distinct genre from small_youtube.items order by genre")
     sized = records(connection, "from small_youtube.creators where subscriber_count is not null")
     subscribers = {row["creator_id"]: row["subscriber_count"] for row in sized}
@@ -47,5 +47,5 @@ def _youtube(connection: Connection, source: str) -> Population:
         source,
         histories,
         [row["genre"] for row in genres],
-        subscribers if source == youtube.CREATORS else {},
+        subscribers if source == habits.CREATORS else {},
     )

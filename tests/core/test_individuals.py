@@ -4,7 +4,7 @@ from zlib import crc32
 import numpy as np
 import pytest
 
-from pipeline.core.individuals import youtube
+from pipeline.core.individuals import habits, youtube
 from pipeline.core.individuals.agents import Agents
 from pipeline.core.individuals.bands import subgroups_of
 from pipeline.core.individuals.baselines import fitted, majority
@@ -151,11 +151,11 @@ def test_many_numbers_make_four_bands():
 
 def viewer(genres, creators="aaabbbccdddd"):
     events = [
-        youtube.Event(f"Title {day}{genre}", genre, creator, 3.0 * day, 3.0 * day - 0.5)
+        habits.Event(f"Title {day}{genre}", genre, creator, 3.0 * day, 3.0 * day - 0.5)
         for day, (genre, creator) in enumerate(zip(genres, creators, strict=True))
     ]
     histories = {"v": events, "too few": events[:5]}
-    [person] = youtube.youtube_population(youtube.VIEWERS, histories, "GMN", {}).people
+    [person] = youtube.youtube_population(habits.VIEWERS, histories, "GMN", {}).people
     return person
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pipeline.core.individuals import panel, youtube
+from pipeline.core.individuals import habits, panel, youtube
 from pipeline.core.individuals.agents import Agents
 from pipeline.core.individuals.design import Design
 from pipeline.core.individuals.people import Population
@@ -16,8 +16,8 @@ from pipeline.storage.people import load_population
 
 _SOURCES = {
     "panel": panel.SOURCE,
-    "individuals.viewers": youtube.VIEWERS,
-    "individuals.creators": youtube.CREATORS,
+    "individuals.viewers": habits.VIEWERS,
+    "individuals.creators": habits.CREATORS,
 }
 
 
