@@ -14,7 +14,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.cli.query import _defused
+from pipeline.cli.query import defused
 from pipeline.cli.terminal import errors, output, printable
 from pipeline.core.options import suggest
 from pipeline.errors import CreatorsimError, InputError
@@ -142,7 +142,7 @@ def _write_csv(rows: pa.RecordBatchReader, path: Path) -> int:
         writer = csv.writer(file)
         writer.writerow(rows.schema.names)
         for batch in rows:
-            columns = (map(_defused, column.to_pylist()) for column in batch.columns)
+            columns = (map(defused, column.to_pylist()) for column in batch.columns)
             writer.writerows(zip(*columns, strict=True))
             count += len(batch)
     return count

@@ -79,7 +79,7 @@ def _csv(names: list[str], rows: Iterator[Row]) -> None:
     # csv quotes a carriage return only if its own lines end in one.
     writer = csv.writer(SimpleNamespace(write=write), lineterminator="\r\n")
     for row in chain([names], rows):
-        cells = list(map(_defused, row))
+        cells = list(map(defused, row))
         defused += sum(isinstance(a, str) and a != b for a, b in zip(cells, row, strict=True))
         writer.writerow(cells)
     if defused:
@@ -89,7 +89,7 @@ def _csv(names: list[str], rows: Iterator[Row]) -> None:
         )
 
 
-def _defused(value: object) -> object:
+def defused(value: object) -> object:
     if not isinstance(value, str) or _HARMLESS.fullmatch(value):
         return value
     return _FORMULA.sub("'", value)
