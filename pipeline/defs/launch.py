@@ -10,13 +10,15 @@ from pipeline.defs.instance import open_instance, running
 from pipeline.defs.publication import publication
 from pipeline.defs.simulations import all_partitions
 from pipeline.errors import CreatorsimError
-from pipeline.stages.gates import stages_until
+from pipeline.stages.gates import INDIVIDUALS, stages_until, will_be_idle
 from pipeline.stages.project import Project
 
 
 def refresh(project: Project, config: Path | None, until: str = "evaluate") -> None:
     definitions = build_definitions(project.folder.root, config)
     groups = [*stages_until(until), "publish"]
+    if INDIVIDUALS in groups and will_be_idle(project, INDIVIDUALS):
+        groups.remove(INDIVIDUALS)  # even an idle step takes time
     assets = dg.AssetSelection.groups(*groups).resolve(definitions.resolve_asset_graph())
     run_config = {
         "ops": {publication.op.name: {"config": {"until": until}}},

@@ -25,10 +25,10 @@ def clean(project: Project) -> list[Check]:
 
         _log.info("clean: reading %s", "synthetic demo data" if folder.is_demo else folder.raw)
         with project.database() as connection:
-            staging, forgotten = folder.work / "staging", Forgotten.read(folder)
+            forgotten = Forgotten.read(folder)
             tables = [file for file in files if not is_interview(file)]
             options = settings.clean, settings.columns, forgotten
-            build_clean(connection, folder.raw, tables, staging, *options)
+            build_clean(connection, folder.raw, tables, project.staging, *options)
             load_panel(connection, folder.raw, files, settings, forgotten)
             return _check(connection, settings, has_interviews=len(tables) < len(files))
 

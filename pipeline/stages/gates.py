@@ -92,9 +92,25 @@ def stages_until(last: str) -> list[str]:
 
 
 def is_idle(project: Project, stage: str) -> bool:
+    has_videos = any(project.staging.glob("videos-*.parquet"))
+    if stage != INDIVIDUALS and has_videos and project.settings.scenarios:
+        return False  # the usual case, told without opening the database at every step
     with project.database() as connection:
         passed = passed_stages(connection, project.settings, among=["clean"])
         return stage in idle_stages(connection, project.settings, passed)
+
+
+def will_be_idle(project: Project, stage: str) -> bool:
+    """Before cleaning. It is known only if raw/ is as it was last cleaned."""
+    if not project.folder.build_database.exists():
+        return False
+    with project.database() as connection:
+        passed = passed_stages(connection, project.settings, among=["clean"])
+        cleaned = records(
+            connection, "select also_read from private.receipts where stage = 'clean'"
+        )
+        is_same = cleaned == [{"also_read": fingerprint(project.clean_inputs())}]
+        return is_same and stage in idle_stages(connection, project.settings, passed)
 
 
 def require(passed: dict[str, str], stage: str) -> str:

@@ -87,6 +87,10 @@ class Project:
         return [*self.raw_files(), *filter(None, [forgotten])]
 
     @property
+    def staging(self) -> Path:
+        return self.folder.work / "staging"
+
+    @property
     def calls(self) -> CallStore:
         return CallStore(self.folder.work / "llm.sqlite")
 

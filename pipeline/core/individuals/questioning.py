@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from pipeline.core.individuals.notes import Record, record_line, request_seed
 from pipeline.core.individuals.people import Question
@@ -45,6 +46,7 @@ def answer_text(wording: str, answer: str) -> str:
     return f"{_shortened(wording)}{'' if wording.endswith(('?', ':')) else ':'} {in_words(answer)}"
 
 
+@lru_cache(maxsize=4096)
 def _shortened(wording: str) -> str:
     """In the middle, since the questions of a grid differ at their ends."""
     text, half = plain(in_words(wording), 100 * _WORDING_LENGTH), _WORDING_LENGTH // 2
