@@ -95,6 +95,17 @@ def test_sound_prompts_pass_when_sent_repaired_or_cached(empty, server, monkeypa
     assert server.requests == []
 
 
+def test_a_record_cut_down_by_a_servers_embeddings_passes_and_is_known_to_be_cached(empty, server):
+    embedder = f'embedding_model = "openai/e"\nembedding_api_base = "{server.url}"'
+    project = Project.open(empty.configure(settings(server, '["summary"]', embedder)).path)
+    people = panels.population(*panels.waves(1), {"r0": [f"Day {n} was wet." for n in range(90)]})
+    inquiry = Inquiry(people, project.settings.panel, Design.of(people, folds=1), 1000)
+    assert len(rehearse(project, inquiry)) == 5
+    assert server.requests == []
+    assert ask(project, inquiry).audit.leaks == 0
+    assert rehearse(project, inquiry) == []
+
+
 def keep_the_group(monkeypatch):
     monkeypatch.setattr(agents, "without", lambda record, groups: list(record))
 

@@ -12,7 +12,7 @@ from pipeline.core.language import Embedder
 def excerpt(
     record: Sequence[Fact], topics: Sequence[str], characters: int, embedder: Embedder | None
 ) -> list[str]:
-    """Coarse facts come first. Without an embedder, as in a dry run, the opening lines follow."""
+    """Coarse facts come first. Without an embedder, the opening lines follow."""
     texts = [fact.text for fact in record]
     if sum(map(len, texts)) + len(record_line("") + "\n") * len(texts) <= characters:
         return texts

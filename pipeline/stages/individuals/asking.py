@@ -1,14 +1,18 @@
 """Puts one source's people to the language model, or rehearses that for an estimate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
+from pipeline.core.arrays import Floats
 from pipeline.core.individuals.agents import Reply, Sheet
 from pipeline.core.individuals.people import Prediction
 from pipeline.core.language import NoAnswer
 from pipeline.llm.client import open_model
 from pipeline.llm.dry import DryModel, Unsent
-from pipeline.llm.embeddings import open_embedder
+from pipeline.llm.embeddings import CachedEmbedder, open_embedder
 from pipeline.stages.individuals.audit import Audit, Auditor
 from pipeline.stages.individuals.plan import Inquiry
 from pipeline.stages.progress import Progress
@@ -22,6 +26,19 @@ class Asked:
     predictions: list[Prediction] = field(default_factory=list)
     notes: list[dict[str, Any]] = field(default_factory=list)  # rows of individuals.notes
     audit: Audit = field(default_factory=Audit)
+
+
+@dataclass(frozen=True)
+class _DryEmbedder:
+    """Gives the cached vectors. If one is missing, no prompt that needs it was ever sent."""
+
+    embedder: CachedEmbedder
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        known = self.embedder.cached(texts)
+        if known.keys() >= set(texts):
+            return np.array([known[text] for text in texts], float)
+        return np.zeros((len(texts), 1))
 
 
 def ask(project: Project, inquiry: Inquiry) -> Asked:
@@ -53,7 +70,8 @@ def rehearse(project: Project, inquiry: Inquiry) -> list[Unsent]:
     if not inquiry.design.people:
         return []
     model, batches = DryModel(project.settings.llm, project.calls), inquiry.design.batches()
-    agents = inquiry.agents(model, None)
+    embedder = open_embedder(project.settings.llm, project.calls, invocation=project.invocation)
+    agents = inquiry.agents(model, _DryEmbedder(embedder))
     rehearsed = batches[:: -(-len(batches) // _BATCHES_REHEARSED)]
     for batch in rehearsed:
         agents.answer(batch)
