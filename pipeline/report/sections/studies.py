@@ -9,9 +9,7 @@ from pipeline.report.drawing import COLOURS, Caption
 from pipeline.report.metrics import PLAIN
 from pipeline.report.study import Study
 from pipeline.report.study_words import STUDY_WORDS, StudyWords
-from pipeline.report.wording import listed
-
-_MOST_TOLD = 6
+from pipeline.report.wording import counted
 
 
 def studies(study: Study) -> list[Block]:
@@ -47,7 +45,7 @@ def _one(study: Study, name: str, words: StudyWords, scenarios: list[Row]) -> li
     blocks: list[Block] = [Heading(words.title), note(words.about), Charts(drawn), outcomes]
     if compared:
         blocks += [
-            _verdict(study, words, compared),
+            _verdict(words, compared),
             _differences(study, name, words, names, compared),
         ]
     return [
@@ -115,16 +113,10 @@ def _share(value: float | None) -> float | None:
     return value and min(max(value, 0), 1)
 
 
-def _verdict(study: Study, words: StudyWords, compared: list[Row]) -> Paragraph:
-    found = [
-        f"{words.outcomes[row['metric']].lower()} is "
-        f"{'higher' if row['difference'] > 0 else 'lower'} in {study.label(row['scenario'])}"
-        for row in compared
-        if row["is_established"] and row["metric"] in words.outcomes
-    ]
-    if not found:
-        return Paragraph("", lead="No difference from a baseline is established.")
-    return Paragraph(f"{listed(found, _MOST_TOLD)}.", lead="Established against the baseline:")
+def _verdict(words: StudyWords, compared: list[Row]) -> Paragraph:
+    shown = [row["is_established"] for row in compared if row["metric"] in words.outcomes]
+    total = counted(len(shown), "difference")
+    return Paragraph("", lead=f"Established: {sum(shown) or 'none'} of {total} from a baseline.")
 
 
 def _differences(
