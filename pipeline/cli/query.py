@@ -75,16 +75,16 @@ def _csv(names: list[str], rows: Iterator[Row]) -> None:
         line = line.removesuffix("\r\n") + "\n"
         sys.stdout.write(printable(line) if is_terminal else line)
 
-    is_terminal, defused = sys.stdout.isatty(), 0
+    is_terminal, changed = sys.stdout.isatty(), 0
     # csv quotes a carriage return only if its own lines end in one.
     writer = csv.writer(SimpleNamespace(write=write), lineterminator="\r\n")
     for row in chain([names], rows):
         cells = list(map(defused, row))
-        defused += sum(isinstance(a, str) and a != b for a, b in zip(cells, row, strict=True))
+        changed += sum(isinstance(a, str) and a != b for a, b in zip(cells, row, strict=True))
         writer.writerow(cells)
-    if defused:
+    if changed:
         errors().print(
-            f"{defused:,} text cells got a ' so that no spreadsheet runs them as formulas. "
+            f"{changed:,} text cells got a ' so that no spreadsheet runs them as formulas. "
             "For exact text, use --format json, or COPY (...) TO 'file.csv'."
         )
 

@@ -20,9 +20,10 @@ def models_in_use(settings: Settings) -> list[LlmSettings]:
 
 
 def models_that_may_charge(settings: Settings) -> list[LlmSettings]:
-    """With the embedding model, which is asked only if a record turns out to be too long."""
-    embedding = [settings.llm.for_embeddings()] if settings.asks_about_individuals else []
-    return [*models_in_use(settings), *embedding]
+    """With the embedding models of memories, and of records that turn out to be too long."""
+    embedding = [s.llm for s in settings.scenarios.values() if s.has_minds]
+    embedding += [settings.llm] * settings.asks_about_individuals
+    return [*models_in_use(settings), *(llm.for_embeddings() for llm in embedding)]
 
 
 def without_llm(settings: Settings) -> tuple[Settings, list[str]]:
