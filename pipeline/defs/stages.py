@@ -10,7 +10,7 @@ from pipeline.defs.metadata import check_result, describe, key_of, spec_of
 from pipeline.defs.resources import CreatorsimResource
 from pipeline.quality.checks import Check
 from pipeline.stages.clean import clean
-from pipeline.stages.evaluate import evaluate
+from pipeline.stages.evaluate import STUDY_TABLES, evaluate
 from pipeline.stages.gates import INDIVIDUALS, GateError, is_idle
 from pipeline.stages.gather import gather
 from pipeline.stages.individuals.stage import individuals
@@ -27,10 +27,15 @@ COLLECTED = dg.AssetKey(["raw", "youtube_api"])
 SIMULATIONS = dg.AssetKey(["sim", "simulations"])
 IDLE = "Nothing in raw/ or the settings calls for this stage."
 
-# Reported only when they hold rows, so that a folder without individuals does not pay for their
+# Reported only when they hold rows, so that a folder that does not use them does not pay for their
 # events. Dagster skips a step that lacks an input, so those that another step reads are not here.
 _OPTIONAL = {
-    name for name, table in tables().items() if table.stage == INDIVIDUALS or "panel." in name
+    *(name for name, table in tables().items() if table.stage == INDIVIDUALS or "panel." in name),
+    *(
+        f"sim.{name}"
+        for name in ("memories", "plans", "searches", "viewer_departures", "fallbacks")
+    ),
+    *STUDY_TABLES,
 } - {"panel.answers", "eval.individual_fidelity"}
 
 

@@ -14,7 +14,7 @@ from pipeline.storage.database import replace_table
 from pipeline.storage.dbt import run_dbt
 from pipeline.storage.tables import store_rows
 
-_STUDY_TABLES = [f"eval.{name}" for name in (*STUDIES, "study_summary", "study_comparison")]
+STUDY_TABLES = [f"eval.{name}" for name in (*STUDIES, "study_summary", "study_comparison")]
 _log = logging.getLogger(__name__)
 
 
@@ -34,7 +34,7 @@ def evaluate(project: Project) -> list[Check]:
             replace_table(connection, "inputs.student_t", student_t)
             replace_table(connection, "inputs.evaluation_settings", evaluation)
             validate_against_real_data(project, connection)
-            for name in _STUDY_TABLES:
+            for name in STUDY_TABLES:
                 store_rows(connection, name, [])
         has_studies = any(scenario.study for scenario in settings.scenarios.values())
         left_out = (

@@ -140,7 +140,7 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(running, copy, monkeypatch, c
         assert running(long, "workers = 1") == {}
     assert "resumed after step 13" in caplog.text
     resumed = files(copy)
-    assert len(resumed) == 7
+    assert len(resumed) == 7 + (keys.get("creator") == "creagent")  # which has sim.agents too
     running(long, "workers = 1", afresh=True)
     assert files(copy) == resumed
 
