@@ -115,7 +115,8 @@ def test_ask_shows_the_memories_of_that_step_and_changes_nothing(folder, server)
     agent = folder.value("select distinct agent_id from sim.agents where name = 'Viewer 2'")
     texts = f"select distinct text from sim.memories where agent_id = '{agent}' and event = 'formed' and stage = 'short_term' and {RUN.format('minds')}"
     early = {text for (text,) in folder.rows(f"{texts} and step = 1")}
-    late = {text for (text,) in folder.rows(f"{texts} and step > 1")} - early
+    # Its own doings only: a message of step 1 is in the prompt unread, and remembered at step 2.
+    late = {text for (text,) in folder.rows(f"{texts} and step > 1 and text like 'I %'")} - early
     before = contents()
     out, prompt = asked(
         folder, server, "viewer 2", "Seen anything?", "--run", "minds", "--step", "1"
