@@ -61,4 +61,5 @@ class Conformity(Study):
             about,
             preamble,
             prompts.SCORE_LEAD,
+            is_drawn=True,
         )

@@ -25,6 +25,7 @@ class Question:
     preamble: tuple[str, ...] = ()
     lead: str = ""
     truth: str | None = None
+    is_drawn: bool = False  # from the model's chances, as behaviour is; a test takes the likeliest
     evidence: str | None = None  # words that a memory of the matter would hold
 
 
@@ -36,7 +37,7 @@ def recagents(viewers: ViewerModel) -> RecAgents:
 def put(
     questions: Sequence[Question], agents: RecAgents, setup: Setup, luck: Luck
 ) -> list[str | None]:
-    """Each answer is the model's likeliest, and goes into the journal. None if it gave none."""
+    """Each answer goes into the journal too. It is None where the model gave none."""
     cast = agents.cast
     turns = [cast.turn(q.viewer, luck, f"question {q.cue}") for q in questions]
     cues = [(turn, question.cue) for turn, question in zip(turns, questions, strict=True)]
@@ -50,8 +51,11 @@ def put(
         for q, turn, lines in zip(questions, turns, known, strict=True)
     ]
     answers = []
-    for q, lines, chances in zip(questions, known, setup.model.choose(choices), strict=True):
-        answer = None if isinstance(chances, NoAnswer) else q.options[int(np.argmax(chances))]
+    replies = setup.model.choose(choices)
+    for q, turn, lines, chances in zip(questions, turns, known, replies, strict=True):
+        answer = None
+        if not isinstance(chances, NoAnswer):
+            answer = q.options[turn.draw(chances) if q.is_drawn else int(np.argmax(chances))]
         held = [memory.text for memory in cast.faculties.minds.held(cast.ids[q.viewer])]
         note_answer(
             setup,
