@@ -18,13 +18,14 @@ HOLD = (
 
 def test_the_sensor_ends_dead_runs_only_and_a_new_ui_tries_again(empty, monkeypatch):
     def tick(cursor=None):
-        context = dg.build_sensor_context(
+        # Left open, its instance would stay Dagster's current one for later tests.
+        with dg.build_sensor_context(
             instance_ref=instance.get_ref(),
             cursor=cursor,
             definitions=definitions,
             resources=definitions.resources,
-        )
-        return definitions.resolve_sensor_def("raw_changed").evaluate_tick(context)
+        ) as context:
+            return definitions.resolve_sensor_def("raw_changed").evaluate_tick(context)
 
     def is_finished():
         return [instance.get_run_by_id(run.run_id).is_finished for run in (working, starting)]
