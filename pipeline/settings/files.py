@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import InputError
 
@@ -13,6 +13,15 @@ _FILES = (Path(__file__).parent / "presets").glob("*.toml")
 PRESETS = {path.stem: path for path in sorted(_FILES, key=lambda file: file.stem)}
 
 
+def read_toml(path: Path, kind: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read the {kind} {path}: {error.strerror}.") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not valid UTF-8 TOML: {error}.") from None
+
+
 def load_settings(path: Path) -> "Settings":
     # Imported here so that listing the presets, as --help does, stays quick.
     from pydantic import ValidationError
@@ -20,11 +29,7 @@ def load_settings(path: Path) -> "Settings":
     from pipeline.settings.model import Settings
 
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        raise InputError(f"Cannot read the settings file {path}: {error.strerror}.") from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not valid UTF-8 TOML: {error}.") from None
+        return Settings.model_validate(read_toml(path, "settings file"))
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))

@@ -1,6 +1,5 @@
 """An interview's script."""
 
-import tomllib
 from collections import Counter
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from pydantic import Field, ValidationError, field_validator
 
 from pipeline.core.options import Options
 from pipeline.errors import InputError
+from pipeline.settings.files import read_toml
 
 VIEWING_HABITS = Path(__file__).parent / "scripts" / "viewing-habits.toml"
 
@@ -32,11 +32,7 @@ class Script(Options):
 
 def load_script(path: Path) -> Script:
     try:
-        return Script.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        raise InputError(f"Cannot read the script {path}: {error.strerror}.") from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not valid UTF-8 TOML: {error}.") from None
+        return Script.model_validate(read_toml(path, "script"))
     except ValidationError as error:
         first = error.errors()[0]
         place = " ".join(str(p + 1) if isinstance(p, int) else p for p in first["loc"])
