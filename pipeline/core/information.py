@@ -47,12 +47,7 @@ class GenreLedger:
     def __init__(self, world: World) -> None:
         sample = world.sample
         self._genres = sample.genres
-        counts = np.zeros((len(sample.user_ids), len(sample.genres)))
-        np.add.at(
-            counts, (sample.interaction_users, sample.item_genres[sample.interaction_items]), 1
-        )
-        counts = counts[world.viewers]
-        self._audience = (counts / counts.sum(axis=1, keepdims=True)).mean(axis=0).tolist()
+        self._audience = sample.genre_shares()[world.viewers].mean(axis=0).tolist()
         nothing = np.zeros((2, len(sample.genres)), np.int64)
         self.recent = deque([nothing], maxlen=world.rules.feedback_window)
 

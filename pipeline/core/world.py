@@ -26,6 +26,13 @@ class Sample:
     interaction_users: Ints
     interaction_items: Ints
 
+    def genre_shares(self) -> Floats:
+        """By user and genre, of the user's interactions."""
+        counts = np.zeros((len(self.user_ids), len(self.genres)))
+        np.add.at(counts, (self.interaction_users, self.item_genres[self.interaction_items]), 1)
+        shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        return shares
+
 
 @dataclass(frozen=True)
 class World:

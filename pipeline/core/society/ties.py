@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from pipeline.core.arrays import Floats, Ints
+from pipeline.core.arrays import Ints
 from pipeline.core.luck import Luck
 from pipeline.core.world import Sample, World
 
@@ -44,7 +44,7 @@ def strongest_ties(sample: Sample, replies: Ints, members: Ints, count: int) -> 
 
 def unlike_ties(sample: Sample, members: Ints, count: int, luck: Luck) -> Ints:
     """For each member, `count` strangers of other tastes in genres."""
-    shares = genre_shares(sample)
+    shares = sample.genre_shares()
     pairs = [np.zeros((0, 2), np.int64)]
     for number in range(count):
         met = luck.stream("new contacts", number).choice(members, (len(members), _STRANGERS_MET))
@@ -73,10 +73,3 @@ def community(world: World, size: int | str) -> Ints:
         closeness += (own @ own[[chosen[-1]]].T).toarray().ravel()
         closeness[chosen] = -np.inf
     return np.sort(cohort[chosen])
-
-
-def genre_shares(sample: Sample) -> Floats:
-    counts = np.zeros((len(sample.user_ids), len(sample.genres)))
-    np.add.at(counts, (sample.interaction_users, sample.item_genres[sample.interaction_items]), 1)
-    shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    return shares

@@ -46,9 +46,7 @@ class TasteFeatures:
         audiences = counts.sum(axis=0)
         outputs = np.maximum(np.bincount(sample.item_creators, minlength=creator_count), 1)
 
-        by_genre = np.zeros((user_count, len(sample.genres)))
-        np.add.at(by_genre, (users, sample.item_genres[items]), 1)
-        self._genre_shares = by_genre / totals[:, None]
+        self._genre_shares = sample.genre_shares()
         # The root keeps a devoted fan's share from swamping everything else.
         self._affinities = shares.sqrt()
         self._kinship = _Kinship(self._affinities, audiences)
