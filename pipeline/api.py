@@ -12,16 +12,16 @@ import pyarrow.parquet as pq
 from pydantic import ValidationError
 from threadpoolctl import threadpool_limits
 
-from pipeline.core.acts import Act, stage
 from pipeline.core.components import COMPONENTS
 from pipeline.core.creators.protocol import Profile
+from pipeline.core.engine.phases import Phase, build_simulation
 from pipeline.core.options import suggest
-from pipeline.core.rules import Rules
 from pipeline.core.setup import Setup
-from pipeline.core.world import World
+from pipeline.core.world.cohort import World
+from pipeline.core.world.rules import Rules
 from pipeline.errors import InputError
+from pipeline.runs.plugins import load_plugin
 from pipeline.settings.scenario import Scenario, as_text
-from pipeline.stages.plugins import load_plugin
 from pipeline.storage.database import CONFIG, connect, literal, records, replace_table
 from pipeline.storage.dbt import run_dbt
 from pipeline.storage.folder import DataFolder
@@ -75,7 +75,7 @@ def simulate(data: str | Path = "data", *, seed: int = 0, **settings: Any) -> Ru
     scenario, chosen, classes = _resolve(settings, folder.root)
     setup, profiles, tables = _read_warehouse(folder, scenario, seed)
     with TemporaryDirectory() as scratch, threadpool_limits(1, user_api="blas"):
-        steps = stage([Act(1, chosen, profiles)], setup, classes)
+        steps = build_simulation([Phase(1, chosen, profiles)], setup, classes)
         write_run(Path(scratch), _NAME, as_text(scenario.identity()), setup.world, steps)
         for name in _RUN_TABLES:
             path, schema = (

@@ -44,8 +44,8 @@ def run(
     """Bring everything up to date from DIR/raw/, and publish. With no data, run the demo."""
     from pipeline.cli.summary import print_summary
     from pipeline.defs import launch
-    from pipeline.stages.plan import plugin_fingerprints
-    from pipeline.stages.project import Project
+    from pipeline.project.project import Project
+    from pipeline.runs.plan import plugin_fingerprints
 
     project = Project.open(data, config)
     if until is None:
@@ -111,9 +111,9 @@ def init(
 def estimate(data: Data = DEFAULT_DATA, config: Config = None) -> None:
     """Show the calls, tokens, cost and time that run would take. It samples, and asks no model."""
     from pipeline.cli.summary import print_estimate
-    from pipeline.stages import estimate
+    from pipeline.estimate import remaining as estimate
+    from pipeline.project.project import Project
     from pipeline.stages.clean import clean
-    from pipeline.stages.project import Project
     from pipeline.stages.sample import sample
 
     project = Project.open(data, config)
@@ -134,7 +134,7 @@ def probe(
 ) -> None:
     """Test in 200 calls whether a model's creators respond to reward. It needs no data."""
     from pipeline.cli.probe import print_probe
-    from pipeline.stages.project import Project
+    from pipeline.project.project import Project
 
     print_probe(Project.open(data, config), model)
 
@@ -155,8 +155,8 @@ def ask(
 ) -> None:
     """Interview an LLM creator or viewer of a finished run, and see the memories that it used."""
     from pipeline.cli.ask import print_interview
-    from pipeline.stages.ask import ask
-    from pipeline.stages.project import Project
+    from pipeline.interviews.ask import ask
+    from pipeline.project.project import Project
 
     print_interview(ask(Project.open(data, config), agent, question, run, seed, step))
 
@@ -170,8 +170,8 @@ def collect(
     config: Config = None,
 ) -> None:
     """Fetch what is new on YouTube channels into DIR/raw/, with the key in $YOUTUBE_API_KEY."""
+    from pipeline.project.project import Project
     from pipeline.stages.collect import collect
-    from pipeline.stages.project import Project
 
     summary = collect(Project.open(data, config), channels or [])
     typer.echo(

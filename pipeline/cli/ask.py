@@ -5,7 +5,7 @@ from rich.table import Column, Table
 
 from pipeline.cli.terminal import output, printable
 from pipeline.core.memory.stream import Memory
-from pipeline.stages.ask import Interview
+from pipeline.interviews.ask import Interview
 
 
 def print_interview(interview: Interview) -> None:

@@ -18,12 +18,12 @@ from pipeline.cli.query import defused
 from pipeline.cli.terminal import errors, output, printable
 from pipeline.core.options import suggest
 from pipeline.errors import CreatorsimError, InputError
-from pipeline.storage.aggregates import AGGREGATES
+from pipeline.privacy.aggregates import AGGREGATES
+from pipeline.privacy.export_log import load_exports, log_exports, logged_exports
+from pipeline.privacy.suppression import prepare_suppression, suppressed
 from pipeline.storage.database import Connection, connect, scalar
-from pipeline.storage.export_log import load_exports, log_exports, logged_exports
 from pipeline.storage.folder import DataFolder, write_atomically
 from pipeline.storage.rewriting import qualified, rewritten
-from pipeline.storage.suppression import prepare_suppression, suppressed
 
 _ROWS_AT_ONCE = 50_000
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from pipeline.cli.terminal import output, printable
-from pipeline.stages.forget import Erased, forget
-from pipeline.stages.project import Project
-from pipeline.storage.export_log import logged_exports
+from pipeline.privacy.export_log import logged_exports
+from pipeline.privacy.forget import Erased, forget
+from pipeline.project.project import Project
 
 
 def print_forgetting(project: Project, given: str, source: str | None) -> None:

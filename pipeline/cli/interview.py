@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 from pipeline.cli.terminal import output, printable
+from pipeline.interviews.interview import interview
+from pipeline.project.project import Project
 from pipeline.settings.llm import NO_MODEL
 from pipeline.settings.script import VIEWING_HABITS, load_script
-from pipeline.stages.interview import interview
-from pipeline.stages.project import Project
 
 _PASTE_S = 0.05  # lines that follow each other this closely were pasted, not typed
 _HELP = "Enter ends an answer, and an empty one passes over the question. Ctrl-D stops for now."

@@ -35,7 +35,7 @@ def interview(
 ) -> None:
     """Interview a person at this terminal, or go on with one who stopped. Consent comes first."""
     from pipeline.cli.interview import hold_interview
-    from pipeline.stages.project import Project
+    from pipeline.project.project import Project
 
     hold_interview(Project.open(data, config), respondent_id, script)
 
@@ -84,6 +84,6 @@ def forget(
 ) -> None:
     """Remove one person from all that was derived from DIR/raw/, for good, and keep them out."""
     from pipeline.cli.forget import print_forgetting
-    from pipeline.stages.project import Project
+    from pipeline.project.project import Project
 
     print_forgetting(Project.open(data, config), person_id, source and source.value)

@@ -4,11 +4,11 @@ from rich import box
 from rich.table import Column, Table
 
 from pipeline.cli.terminal import output, printable
-from pipeline.core.probe import LEVELS, REQUESTS, ProbeResult, Rise, probe
+from pipeline.core.creators.probe import LEVELS, REQUESTS, ProbeResult, Rise, probe
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm.client import open_model
-from pipeline.stages.progress import Progress
-from pipeline.stages.project import Project
+from pipeline.project.progress import Progress
+from pipeline.project.project import Project
 
 _SLIGHT = 0.05  # a model that scores options has so little noise that any trifle is significant
 

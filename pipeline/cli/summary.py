@@ -8,6 +8,7 @@ from rich import box
 from rich.table import Column, Table
 
 from pipeline.cli.terminal import output, printable
+from pipeline.estimate.remaining import Task, in_words, total
 from pipeline.project_files import read_sql
 from pipeline.report import fidelity
 from pipeline.report.blocks import Row
@@ -15,7 +16,6 @@ from pipeline.report.comparison import Difference, by_scenario, differences
 from pipeline.report.grouping import short_labels
 from pipeline.report.metrics import METRICS, PLAIN
 from pipeline.report.sentences import overall
-from pipeline.stages.estimate import Task, in_words, total
 from pipeline.storage.database import connect, records, scalar
 from pipeline.storage.folder import DataFolder
 

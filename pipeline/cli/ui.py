@@ -11,7 +11,7 @@ from pipeline.defs.assembly import build_definitions
 from pipeline.defs.automation import UI_SESSION
 from pipeline.defs.instance import open_instance
 from pipeline.errors import InputError
-from pipeline.stages.project import Project
+from pipeline.project.project import Project
 
 _HOST = "127.0.0.1"
 

@@ -8,16 +8,16 @@ import numpy as np
 from pipeline.conformance.suite import Suite
 from pipeline.conformance.worlds import CREATORS, GENRES, USERS, small_sample, small_world
 from pipeline.core.arrays import NO_ITEM, Ints, Scores
-from pipeline.core.catalog import Catalog
 from pipeline.core.components import build
 from pipeline.core.creators.protocol import Profile
-from pipeline.core.engine import Agents, Simulation
+from pipeline.core.engine.retrieval import retrieve
+from pipeline.core.engine.simulation import Agents, Simulation
+from pipeline.core.engine.state import declares_state, restore, state_of
 from pipeline.core.luck import Luck
 from pipeline.core.rankers.protocol import NO_FEEDBACK, Feedback, Ranker
-from pipeline.core.retrieval import retrieve
 from pipeline.core.setup import Setup
-from pipeline.core.state import declares_state, restore, state_of
 from pipeline.core.viewers.protocol import Action
+from pipeline.core.world.catalog import Catalog
 
 _K = 5
 _OTHERS = {"creator": "history", "viewer": "calibrated", "reranker": "none", "information": "none"}
@@ -133,9 +133,9 @@ def _catalog(rounds: int) -> Catalog:
 
 def _feedback(catalog: Catalog) -> Feedback:
     """A slate of recent items for every second viewer."""
-    luck, viewers = Luck(0).stream("feedback"), np.arange(0, USERS, 2)
-    items = len(catalog) - 1 - np.concatenate([luck.permutation(80)[:_K] for _ in viewers])
-    return Feedback(np.repeat(viewers, _K), items, luck.random(len(items)) < 0.3)
+    rng, viewers = Luck(0).stream("feedback"), np.arange(0, USERS, 2)
+    items = len(catalog) - 1 - np.concatenate([rng.permutation(80)[:_K] for _ in viewers])
+    return Feedback(np.repeat(viewers, _K), items, rng.random(len(items)) < 0.3)
 
 
 def _score(ranker: Ranker, viewers: Ints, items: Ints, catalog: Catalog) -> Scores:

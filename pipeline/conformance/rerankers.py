@@ -11,10 +11,10 @@ from pipeline.conformance.slate_requests import Request, requests
 from pipeline.conformance.suite import Suite
 from pipeline.conformance.worlds import small_world
 from pipeline.core.arrays import NO_ITEM, Ints
-from pipeline.core.catalog import Catalog
-from pipeline.core.retrieval import relevance
-from pipeline.core.state import declares_state, restore, state_of
-from pipeline.core.world import World
+from pipeline.core.engine.retrieval import relevance
+from pipeline.core.engine.state import declares_state, restore, state_of
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import World
 
 
 class RerankerSuite(Suite):

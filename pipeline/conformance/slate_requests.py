@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.core.arrays import NO_ITEM, Floats, Ints, Scores
-from pipeline.core.catalog import Catalog
+from pipeline.core.engine.retrieval import retrieve
 from pipeline.core.luck import Luck
 from pipeline.core.rankers.protocol import Feedback
 from pipeline.core.rerankers.protocol import Candidates
-from pipeline.core.retrieval import retrieve
-from pipeline.core.world import World
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import World
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class _NarrowRanker:
     scale: float
     shift: float
 
-    def fit(self, feedback: Feedback, catalog: Catalog, luck: np.random.Generator) -> None:
+    def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None:
         """There is nothing to learn."""
 
     def score(
-        self, viewers: Ints, items: Ints, catalog: Catalog, luck: np.random.Generator
+        self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
     ) -> Scores:
         liked = catalog.genres[items] == viewers[:, None] % self.genre_count
-        noise = luck.normal(0, 0.1, liked.shape)
+        noise = rng.normal(0, 0.1, liked.shape)
         scores: Scores = 0.5 * liked + self.popularity[catalog.creators[items]] + noise
         return scores * self.scale + self.shift
 

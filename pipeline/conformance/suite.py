@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from pipeline.conformance.worlds import small_world
 from pipeline.core.components import build, guarded
 from pipeline.core.setup import Setup
-from pipeline.core.world import World
+from pipeline.core.world.cohort import World
 
 
 class Suite:

@@ -7,10 +7,10 @@ import numpy as np
 from pipeline.conformance.suite import Suite
 from pipeline.conformance.worlds import USERS, small_sample
 from pipeline.core.arrays import NO_ITEM, Ints
-from pipeline.core.catalog import Catalog
+from pipeline.core.engine.state import declares_state, restore, state_of
 from pipeline.core.luck import Luck
-from pipeline.core.state import declares_state, restore, state_of
 from pipeline.core.viewers.protocol import Action
+from pipeline.core.world.catalog import Catalog
 
 _REAL = Catalog.of_real_items(small_sample())
 _CATALOG = _REAL.extended(np.arange(5), np.arange(5) % 4, np.ones(5), ["New"] * 5)

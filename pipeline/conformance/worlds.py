@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.creators.protocol import OwnItem
-from pipeline.core.rules import Rules
-from pipeline.core.world import Sample, World
+from pipeline.core.world.cohort import Sample, World
+from pipeline.core.world.rules import Rules
 
 GENRES = ("Comedy", "Gaming", "Music", "Sports")
 CREATORS, ITEMS_EACH, USERS = 32, 8, 120
 
 
 def small_sample() -> Sample:
-    luck = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     creators = np.repeat(np.arange(CREATORS), ITEMS_EACH)
     genres = creators % len(GENRES)
     genres[::ITEMS_EACH] = (genres[::ITEMS_EACH] + 1) % len(GENRES)  # one stray item each
@@ -21,7 +21,7 @@ def small_sample() -> Sample:
     liked = []
     for user in range(USERS):
         weights = appeal * np.where(genres == user % len(GENRES), 20, 1)
-        liked.append(luck.choice(len(creators), 12, replace=False, p=weights / weights.sum()))
+        liked.append(rng.choice(len(creators), 12, replace=False, p=weights / weights.sum()))
     return Sample(
         genres=GENRES,
         creator_ids=tuple(f"c{number}" for number in range(CREATORS)),

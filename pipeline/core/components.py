@@ -16,9 +16,8 @@ from pipeline.core.creators.creagent import CreAgent
 from pipeline.core.creators.gradient import CfdCreator, LbrCreator
 from pipeline.core.creators.reflective import creagent
 from pipeline.core.creators.simuline import SimuLineCreator
-from pipeline.core.engine import Agents
-from pipeline.core.guards import GUARDS, Guard, GuardedReranker
-from pipeline.core.information import AudienceSignal, NoSignal
+from pipeline.core.engine.guards import GUARDS, Guard, GuardedReranker
+from pipeline.core.engine.simulation import Agents
 from pipeline.core.memory.options import MemoryOptions
 from pipeline.core.rankers.registry import RANKERS
 from pipeline.core.recagent.agents import RecAgents
@@ -30,6 +29,7 @@ from pipeline.core.society.options import CrowdOptions
 from pipeline.core.viewers.calibrated import CalibratedViewer
 from pipeline.core.viewers.distilled import DistilledViewer, ViewerFit
 from pipeline.core.viewers.llm import LlmViewer
+from pipeline.core.world.information import AudienceSignal, NoSignal
 
 COMPONENTS: dict[str, dict[str, Component]] = {
     "creator": {

@@ -26,9 +26,9 @@ class NegativeSampler:
         self._candidates = np.flatnonzero(np.bincount(items))
         self.touched = PairSet(users, items)
 
-    def draw(self, users: Ints, luck: np.random.Generator) -> tuple[Ints, Flags]:
+    def draw(self, users: Ints, rng: np.random.Generator) -> tuple[Ints, Flags]:
         """An item for each user, and whether it is usable: one that the user never touched."""
-        items = luck.choice(self._candidates, len(users))
+        items = rng.choice(self._candidates, len(users))
         return items, ~self.touched.holds(users, items)
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.arrays import Ints
-from pipeline.core.journal import Journal
+from pipeline.core.engine.journal import Journal
 from pipeline.core.language import Embedder, LanguageModel
 from pipeline.core.luck import Luck
 from pipeline.core.options import Options
 from pipeline.core.rankers.protocol import History
-from pipeline.core.world import World
+from pipeline.core.world.cohort import World
 from pipeline.errors import InputError
 
 # Replies have a row for each user who answered another: the two users, and how often.
@@ -81,7 +81,7 @@ class Setup:
         )
 
     @property
-    def ranker_luck(self) -> np.random.Generator:
+    def ranker_rng(self) -> np.random.Generator:
         return Luck(self.seed).stream("ranker start")
 
 

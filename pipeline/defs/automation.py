@@ -9,11 +9,11 @@ from pipeline.defs.publication import is_fresh
 from pipeline.defs.resources import CreatorsimResource
 from pipeline.defs.simulations import all_partitions
 from pipeline.defs.stages import COLLECTED
+from pipeline.defs.watch import has_unpublished_data, unbudgeted_model, unfinished_delivery
 from pipeline.errors import InputError
+from pipeline.project.fingerprints import fingerprint
 from pipeline.settings.model import Settings
-from pipeline.stages.fingerprints import fingerprint
-from pipeline.stages.gates import INDIVIDUALS, STAGES
-from pipeline.stages.watch import has_unpublished_data, unbudgeted_model, unfinished_delivery
+from pipeline.stages.receipts import INDIVIDUALS, STAGES
 
 UI_SESSION = "CREATORSIM_UI_SESSION"  # a variable that differs with each `creatorsim ui`
 

@@ -10,8 +10,8 @@ from pipeline.defs.instance import open_instance, running
 from pipeline.defs.publication import publication
 from pipeline.defs.simulations import all_partitions
 from pipeline.errors import CreatorsimError
-from pipeline.stages.gates import INDIVIDUALS, stages_until, will_be_idle
-from pipeline.stages.project import Project
+from pipeline.project.project import Project
+from pipeline.stages.receipts import INDIVIDUALS, stages_until, will_be_idle
 
 
 def refresh(project: Project, config: Path | None, until: str = "evaluate") -> None:

@@ -7,9 +7,9 @@ from typing import Any
 
 import dagster as dg
 
+from pipeline.project.project import Project
 from pipeline.quality.checks import Check, failures
 from pipeline.report.comparison import differences
-from pipeline.stages.project import Project
 from pipeline.storage.database import Connection, records, scalar
 from pipeline.storage.tables import Table, upstream_of
 

@@ -7,8 +7,8 @@ import dagster as dg
 
 from pipeline.defs.metadata import data_label, key_of, markdown_table
 from pipeline.defs.resources import CreatorsimResource
+from pipeline.defs.watch import staleness
 from pipeline.stages.publish import publish
-from pipeline.stages.watch import staleness
 from pipeline.storage.database import connect, records
 
 WAREHOUSE = dg.AssetKey("warehouse")

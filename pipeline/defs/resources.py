@@ -11,7 +11,7 @@ import duckdb
 
 from pipeline.defs.instance import claim
 from pipeline.errors import CreatorsimError
-from pipeline.stages.project import Project
+from pipeline.project.project import Project
 
 
 class CreatorsimResource(dg.ConfigurableResource):  # type: ignore[type-arg]

@@ -11,9 +11,9 @@ from pipeline.defs.metadata import check_result, data_label, key_of, markdown_ta
 from pipeline.defs.resources import CreatorsimResource
 from pipeline.defs.stages import IDLE, SIMULATIONS
 from pipeline.quality.checks import Check, failures
+from pipeline.runs.making import RunOutcome, simulate
 from pipeline.settings.model import Settings
-from pipeline.stages.gates import is_idle
-from pipeline.stages.simulate import RunOutcome, simulate
+from pipeline.stages.receipts import is_idle
 
 _GATE = dg.AssetCheckSpec(
     "run_gate",

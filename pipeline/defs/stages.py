@@ -8,18 +8,18 @@ import dagster as dg
 
 from pipeline.defs.metadata import check_result, describe, key_of, spec_of
 from pipeline.defs.resources import CreatorsimResource
+from pipeline.estimate.limits import require_sound_limits
+from pipeline.estimate.preflight import preflight
+from pipeline.project.project import Project
 from pipeline.quality.checks import Check
 from pipeline.stages.clean import clean
 from pipeline.stages.evaluate import STUDY_TABLES, evaluate
-from pipeline.stages.gates import INDIVIDUALS, GateError, is_idle
-from pipeline.stages.gather import gather
-from pipeline.stages.individuals.stage import individuals
-from pipeline.stages.limits import require_sound_limits
+from pipeline.stages.individuals import individuals
 from pipeline.stages.models import models
-from pipeline.stages.preflight import preflight
 from pipeline.stages.profiles import profiles
-from pipeline.stages.project import Project
+from pipeline.stages.receipts import INDIVIDUALS, GateError, is_idle
 from pipeline.stages.sample import sample
+from pipeline.stages.simulate import gather
 from pipeline.storage.database import scalar
 from pipeline.storage.tables import Table, tables
 

@@ -18,9 +18,9 @@ from pipeline.ingest.rows import NotData, Source, Unreadable
 from pipeline.ingest.screen import Screen
 from pipeline.ingest.staging import Reading, Staging
 from pipeline.ingest.values.typed import Converter
+from pipeline.privacy.forgotten import NOBODY, YOUTUBE_ROLES, Forgotten
 from pipeline.settings.clean import CleanSettings
 from pipeline.settings.columns import ColumnSettings
-from pipeline.storage.forgotten import NOBODY, YOUTUBE_ROLES, Forgotten
 
 _LOG = pa.schema(
     dict.fromkeys(["file", "format", "kind", "status", "note"], pa.string())

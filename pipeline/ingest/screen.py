@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from pipeline.ingest.rows import Kind
 from pipeline.ingest.staging import define_macros
+from pipeline.privacy.forgotten import YOUTUBE_ROLES, Forgotten, digest
 from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection
-from pipeline.storage.forgotten import YOUTUBE_ROLES, Forgotten, digest
 
 _CHANNEL_ID = re.compile(r"UC[A-Za-z0-9_-]{22}")
 _FREE_TEXTS = ("text", "title", "description")

@@ -6,9 +6,9 @@ from pathlib import Path
 from statistics import fmean
 
 from pipeline.core.creators.creagent import CreAgent
+from pipeline.core.creators.experience import Experience, Recorder
 from pipeline.core.creators.protocol import CreatorPolicy
-from pipeline.core.events import Step
-from pipeline.core.experience import Experience, Recorder
+from pipeline.core.engine.events import Step
 from pipeline.core.luck import Luck
 from pipeline.errors import InputError
 from pipeline.llm.adapters import require_adaptable

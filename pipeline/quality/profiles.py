@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pipeline.core.profiles import MAX_COPIED_SHARE, copied_share
+from pipeline.core.creators.profiles import MAX_COPIED_SHARE, copied_share
 from pipeline.quality.checks import Check
 from pipeline.quality.rules import REBUILD, Rule, equal, some_rows, validate, within, zero
 

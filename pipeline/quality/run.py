@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.core.creators.protocol import FALLBACK
-from pipeline.core.world import World
+from pipeline.core.world.cohort import World
 from pipeline.quality.checks import Check
 from pipeline.quality.rules import Rule, equal, validate, within, zero
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, Self
 
-from pipeline.core.engine import ENGINE_VERSION
+from pipeline.core.engine.simulation import ENGINE_VERSION
 from pipeline.settings.model import Settings
 
 _LIBRARIES = (

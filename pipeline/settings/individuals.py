@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from pipeline.core.individuals.conditions import CONDITIONS, WITHOUT_LLM
 from pipeline.core.options import Options, suggest
-from pipeline.core.rules import CohortSize
+from pipeline.core.world.rules import CohortSize
 
 
 def _questions(given: Any) -> Any:

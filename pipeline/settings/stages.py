@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from pipeline.core.options import Options
-from pipeline.core.rules import Rules
+from pipeline.core.world.rules import Rules
 
 _HUGE = 2**31 - 1
 

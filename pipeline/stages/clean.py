@@ -5,13 +5,13 @@ import shutil
 
 from pipeline.errors import InputError
 from pipeline.ingest.rows import KINDS
+from pipeline.privacy.forgotten import Forgotten
+from pipeline.project.fingerprints import code_fingerprint, fingerprint
+from pipeline.project.project import Project, holds_no_data
 from pipeline.quality.checks import Check, failures
 from pipeline.settings.model import Settings
-from pipeline.stages.fingerprints import code_fingerprint, fingerprint
-from pipeline.stages.gates import run_gated
-from pipeline.stages.project import Project, holds_no_data
+from pipeline.stages.receipts import run_gated
 from pipeline.storage.database import Connection, records
-from pipeline.storage.forgotten import Forgotten
 
 _log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from pydantic import ValidationError
 
 from pipeline.errors import InputError
 from pipeline.ingest import collector
+from pipeline.privacy.forgotten import Forgotten
+from pipeline.project.project import Project
 from pipeline.settings.collect import CollectSettings
-from pipeline.stages.project import Project
-from pipeline.storage.forgotten import Forgotten
 
 _log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.core.studies.registry import STUDIES
+from pipeline.fitting.validation import validate_against_real_data
+from pipeline.project.project import Project
 from pipeline.quality.checks import Check
-from pipeline.stages.gates import run_gated
-from pipeline.stages.project import Project
-from pipeline.stages.validation import validate_against_real_data
+from pipeline.stages.receipts import run_gated
 from pipeline.storage.database import replace_table
 from pipeline.storage.dbt import run_dbt
 from pipeline.storage.tables import store_rows

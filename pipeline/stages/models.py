@@ -9,16 +9,16 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from pipeline.core.creators.choice import fit_genre_choice
-from pipeline.core.replay import replay
+from pipeline.core.engine.replay import replay
 from pipeline.core.validation.creators import score_distilled_creator
 from pipeline.core.viewers.distilled import fit_viewer, score_distilled_viewer
 from pipeline.errors import CreatorsimError
+from pipeline.fitting.adapters import tune
+from pipeline.project.project import Project
 from pipeline.quality.checks import Check
-from pipeline.stages.adapters import tune
-from pipeline.stages.gates import run_gated
-from pipeline.stages.plan import PlannedRun, plan_runs, plugin_fingerprints
-from pipeline.stages.project import Project
-from pipeline.stages.simulate import bring_up_to_date
+from pipeline.runs.making import bring_up_to_date
+from pipeline.runs.plan import PlannedRun, plan_runs, plugin_fingerprints
+from pipeline.stages.receipts import run_gated
 from pipeline.storage.run_log import load_run_log
 from pipeline.storage.tables import store_rows
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from pipeline.core.creators.profiles import CreatorEvidence, derive_profiles
 from pipeline.core.language import LanguageModel
-from pipeline.core.profiles import CreatorEvidence, derive_profiles
-from pipeline.core.world import Sample, World
+from pipeline.core.world.cohort import Sample, World
 from pipeline.llm.client import open_model
+from pipeline.profiles.on_request import write_dossiers
+from pipeline.project.progress import Progress
+from pipeline.project.project import Project
 from pipeline.quality.checks import Check
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.settings.model import Settings
-from pipeline.stages.dossiers import write_dossiers
-from pipeline.stages.gates import run_gated
-from pipeline.stages.progress import Progress
-from pipeline.stages.project import Project
+from pipeline.stages.receipts import run_gated
 from pipeline.storage.sample import load_evidence, load_sample
 from pipeline.storage.tables import store_rows
 

@@ -7,21 +7,21 @@ from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 from typing import Self
 
+from pipeline.privacy.export_log import load_exports
+from pipeline.project.fingerprints import fingerprint
+from pipeline.project.project import Project
 from pipeline.project_files import read_sql
 from pipeline.report.paper_folder import is_complete, write_paper
 from pipeline.report.provenance import Provenance
-from pipeline.stages.fingerprints import fingerprint
-from pipeline.stages.gates import (
+from pipeline.stages.receipts import (
     INDIVIDUALS,
     idle_stages,
     passed_stages,
     require,
     stages_until,
 )
-from pipeline.stages.gather import kept_versions
-from pipeline.stages.project import Project
+from pipeline.stages.simulate import kept_versions
 from pipeline.storage.database import Connection, literal, records, replace_table, scalar
-from pipeline.storage.export_log import load_exports
 from pipeline.storage.folder import FORMAT_VERSION, DataFolder, write_atomically
 from pipeline.storage.warehouse import empty_stage, keep_only, snapshot
 

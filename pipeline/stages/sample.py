@@ -6,10 +6,10 @@ from datetime import date
 import pyarrow as pa
 
 from pipeline.errors import InputError
+from pipeline.project.project import Project
 from pipeline.project_files import read_sql
 from pipeline.quality.checks import Check
-from pipeline.stages.gates import run_gated
-from pipeline.stages.project import Project
+from pipeline.stages.receipts import run_gated
 from pipeline.storage.database import Connection, records, replace_table
 from pipeline.storage.dbt import run_dbt
 

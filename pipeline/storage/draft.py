@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow.parquet as pq
 from filelock import FileLock
 
-from pipeline.core.events import Step
-from pipeline.core.world import World
+from pipeline.core.engine.events import Step
+from pipeline.core.world.cohort import World
 from pipeline.storage.checkpoints import load_checkpoint, save_checkpoint
 from pipeline.storage.folder import move_into_place
 from pipeline.storage.run_writer import JOURNAL_TABLES, RUN_TABLES, write_run

@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 
 from pipeline.core.arrays import Ints
 from pipeline.core.creators.protocol import LLM, Creation
-from pipeline.core.replay import RunLog
+from pipeline.core.engine.replay import RunLog
 from pipeline.core.viewers.protocol import Action
-from pipeline.core.world import Sample
+from pipeline.core.world.cohort import Sample
 
 
 def load_run_log(folder: Path, sample: Sample) -> RunLog:

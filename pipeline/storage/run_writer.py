@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.core.creators.protocol import FALLBACK
-from pipeline.core.events import Decision, Impressions, Step, Upload
+from pipeline.core.engine.events import Decision, Impressions, Step, Upload
 from pipeline.core.viewers.protocol import Action
-from pipeline.core.world import World
+from pipeline.core.world.cohort import World
 from pipeline.storage.tables import tables
 
 RUN_TABLES = ("run_settings", "cohort", "steps", "items", "decisions", "impressions", "departures")

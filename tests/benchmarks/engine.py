@@ -41,10 +41,10 @@ def one_run(folder, steps):
 
     from pipeline.core.components import assemble
     from pipeline.core.creators.protocol import Profile
-    from pipeline.core.engine import Simulation
-    from pipeline.core.rules import Rules
+    from pipeline.core.engine.simulation import Simulation
     from pipeline.core.setup import Setup
-    from pipeline.core.world import World
+    from pipeline.core.world.cohort import World
+    from pipeline.core.world.rules import Rules
     from pipeline.quality.run import check_run
     from pipeline.settings.scenario import Scenario
     from pipeline.storage.database import connect

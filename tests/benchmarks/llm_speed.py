@@ -21,10 +21,10 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.core.creators.protocol import Profile
-from pipeline.core.engine import Simulation
-from pipeline.core.rules import Rules
+from pipeline.core.engine.simulation import Simulation
 from pipeline.core.viewers.llm import LlmViewer
-from pipeline.core.world import World
+from pipeline.core.world.cohort import World
+from pipeline.core.world.rules import Rules
 from pipeline.llm.client import open_model
 from pipeline.llm.store import CallStore
 from pipeline.settings.llm import LlmSettings

@@ -21,18 +21,18 @@ from implicit.cpu.lmf import LogisticMatrixFactorization
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
-from pipeline.core.catalog import Catalog
 from pipeline.core.components import build
 from pipeline.core.luck import Luck
 from pipeline.core.rankers.bpr import PersonalisedRanking
 from pipeline.core.rankers.mf import MatrixFactorisation
 from pipeline.core.rankers.protocol import NO_FEEDBACK, Feedback, History
 from pipeline.core.rankers.registry import RANKERS
-from pipeline.core.rules import Rules
 from pipeline.core.setup import Setup
 from pipeline.core.validation.rankers import OfflineTest
 from pipeline.core.viewers.protocol import Action
-from pipeline.core.world import World
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import World
+from pipeline.core.world.rules import Rules
 from pipeline.storage.sample import load_sample
 from tests.core.worlds import agents, column, run
 

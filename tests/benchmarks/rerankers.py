@@ -21,12 +21,12 @@ from threadpoolctl import threadpool_limits
 
 from pipeline.core.components import build
 from pipeline.core.creators.protocol import Profile
-from pipeline.core.engine import Agents, Simulation
+from pipeline.core.engine.simulation import Agents, Simulation
 from pipeline.core.rerankers.registry import RERANKERS
-from pipeline.core.rules import Rules
 from pipeline.core.setup import Setup
 from pipeline.core.viewers.protocol import Action
-from pipeline.core.world import World
+from pipeline.core.world.cohort import World
+from pipeline.core.world.rules import Rules
 from pipeline.storage.sample import load_sample
 
 OTHERS = {"creator": "history", "viewer": "calibrated", "ranker": "mf", "information": "none"}

@@ -10,10 +10,10 @@ import typer
 
 from pipeline.cli.app import app
 from pipeline.errors import CreatorsimError
+from pipeline.project import local_install as extra
+from pipeline.project.project import Project
 from pipeline.project_files import SQL
 from pipeline.settings.files import PRESETS
-from pipeline.stages import extra
-from pipeline.stages.project import Project
 from tests.projects import NO_MODEL, with_model
 from tests.youtube_server import YouTubeServer
 

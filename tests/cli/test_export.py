@@ -6,8 +6,8 @@ import duckdb
 import pyarrow.parquet as pq
 import pytest
 
+from pipeline.privacy.aggregates import AGGREGATES
 from pipeline.stages.publish import Publication
-from pipeline.storage.aggregates import AGGREGATES
 from pipeline.storage.folder import DataFolder
 from pipeline.storage.tables import tables
 

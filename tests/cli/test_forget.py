@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from pipeline.core.prompts.formats import plain
-from pipeline.stages import forget as stage
+from pipeline.privacy import forget as stage
 from tests import panels
 from tests.cli.traces import files_holding
 from tests.model_server import ModelServer

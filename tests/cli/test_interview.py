@@ -12,9 +12,9 @@ import pytest
 from pipeline.cli.interview import _Terminal
 from pipeline.ingest.listing import list_raw
 from pipeline.ingest.transcripts import read_interview, read_transcripts
+from pipeline.privacy.forgotten import Forgotten
 from pipeline.settings.script import VIEWING_HABITS, load_script
 from pipeline.storage.folder import DataFolder
-from pipeline.storage.forgotten import Forgotten
 from tests.model_server import Fault, ModelServer, valid_reply
 
 SCRIPT = """questions = [

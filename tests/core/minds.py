@@ -2,9 +2,9 @@
 
 import random
 
-from pipeline.core.acts import Act, stage
 from pipeline.core.creators.protocol import Profile
-from pipeline.core.journal import Journal, WitnessedModel
+from pipeline.core.engine.journal import Journal, WitnessedModel
+from pipeline.core.engine.phases import Phase, build_simulation
 from pipeline.core.language import NoAnswer
 from pipeline.core.setup import Setup
 from pipeline.llm.dry import WordEmbedder, made_up
@@ -53,7 +53,7 @@ def act(world, step=1, profiles=None, viewer_profiles=None, **roles):
     """Each role is a name, or a name with options."""
     names = {"creator": "history", "viewer": "calibrated", "ranker": "random"}
     names |= {"reranker": "none", "information": "none"} | roles
-    return Act(
+    return Phase(
         step,
         {role: (own, {}) if isinstance(own, str) else own for role, own in names.items()},
         dict.fromkeys(world.creator_ids, Profile("identity", "motivation")) | (profiles or {}),
@@ -63,7 +63,7 @@ def act(world, step=1, profiles=None, viewer_profiles=None, **roles):
 
 def simulation(world, model=None, *, seed=0, study=None, study_options=None, forks=(), **roles):
     setup = setup_for(world, model or Script(), seed)
-    return stage([act(world, **roles), *forks], setup, {}, study, study_options)
+    return build_simulation([act(world, **roles), *forks], setup, {}, study, study_options)
 
 
 def rows(steps, table):

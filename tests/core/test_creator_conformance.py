@@ -20,11 +20,11 @@ from pipeline.core.creators.creagent import CreAgent
 from pipeline.core.creators.gradient import CfdCreator, LbrCreator
 from pipeline.core.creators.protocol import LLM, Briefing
 from pipeline.core.creators.simuline import SimuLineCreator
-from pipeline.core.events import Impressions
-from pipeline.core.information import AudienceSignal, NoSignal
+from pipeline.core.engine.events import Impressions
 from pipeline.core.luck import Luck
-from pipeline.core.supply import Supply
 from pipeline.core.viewers.protocol import Action
+from pipeline.core.world.information import AudienceSignal, NoSignal
+from pipeline.core.world.supply import Supply
 from tests.core.creator_views import PROFILE, made, real, view
 from tests.core.worlds import GENRES, agents, run, sample, world
 

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from pipeline.core import retrieval
 from pipeline.core.creators.baselines import HistoryCreator
 from pipeline.core.creators.protocol import CreatorView
-from pipeline.core.engine import ENGINE_VERSION
+from pipeline.core.engine import retrieval
+from pipeline.core.engine.simulation import ENGINE_VERSION
 from pipeline.core.viewers.protocol import Action
 from pipeline.errors import InputError, RunError
 from tests.core.worlds import GENRES, agents, column, run, world

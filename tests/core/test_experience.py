@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from pipeline.core.creators.creagent import CreAgent
-from pipeline.core.experience import Experience, Recorder, advantages
+from pipeline.core.creators.experience import Experience, Recorder, advantages
 from pipeline.core.memory.feedback import utility
 from tests.core import worlds
 from tests.core.test_creagent import ScriptedModel

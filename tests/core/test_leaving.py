@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from pipeline.core.creators.protocol import OwnItem
-from pipeline.core.leaving import expected_watches, gives_up
-from pipeline.core.rules import Rules
 from pipeline.core.viewers.protocol import Action
+from pipeline.core.world.leaving import expected_watches, gives_up
+from pipeline.core.world.rules import Rules
 from tests.core.worlds import agents, column, run, world
 
 

@@ -6,13 +6,13 @@ import pytest
 import torch
 
 from pipeline.core.arrays import NO_ITEM
-from pipeline.core.catalog import Catalog
 from pipeline.core.components import build
 from pipeline.core.rankers.clicks import Clicks
 from pipeline.core.rankers.networks import adam, dcn, din, learner
 from pipeline.core.rankers.networks.protocol import Inputs
 from pipeline.core.rankers.protocol import NO_FEEDBACK, Feedback, History
 from pipeline.core.setup import Setup
+from pipeline.core.world.catalog import Catalog
 from tests.core.worlds import USERS, world
 
 both = pytest.mark.parametrize("name", ["din", "dcn"])

@@ -6,11 +6,11 @@ import pytest
 
 from pipeline.core.components import build
 from pipeline.core.rankers.baselines import RandomRanker
-from pipeline.core.rules import Rules
 from pipeline.core.setup import Setup
 from pipeline.core.validation import rankers
 from pipeline.core.validation.rankers import OfflineTest
-from pipeline.core.world import World
+from pipeline.core.world.cohort import World
+from pipeline.core.world.rules import Rules
 from pipeline.errors import RunError
 from tests.core.worlds import sample
 

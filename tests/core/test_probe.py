@@ -5,12 +5,12 @@ import pytest
 from scipy import stats
 
 from pipeline.cli.probe import print_probe
+from pipeline.core.creators.probe import LEVELS, STATES, probe, state_view
 from pipeline.core.language import NoAnswer
-from pipeline.core.probe import LEVELS, STATES, probe, state_view
 from pipeline.core.prompts import creagent as prompts
 from pipeline.errors import CreatorsimError, InputError
+from pipeline.project.project import Project
 from pipeline.settings.model import Settings
-from pipeline.stages.project import Project
 from pipeline.storage.folder import DataFolder
 from tests.core.test_creagent import ScriptedModel, create
 from tests.model_server import ModelServer

@@ -4,8 +4,13 @@ from types import ModuleType
 
 import pytest
 
+from pipeline.core.creators.profiles import (
+    MAX_COPIED_SHARE,
+    CreatorEvidence,
+    copied_share,
+    derive_profiles,
+)
 from pipeline.core.creators.protocol import OwnItem
-from pipeline.core.profiles import MAX_COPIED_SHARE, CreatorEvidence, copied_share, derive_profiles
 from pipeline.core.prompts import version_of
 from pipeline.llm.store import CallStore
 from tests.llm.asking import served

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from pipeline.conformance.rankers import RankerSuite
+from pipeline.core.engine.state import declares_state
 from pipeline.core.rankers.registry import RANKERS
-from pipeline.core.state import declares_state
 
 BRIEF = {"first_epochs": 2}  # tests/core/test_rankers.py trains at the default
 

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.core.catalog import Catalog
 from pipeline.core.negatives import NegativeSampler, PairSet
 from pipeline.core.rankers import bpr
 from pipeline.core.rankers.baselines import PopularityRanker
 from pipeline.core.rankers.bpr import Triples
 from pipeline.core.rankers.protocol import NO_FEEDBACK, Feedback, History
+from pipeline.core.world.catalog import Catalog
 from tests.core.worlds import USERS, agents, world
 
 learned = pytest.mark.parametrize("name", ["mf", "bpr", "din", "dcn"])

@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from pipeline.core.acts import stage
 from pipeline.core.creators.protocol import Profile
+from pipeline.core.engine.phases import build_simulation
 from pipeline.core.language import NoAnswer
 from pipeline.core.recagent.profiles import derive_viewer_profiles
 from pipeline.storage.checkpoints import load_checkpoint, save_checkpoint
@@ -150,7 +150,9 @@ def test_a_fork_repeats_its_parents_unanswered_requests_though_the_model_would_n
     setting, broken = small(steps=2), Script(importance=lambda _: NoAnswer("bad"))
     parent = list(simulation(setting, broken, viewer=recagents()))
     lost = {row["request_id"]: row["reason"] for row in rows(parent, "fallbacks")}
-    fork = stage([act(setting, viewer=recagents())], setup_for(setting, Script(), 0, lost), {})
+    fork = build_simulation(
+        [act(setting, viewer=recagents())], setup_for(setting, Script(), 0, lost), {}
+    )
     assert lost and outline(fork) == outline(parent)
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from pipeline.core.arrays import NO_ITEM
+from pipeline.core.engine.retrieval import retrieve
 from pipeline.core.luck import Luck
-from pipeline.core.retrieval import retrieve
 
 
 class Fixed:

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.setup import NO_REPLIES
 from pipeline.core.society.activity import pareto_activity, pareto_shape
 from pipeline.core.society.drift import MovingTastes
 from pipeline.core.society.ties import community, strongest_ties, unlike_ties
 from pipeline.core.viewers.protocol import Action
+from pipeline.core.world.catalog import Catalog
 from tests.core.minds import outline, rows, simulation
 from tests.core.worlds import USERS, sample, world
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from pipeline.core.catalog import Catalog
 from pipeline.core.creators.protocol import OwnItem
 from pipeline.core.viewers import taste
 from pipeline.core.viewers.features import FEATURES, TasteFeatures
 from pipeline.core.viewers.holdout import hold_out
 from pipeline.core.viewers.taste import TasteModel
-from pipeline.core.world import Sample
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import Sample
 from pipeline.errors import InputError
 from tests.core.worlds import USERS, sample
 

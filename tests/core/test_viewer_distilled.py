@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.distilled import (
     DistilledViewer,
@@ -16,6 +15,7 @@ from pipeline.core.viewers.distilled import (
 )
 from pipeline.core.viewers.features import FEATURES
 from pipeline.core.viewers.protocol import Action
+from pipeline.core.world.catalog import Catalog
 from pipeline.errors import InputError
 from tests.core.worlds import USERS, agents, column, run, world
 

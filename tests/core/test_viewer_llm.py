@@ -4,13 +4,13 @@ from dataclasses import replace
 import numpy as np
 
 from pipeline.core.arrays import NO_ITEM
-from pipeline.core.catalog import Catalog
+from pipeline.core.engine.state import restore, state_of
 from pipeline.core.language import NoAnswer
 from pipeline.core.luck import Luck
-from pipeline.core.state import restore, state_of
 from pipeline.core.viewers.calibrated import CalibratedViewer
 from pipeline.core.viewers.llm import LlmViewer
 from pipeline.core.viewers.protocol import Action
+from pipeline.core.world.catalog import Catalog
 from pipeline.llm.store import CallStore
 from tests.core.worlds import agents, column, run, world
 from tests.llm.asking import served

@@ -7,7 +7,7 @@ from pipeline.conformance.worlds import small_sample as sample
 from pipeline.conformance.worlds import small_world as world
 from pipeline.core.components import assemble
 from pipeline.core.creators.protocol import Profile
-from pipeline.core.engine import Simulation
+from pipeline.core.engine.simulation import Simulation
 from pipeline.core.setup import Setup
 
 __all__ = [

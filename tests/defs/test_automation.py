@@ -4,10 +4,10 @@ import time
 import dagster as dg
 import pytest
 
+from pipeline.defs import watch
 from pipeline.defs.assembly import build_definitions
 from pipeline.defs.stages import COLLECTED
-from pipeline.stages import watch
-from pipeline.stages.project import Project
+from pipeline.project.project import Project
 from pipeline.stages.publish import publish
 from tests.projects import NO_MODEL, with_model
 

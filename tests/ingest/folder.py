@@ -12,10 +12,10 @@ import duckdb
 
 from pipeline.ingest.clean import build_clean
 from pipeline.ingest.listing import list_raw
+from pipeline.privacy.forgotten import NOBODY
 from pipeline.settings.clean import CleanSettings
 from pipeline.settings.columns import ColumnSettings
 from pipeline.storage.database import connect
-from pipeline.storage.forgotten import NOBODY
 
 Rows = list[dict[str, Any]]
 

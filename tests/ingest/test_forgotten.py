@@ -4,8 +4,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipeline.errors import CreatorsimError
+from pipeline.privacy.forgotten import NOBODY, Forgotten
 from pipeline.storage.folder import DataFolder
-from pipeline.storage.forgotten import NOBODY, Forgotten
 from tests.ingest.folder import COMMENTS, NOON, VIDEOS, pick
 
 GONE, KEPT = "UC" + "g" * 22, "UC" + "k" * 22

@@ -11,8 +11,8 @@ from pipeline.errors import InputError
 from pipeline.ingest.clean import build_clean
 from pipeline.ingest.listing import list_raw
 from pipeline.ingest.panel.load import is_interview, load_panel
+from pipeline.privacy.forgotten import NOBODY
 from pipeline.settings.model import Settings
-from pipeline.storage.forgotten import NOBODY
 from tests.ingest.folder import COMMENTS, NOON, Folder
 
 HEADER = "respondent_id,wave,faith,score\n"

@@ -12,7 +12,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from pipeline.core.engine import ENGINE_VERSION
+from pipeline.core.engine.simulation import ENGINE_VERSION
 from pipeline.core.prompts import PROMPTS_VERSION
 from pipeline.ingest.demo import write_demo
 from pipeline.settings.demo import DemoSettings

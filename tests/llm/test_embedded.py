@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from pipeline.core.creators.creagent import CreAgent
+from pipeline.core.creators.profiles import CreatorEvidence, derive_profiles
 from pipeline.core.creators.protocol import LLM, CreatorView, OwnItem, Profile
-from pipeline.core.profiles import CreatorEvidence, derive_profiles
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm.client import open_model
 from pipeline.llm.gateway import load_litellm

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from pipeline.llm.erasure import erase_calls, find_calls
 from pipeline.llm.store import Call, CallStore
-from pipeline.storage.erasure.person import Person
+from pipeline.privacy.erasure.calls import erase_calls, find_calls
+from pipeline.privacy.erasure.person import Person
 
 NOTE = "Ann repairs old radios on the days that she has off"
 STOCK = "This person is likely to be curious and open to new things"

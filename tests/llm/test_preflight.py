@@ -3,12 +3,12 @@ import socket
 
 import pytest
 
-from pipeline.stages.estimate import estimate
+from pipeline.estimate.preflight import preflight
+from pipeline.estimate.remaining import estimate
+from pipeline.project.project import Project
+from pipeline.runs.making import simulate
 from pipeline.stages.models import models
-from pipeline.stages.preflight import preflight
 from pipeline.stages.profiles import profiles
-from pipeline.stages.project import Project
-from pipeline.stages.simulate import simulate
 from tests.model_server import ModelServer
 from tests.projects import NO_MODEL, with_model
 

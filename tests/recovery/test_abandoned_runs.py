@@ -8,7 +8,7 @@ import dagster as dg
 from pipeline.defs import instance as instances
 from pipeline.defs.assembly import build_definitions
 from pipeline.defs.automation import UI_SESSION
-from pipeline.stages.project import Project
+from pipeline.project.project import Project
 from tests.projects import NO_MODEL
 
 HOLD = (

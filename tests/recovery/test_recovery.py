@@ -24,8 +24,8 @@ import pytest
 from pipeline.defs.assembly import build_definitions
 from pipeline.defs.instance import open_instance
 from pipeline.defs.simulations import all_partitions
-from pipeline.stages.gates import STAGES
-from pipeline.stages.project import Project
+from pipeline.project.project import Project
+from pipeline.stages.receipts import STAGES
 from tests.model_server import ModelServer, valid_reply
 from tests.projects import Folder, command, with_model
 from tests.recovery.commands import PATIENCE_SECONDS, Point, ctrl_c, forking, kill

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from pipeline.errors import CreatorsimError
+from pipeline.project.project import Project
 from pipeline.report import paper_folder
 from pipeline.report.paper_folder import is_complete, write_paper
-from pipeline.stages.project import Project
 from pipeline.stages.publish import publish
 
 OLD = {"a.tex": "old a", "b.svg": "old b", "same.tex": "same"}

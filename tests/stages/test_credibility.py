@@ -13,12 +13,12 @@ from pipeline.core.prompts.creagent import EXPLOIT
 from pipeline.core.validation.creators import score_next_genre
 from pipeline.core.validation.viewers import score_viewers
 from pipeline.errors import CreatorsimError, InputError
+from pipeline.project.project import Project
 from pipeline.quality.checks import failures
 from pipeline.quality.models import check_models
+from pipeline.runs.making import simulate
+from pipeline.runs.plugins import load_plugin
 from pipeline.stages.models import models
-from pipeline.stages.plugins import load_plugin
-from pipeline.stages.project import Project
-from pipeline.stages.simulate import simulate
 from pipeline.storage.database import connect
 from pipeline.storage.sample import load_sample
 from pipeline.storage.tables import store_rows
@@ -206,7 +206,8 @@ def test_a_changed_signal_reruns_its_own_scenario_and_a_wrong_one_fails_only_tha
 
 def test_a_signal_loads_from_a_package_and_a_missing_one_is_named(tmp_path):
     assert (
-        load_plugin("pipeline.core.information:NoSignal", tmp_path).factory.__name__ == "NoSignal"
+        load_plugin("pipeline.core.world.information:NoSignal", tmp_path).factory.__name__
+        == "NoSignal"
     )
     with pytest.raises(InputError, match="Cannot load 'absent:Signal'"):
         load_plugin("absent:Signal", tmp_path)

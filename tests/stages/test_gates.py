@@ -8,14 +8,14 @@ import pytest
 
 from pipeline.core.rankers.bpr import PersonalisedRanking
 from pipeline.errors import CreatorsimError
+from pipeline.project.project import Project
+from pipeline.runs.making import simulate
 from pipeline.stages import evaluate as evaluate_stage
 from pipeline.stages.evaluate import evaluate
-from pipeline.stages.gather import gather
 from pipeline.stages.profiles import profiles
-from pipeline.stages.project import Project
 from pipeline.stages.publish import publish
 from pipeline.stages.sample import sample
-from pipeline.stages.simulate import simulate
+from pipeline.stages.simulate import gather
 from pipeline.storage import draft
 from pipeline.storage.database import connect
 from tests.model_server import valid_reply

@@ -12,13 +12,13 @@ from pipeline.core.individuals.conditions import CONDITIONS
 from pipeline.core.individuals.design import Design
 from pipeline.defs import automation
 from pipeline.defs.assembly import build_definitions
+from pipeline.defs.watch import has_unpublished_data, unbudgeted_model
+from pipeline.individuals.asking import ask, rehearse
+from pipeline.individuals.plan import Inquiry
+from pipeline.project.project import Project
 from pipeline.quality.checks import failures
 from pipeline.quality.individuals import check_prompts
-from pipeline.stages.individuals.asking import ask, rehearse
-from pipeline.stages.individuals.plan import Inquiry
-from pipeline.stages.individuals.stage import audit_row
-from pipeline.stages.project import Project
-from pipeline.stages.watch import has_unpublished_data, unbudgeted_model
+from pipeline.stages.individuals import audit_row
 from tests import panels
 from tests.model_server import ModelServer, valid_reply
 from tests.projects import NO_MODEL

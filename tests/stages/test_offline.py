@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pipeline.fitting.offline import score_rankers
+from pipeline.project.project import Project
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
-from pipeline.stages.offline import score_rankers
-from pipeline.stages.project import Project
 from pipeline.storage.folder import DataFolder
 from tests.core.worlds import sample
 
@@ -62,7 +62,8 @@ def test_scenarios_that_share_a_ranker_share_one_fit_on_the_training_part(tmp_pa
 def test_a_broken_ranker_is_left_out_with_a_warning(tmp_path, monkeypatch, fault, cause):
     warnings = []
     monkeypatch.setattr(
-        "pipeline.stages.offline._log.warning", lambda text, *values: warnings.append(text % values)
+        "pipeline.fitting.offline._log.warning",
+        lambda text, *values: warnings.append(text % values),
     )
     rows = score(tmp_path, broken={"fault": fault}, sound={})
     assert {row["scenario"] for row in rows} == {"sound"}

@@ -11,7 +11,7 @@ import pytest
 
 from pipeline.api import simulate
 from pipeline.errors import InputError, RunError
-from pipeline.stages.plugins import load_plugin
+from pipeline.runs.plugins import load_plugin
 from tests.projects import with_model
 
 ROOT = Path(__file__).parents[2]

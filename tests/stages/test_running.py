@@ -18,14 +18,14 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.core.engine import Simulation
+from pipeline.core.engine.simulation import Simulation
 from pipeline.errors import CreatorsimError, InputError, RunError
+from pipeline.project.project import Project
 from pipeline.quality.checks import failures
-from pipeline.stages import job, workers
+from pipeline.runs import job, workers
+from pipeline.runs.making import simulate
 from pipeline.stages.models import models
 from pipeline.stages.profiles import profiles
-from pipeline.stages.project import Project
-from pipeline.stages.simulate import simulate
 from pipeline.storage.checkpoints import load_checkpoint, save_checkpoint
 from tests.model_server import valid_reply
 from tests.projects import with_model

@@ -13,7 +13,7 @@ from pipeline.core.creators.choice_features import FEATURES, genre_features
 from pipeline.core.creators.logit import Choices, fit_logit
 from pipeline.core.creators.plain import draw_creation
 from pipeline.core.creators.protocol import Creation, CreatorView, OwnItem
-from pipeline.core.world import Sample
+from pipeline.core.world.cohort import Sample
 from pipeline.errors import InputError
 
 

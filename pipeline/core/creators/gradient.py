@@ -46,7 +46,7 @@ class _VectorCreator(ABC):
         return _unit(np.array([history.count(genre) for genre in view.genres], float))
 
     @abstractmethod
-    def _move(self, x: Floats, u: Floats, luck: np.random.Generator) -> Floats: ...
+    def _move(self, x: Floats, u: Floats, rng: np.random.Generator) -> Floats: ...
 
 
 class CfdCreator(_VectorCreator):
@@ -54,7 +54,7 @@ class CfdCreator(_VectorCreator):
 
     name = "cfd"
 
-    def _move(self, x: Floats, u: Floats, luck: np.random.Generator) -> Floats:
+    def _move(self, x: Floats, u: Floats, rng: np.random.Generator) -> Floats:
         return _unit(x + self._options.step_size * u)
 
 
@@ -63,8 +63,8 @@ class LbrCreator(_VectorCreator):
 
     name = "lbr"
 
-    def _move(self, x: Floats, u: Floats, luck: np.random.Generator) -> Floats:
-        tried = _unit(x + self._options.step_size * _unit(luck.standard_normal(len(x))))
+    def _move(self, x: Floats, u: Floats, rng: np.random.Generator) -> Floats:
+        tried = _unit(x + self._options.step_size * _unit(rng.standard_normal(len(x))))
         return tried if tried @ u > x @ u else x
 
 

@@ -126,8 +126,8 @@ class Agents:
         if condition == "demographics":
             return [fact for fact in person.record if fact.is_coarse]
         if condition == "partial":
-            luck = Luck(request_seed(self.design.seed, "partial", person.id)).stream("kept")
-            kept = luck.permutation(len(person.record))[: ceil(_KEPT_SHARE * len(person.record))]
+            rng = Luck(request_seed(self.design.seed, "partial", person.id)).stream("kept")
+            kept = rng.permutation(len(person.record))[: ceil(_KEPT_SHARE * len(person.record))]
             return [person.record[place] for place in sorted(kept)]
         return person.record
 

@@ -21,13 +21,13 @@ class Parity:
     p_value: float
 
 
-def resampled_means(values: Floats, luck: np.random.Generator) -> Floats:
+def resampled_means(values: Floats, rng: np.random.Generator) -> Floats:
     """`values` has a row for each person. The result has one for each resample."""
     people, columns = len(values), np.ascontiguousarray(values.T)
     rounds = -(-RESAMPLES * people // _CELLS_AT_ONCE)
     means = []
     for part in np.array_split(np.arange(RESAMPLES), rounds):
-        drawn = luck.integers(people, size=(len(part), people))
+        drawn = rng.integers(people, size=(len(part), people))
         means.append(np.column_stack([column[drawn].mean(axis=1) for column in columns]))
     return np.concatenate(means)
 
@@ -57,7 +57,7 @@ def _widening(people: int) -> float:
 
 
 def parity(
-    groups: Sequence[Floats], resampled: Sequence[Floats], luck: np.random.Generator
+    groups: Sequence[Floats], resampled: Sequence[Floats], rng: np.random.Generator
 ) -> Parity:
     """For scores that are a ratio of means: each group has a column above and one below the line.
 
@@ -76,7 +76,7 @@ def parity(
     everyone = np.concatenate(groups)
     starts = np.cumsum([0, *map(len, groups[:-1])])
     sums = np.array(
-        [np.add.reduceat(everyone[luck.permutation(len(everyone))], starts) for _ in errors]
+        [np.add.reduceat(everyone[rng.permutation(len(everyone))], starts) for _ in errors]
     )
     dealt = ratio(sums[..., 0], sums[..., 1])
     by_chance = np.nanmax(dealt, axis=1) - np.nanmin(dealt, axis=1)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.core.journal import Journal
+from pipeline.core.engine.journal import Journal
 from pipeline.core.language import Embedder, LanguageModel, NoAnswer
 from pipeline.core.memory import thinking
 from pipeline.core.memory.options import MemoryOptions

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.core.journal import Journal
+from pipeline.core.engine.journal import Journal
 from pipeline.core.language import Blank, LanguageModel, NoAnswer
 from pipeline.core.memory.minds import Minds
 from pipeline.core.memory.options import MemoryOptions

@@ -90,9 +90,9 @@ class Stream:
                 memory.accessed = step
                 self._note("recalled", memory)
 
-    def forget(self, step: int, luck: np.random.Generator) -> None:
+    def forget(self, step: int, rng: np.random.Generator) -> None:
         held = self.stage(LONG_TERM)
-        for memory, draw in zip(held, luck.random(len(held)), strict=True):
+        for memory, draw in zip(held, rng.random(len(held)), strict=True):
             chance = self._options.forget_rate * self._forgettability(memory, step)
             if memory.formed < step and draw < chance:
                 self._remove(memory, "forgotten")

@@ -3,20 +3,20 @@
 import numpy as np
 
 from pipeline.core.arrays import Floats, Ints, Scores
-from pipeline.core.catalog import Catalog
 from pipeline.core.rankers.protocol import Feedback, History
+from pipeline.core.world.catalog import Catalog
 
 
 class RandomRanker:
     carries = ()
 
-    def fit(self, feedback: Feedback, catalog: Catalog, luck: np.random.Generator) -> None:
+    def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None:
         """There is nothing to learn."""
 
     def score(
-        self, viewers: Ints, items: Ints, catalog: Catalog, luck: np.random.Generator
+        self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
     ) -> Scores:
-        return luck.random((len(viewers), len(items)))
+        return rng.random((len(viewers), len(items)))
 
 
 class PopularityRanker:
@@ -29,7 +29,7 @@ class PopularityRanker:
         self._watches: Floats = np.zeros(0)
         self._creator_means: Floats = np.zeros(history.creator_count)
 
-    def fit(self, feedback: Feedback, catalog: Catalog, luck: np.random.Generator) -> None:
+    def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None:
         history = self._history
         watched = np.concatenate([history.items, feedback.items[feedback.watched]])
         self._watches = np.bincount(watched, minlength=len(catalog)).astype(float)
@@ -41,7 +41,7 @@ class PopularityRanker:
         self._creator_means = totals / np.maximum(counts, 1)
 
     def score(
-        self, viewers: Ints, items: Ints, catalog: Catalog, luck: np.random.Generator
+        self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
     ) -> Scores:
         scores = self._creator_means[catalog.creators[items]]
         fitted = items < len(self._watches)

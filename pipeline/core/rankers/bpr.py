@@ -6,10 +6,10 @@ from pydantic import Field
 
 from pipeline.core import options
 from pipeline.core.arrays import Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.negatives import NegativeSampler, PairSet
 from pipeline.core.rankers.factors import Factors, Vectors
 from pipeline.core.rankers.protocol import Feedback, History
+from pipeline.core.world.catalog import Catalog
 
 
 class PersonalisedRanking(Factors):
@@ -22,11 +22,11 @@ class PersonalisedRanking(Factors):
         first_epochs: int = Field(default=20, ge=1)
         epochs: int = Field(default=2, ge=1)
 
-    def __init__(self, options: Options, history: History, luck: np.random.Generator) -> None:
-        super().__init__(options.dimensions, history, luck)
+    def __init__(self, options: Options, history: History, rng: np.random.Generator) -> None:
+        super().__init__(options.dimensions, history, rng)
         self._options = options
 
-    def fit(self, feedback: Feedback, catalog: Catalog, luck: np.random.Generator) -> None:
+    def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None:
         options = self._options
         parts = self._parts_of(np.arange(len(catalog)), catalog)
         triples = Triples(self._history, feedback)
@@ -35,7 +35,7 @@ class PersonalisedRanking(Factors):
                 self._viewers,
                 self._parts,
                 parts,
-                triples.draw(luck),
+                triples.draw(rng),
                 options.learning_rate,
                 options.regularisation,
             )
@@ -60,14 +60,14 @@ class Triples:
         self._first_skip = (counts.cumsum() - counts)[viewers[paired]]
         self._skip_count = counts[viewers[paired]]
 
-    def draw(self, luck: np.random.Generator) -> Ints:
+    def draw(self, rng: np.random.Generator) -> Ints:
         """A row for each click that has a negative, shuffled."""
         real = self._history.viewers
-        untouched, usable = self._negatives.draw(real, luck)
+        untouched, usable = self._negatives.draw(real, rng)
         usable &= ~self._watched.holds(real, untouched)
-        skips = self._skips[self._first_skip + luck.integers(self._skip_count)]
+        skips = self._skips[self._first_skip + rng.integers(self._skip_count)]
         order = np.flatnonzero(np.concatenate([usable, np.ones(len(skips), bool)]))
-        luck.shuffle(order)
+        rng.shuffle(order)
         unclicked = np.concatenate([untouched, skips])
         return np.column_stack([self._viewers, self._clicked, unclicked]).take(order, axis=0)
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.core.arrays import Ints, Scores
-from pipeline.core.catalog import Catalog
 from pipeline.core.rankers.protocol import History
+from pipeline.core.world.catalog import Catalog
 
 Vectors = NDArray[np.float32]
 
@@ -26,17 +26,17 @@ class Factors:
 
     carries = ("_viewers", "_parts", "_fitted")
 
-    def __init__(self, dimensions: int, history: History, luck: np.random.Generator) -> None:
+    def __init__(self, dimensions: int, history: History, rng: np.random.Generator) -> None:
         self._history = history
         self._fitted = False
         self._first_item = history.creator_count + history.genre_count
         width = dimensions + 1
-        self._viewers = luck.normal(0, 0.1, (history.viewer_count, width)).astype(np.float32)
+        self._viewers = rng.normal(0, 0.1, (history.viewer_count, width)).astype(np.float32)
         self._viewers[:, -1] = 1
-        self._parts = luck.normal(0, 0.1, (self._first_item, width)).astype(np.float32)
+        self._parts = rng.normal(0, 0.1, (self._first_item, width)).astype(np.float32)
 
     def score(
-        self, viewers: Ints, items: Ints, catalog: Catalog, luck: np.random.Generator
+        self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
     ) -> Scores:
         parts = self._parts_of(items, catalog)
         scores: Scores = self._viewers[viewers] @ self._parts[parts].sum(axis=1).T

@@ -6,10 +6,10 @@ from pydantic import Field
 
 from pipeline.core import options
 from pipeline.core.arrays import Flags, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.negatives import NegativeSampler
 from pipeline.core.rankers.factors import Factors, Vectors
 from pipeline.core.rankers.protocol import Feedback, History
+from pipeline.core.world.catalog import Catalog
 
 
 class MatrixFactorisation(Factors):
@@ -21,21 +21,21 @@ class MatrixFactorisation(Factors):
         first_epochs: int = Field(default=10, ge=1)
         epochs: int = Field(default=1, ge=1)
 
-    def __init__(self, options: Options, history: History, luck: np.random.Generator) -> None:
-        super().__init__(options.dimensions, history, luck)
+    def __init__(self, options: Options, history: History, rng: np.random.Generator) -> None:
+        super().__init__(options.dimensions, history, rng)
         self._options = options
         self._negatives = NegativeSampler(history.viewers, history.items)
 
-    def fit(self, feedback: Feedback, catalog: Catalog, luck: np.random.Generator) -> None:
+    def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None:
         history, options = self._history, self._options
         parts = self._parts_of(np.arange(len(catalog)), catalog)
         real = _pack(history.viewers, history.items, True)
         simulated = _pack(feedback.viewers, feedback.items, feedback.watched)
         others = np.repeat(history.viewers, options.negatives)
         for _ in range(options.epochs if self._fitted else options.first_epochs):
-            negatives, usable = self._negatives.draw(others, luck)
+            negatives, usable = self._negatives.draw(others, rng)
             examples = np.concatenate([real, _pack(others, negatives, False)[usable], simulated])
-            luck.shuffle(examples)
+            rng.shuffle(examples)
             _descend(
                 self._viewers,
                 self._parts,

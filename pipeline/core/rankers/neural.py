@@ -7,12 +7,12 @@ import numpy as np
 from pydantic import Field
 
 from pipeline.core.arrays import NO_ITEM, Ints, Scores
-from pipeline.core.catalog import Catalog
 from pipeline.core.negatives import NegativeSampler, PairSet
 from pipeline.core.options import Options
 from pipeline.core.rankers.clicks import Clicks
 from pipeline.core.rankers.factors import parts_of
 from pipeline.core.rankers.protocol import Feedback, History
+from pipeline.core.world.catalog import Catalog
 
 if TYPE_CHECKING:
     from pipeline.core.rankers.networks.protocol import Network
@@ -40,13 +40,13 @@ class NeuralRanker:
         network: "Network",
         options: NeuralOptions,
         history: History,
-        luck: np.random.Generator,
+        rng: np.random.Generator,
     ) -> None:
         from pipeline.core.rankers.networks.learner import Learner
 
         self._options, self._history = options, history
         self._negatives = NegativeSampler(history.viewers, history.items)
-        self._learner = Learner(network, options, history, luck)
+        self._learner = Learner(network, options, history, rng)
         self._recent = np.full((history.viewer_count, network.recent_clicks), NO_ITEM)
         self._fitted = False
 
@@ -58,7 +58,7 @@ class NeuralRanker:
     def _learned(self, state: dict[str, Any]) -> None:
         self._learner.restore(state)
 
-    def fit(self, feedback: Feedback, catalog: Catalog, luck: np.random.Generator) -> None:
+    def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None:
         history, options = self._history, self._options
         clicks = Clicks(history, feedback, self._recent.shape[1])
         watched = PairSet(feedback.viewers[feedback.watched], feedback.items[feedback.watched])
@@ -67,30 +67,30 @@ class NeuralRanker:
         epochs = options.epochs if self._fitted else options.first_epochs
         with self._learner.working(parts_of(np.arange(len(catalog)), catalog, history)):
             for left in np.arange(epochs, 0, -1):
-                negatives, usable = self._negatives.draw(history.viewers[places], luck)
+                negatives, usable = self._negatives.draw(history.viewers[places], rng)
                 usable &= ~watched.holds(history.viewers[places], negatives)
-                self._epoch(clicks, places[usable], negatives[usable], min(left, 1), luck)
+                self._epoch(clicks, places[usable], negatives[usable], min(left, 1), rng)
         self._recent, self._fitted = clicks.latest(), True
 
     def score(
-        self, viewers: Ints, items: Ints, catalog: Catalog, luck: np.random.Generator
+        self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
     ) -> Scores:
         with self._learner.working(parts_of(np.arange(len(catalog)), catalog, self._history)):
             return self._learner.score(viewers, items, self._recent[viewers])
 
     def _epoch(
-        self, clicks: Clicks, places: Ints, negatives: Ints, share: float, luck: np.random.Generator
+        self, clicks: Clicks, places: Ints, negatives: Ints, share: float, rng: np.random.Generator
     ) -> None:
         rows = np.concatenate([np.arange(len(clicks.items)), places])
         items = np.concatenate([clicks.items, negatives])
         labels = np.concatenate([clicks.clicked, np.zeros(len(negatives), bool)])
-        chosen = luck.permutation(len(rows))[: ceil(share * len(rows))]
+        chosen = rng.permutation(len(rows))[: ceil(share * len(rows))]
         for batch in np.array_split(chosen, ceil(len(chosen) / self._options.batch_size)):
             self._learner.learn(
                 clicks.viewers[rows[batch]],
                 items[batch],
                 clicks.before(rows[batch]),
-                as_if_new=luck.random(len(batch)) < _AS_IF_NEW,
+                as_if_new=rng.random(len(batch)) < _AS_IF_NEW,
                 labels=labels[batch],
             )
 
@@ -99,19 +99,19 @@ class DinRanker(NeuralRanker):
     class Options(NeuralOptions):
         recent_clicks: int = Field(default=20, ge=1)
 
-    def __init__(self, options: Options, history: History, luck: np.random.Generator) -> None:
+    def __init__(self, options: Options, history: History, rng: np.random.Generator) -> None:
         from pipeline.core.rankers.networks.din import DeepInterest
 
         network = DeepInterest(options.dimensions, options.recent_clicks)
-        super().__init__(network, options, history, luck)
+        super().__init__(network, options, history, rng)
 
 
 class DcnRanker(NeuralRanker):
     class Options(NeuralOptions):
         cross_layers: int = Field(default=3, ge=0)
 
-    def __init__(self, options: Options, history: History, luck: np.random.Generator) -> None:
+    def __init__(self, options: Options, history: History, rng: np.random.Generator) -> None:
         from pipeline.core.rankers.networks.dcn import DeepAndCross
 
         network = DeepAndCross(options.dimensions, options.cross_layers)
-        super().__init__(network, options, history, luck)
+        super().__init__(network, options, history, rng)

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from pipeline.core.arrays import Flags, Ints, Scores
-from pipeline.core.catalog import Catalog
+from pipeline.core.world.catalog import Catalog
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,10 @@ NO_FEEDBACK = Feedback(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0,
 
 
 class Ranker(Protocol):
-    def fit(self, feedback: Feedback, catalog: Catalog, luck: np.random.Generator) -> None:
+    def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None:
         """Learn, warm, from the real history and the window of recent feedback."""
 
     def score(
-        self, viewers: Ints, items: Ints, catalog: Catalog, luck: np.random.Generator
+        self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
     ) -> Scores:
         """A matrix of viewers by items; higher is better. Items may be newer than the last fit."""

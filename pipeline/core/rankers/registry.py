@@ -11,7 +11,7 @@ from pipeline.core.setup import Component
 
 def _learned(ranker: Any, needs_torch: bool = False) -> Component:
     return Component(
-        lambda options, setup: ranker(options, setup.history, setup.ranker_luck),
+        lambda options, setup: ranker(options, setup.history, setup.ranker_rng),
         ranker.Options,
         needs_torch=needs_torch,
     )

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.arrays import Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.creators.protocol import FALLBACK, LLM
-from pipeline.core.events import Impressions
+from pipeline.core.engine.events import Impressions
 from pipeline.core.language import NoAnswer
 from pipeline.core.luck import Luck
 from pipeline.core.prompts import recagent as prompts
@@ -17,8 +16,9 @@ from pipeline.core.recagent.options import RecAgentOptions
 from pipeline.core.recagent.talk import Talk
 from pipeline.core.setup import Setup
 from pipeline.core.society.crowd import Crowd
-from pipeline.core.titles import Titles
 from pipeline.core.viewers.protocol import Action, Response
+from pipeline.core.viewers.titles import Titles
+from pipeline.core.world.catalog import Catalog
 
 
 class RecAgents(Crowd):

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pipeline.core.arrays import NO_ITEM, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.language import Blank, Form, LanguageModel, NoAnswer
 from pipeline.core.memory.turn import Turn
 from pipeline.core.prompts import recagent as prompts
 from pipeline.core.prompts.formats import plain
 from pipeline.core.prompts.memory import DAY
 from pipeline.core.recagent.cast import heard_line
-from pipeline.core.titles import Titles
+from pipeline.core.viewers.titles import Titles
+from pipeline.core.world.catalog import Catalog
 
 
 @dataclass

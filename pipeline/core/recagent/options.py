@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from pipeline.core.memory.options import MemoryOptions
-from pipeline.core.rules import CohortSize
 from pipeline.core.society.options import CrowdOptions
+from pipeline.core.world.rules import CohortSize
 
 
 class RecAgentOptions(CrowdOptions, MemoryOptions):

@@ -6,11 +6,11 @@ from pydantic import Field
 
 from pipeline.core import options
 from pipeline.core.arrays import NO_ITEM, Floats, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.rerankers.protocol import Candidates
 from pipeline.core.rerankers.slates import DEPTH, Depth, Fraction, empty_slots, holds, items_at
 from pipeline.core.setup import Platform
+from pipeline.core.world.catalog import Catalog
 
 
 class Apdr:

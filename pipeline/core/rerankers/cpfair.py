@@ -6,7 +6,6 @@ from pydantic import Field
 
 from pipeline.core import options
 from pipeline.core.arrays import NO_ITEM, Flags, Floats, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.rerankers.offer import items_on_offer
 from pipeline.core.rerankers.protocol import Candidates
@@ -20,6 +19,7 @@ from pipeline.core.rerankers.slates import (
     take_best,
 )
 from pipeline.core.setup import Platform
+from pipeline.core.world.catalog import Catalog
 
 
 class CpFair:

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from pipeline.core.arrays import Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.rerankers.protocol import Candidates
 from pipeline.core.rerankers.similarity import SimilarityOptions
 from pipeline.core.rerankers.slates import DEPTH, Depth, Fraction, empty_slots, items_at
 from pipeline.core.setup import Platform
+from pipeline.core.world.catalog import Catalog
 
 
 class Diversifier(ABC):

@@ -5,7 +5,6 @@ import numpy as np
 
 from pipeline.core import options
 from pipeline.core.arrays import Floats, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.rerankers.offer import items_on_offer
 from pipeline.core.rerankers.protocol import Candidates
@@ -21,6 +20,7 @@ from pipeline.core.rerankers.slates import (
     take_best,
 )
 from pipeline.core.setup import Platform
+from pipeline.core.world.catalog import Catalog
 
 _FULL_GAIN = 0.01
 _GREATEST_BOOST = 1.0  # the whole range of scores

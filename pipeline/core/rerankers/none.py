@@ -1,9 +1,9 @@
 """No re-ranking."""
 
 from pipeline.core.arrays import Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.rerankers.protocol import Candidates
+from pipeline.core.world.catalog import Catalog
 
 
 class TopK:

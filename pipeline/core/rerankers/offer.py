@@ -7,8 +7,8 @@ for that step. That covers those who have left, whom a re-ranker is not told abo
 import numpy as np
 
 from pipeline.core.arrays import Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.rerankers.protocol import Candidates
+from pipeline.core.world.catalog import Catalog
 
 
 def items_on_offer(candidates: Candidates, catalog: Catalog, creator_count: int) -> Ints:

@@ -6,7 +6,6 @@ from pydantic import Field
 
 from pipeline.core import options
 from pipeline.core.arrays import Floats, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.rerankers.offer import items_on_offer
 from pipeline.core.rerankers.protocol import Candidates
@@ -22,6 +21,7 @@ from pipeline.core.rerankers.slates import (
     take_best,
 )
 from pipeline.core.setup import Platform
+from pipeline.core.world.catalog import Catalog
 
 # Boosts average 1 at most, so this outranks any score. Without it, a creator that few viewers can
 # be shown would draw the whole allowance of boosts to itself.

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from pipeline.core.arrays import Floats, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
+from pipeline.core.world.catalog import Catalog
 
 
 @dataclass(frozen=True)

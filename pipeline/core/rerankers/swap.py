@@ -4,11 +4,11 @@ import numpy as np
 from pydantic import Field
 
 from pipeline.core.arrays import NO_ITEM, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.options import Options as BaseOptions
 from pipeline.core.rerankers.protocol import Candidates
 from pipeline.core.setup import Platform
+from pipeline.core.world.catalog import Catalog
 
 
 class Swap:

@@ -5,7 +5,6 @@ import numpy as np
 
 from pipeline.core import options
 from pipeline.core.arrays import NO_ITEM, Floats, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.rerankers.offer import items_on_offer
 from pipeline.core.rerankers.protocol import Candidates
@@ -21,6 +20,7 @@ from pipeline.core.rerankers.slates import (
     slot_weights,
 )
 from pipeline.core.setup import Platform
+from pipeline.core.world.catalog import Catalog
 
 _ROUNDING = 1e-9  # a slot that just fills a quota is within it
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from pipeline.core.arrays import Floats, Ints
-from pipeline.core.world import World
+from pipeline.core.world.cohort import World
 
 
 def pareto_shape(counts: Ints) -> float:

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.arrays import Ints
-from pipeline.core.catalog import Catalog
-from pipeline.core.events import Impressions
+from pipeline.core.engine.events import Impressions
 from pipeline.core.luck import Luck
 from pipeline.core.setup import Setup
 from pipeline.core.society.activity import pareto_activity
@@ -16,6 +15,7 @@ from pipeline.core.society.drift import MovingTastes
 from pipeline.core.society.options import CrowdOptions
 from pipeline.core.viewers.calibrated import CalibratedViewer
 from pipeline.core.viewers.protocol import Action, LivingViewers, Response
+from pipeline.core.world.catalog import Catalog
 
 
 class Crowd(LivingViewers):

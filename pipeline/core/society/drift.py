@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from pipeline.core.arrays import Floats, Ints, Scores
-from pipeline.core.catalog import Catalog
 from pipeline.core.viewers.features import Shares
-from pipeline.core.world import Sample
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import Sample
 
 _NEGLIGIBLE = 1e-4  # a smaller share is dropped, so that the matrix stays sparse
 

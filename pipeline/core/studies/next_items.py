@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import Field
 
 from pipeline.core.arrays import Floats, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.creators.protocol import FALLBACK, LLM
 from pipeline.core.language import NoAnswer
 from pipeline.core.luck import Luck
@@ -24,10 +23,11 @@ from pipeline.core.recagent.profiles import (
 from pipeline.core.setup import Setup
 from pipeline.core.studies.protocol import Day, Study
 from pipeline.core.studies.questions import Question, note_answer
-from pipeline.core.titles import Titles
 from pipeline.core.viewers.protocol import ViewerModel
 from pipeline.core.viewers.taste import TasteModel
-from pipeline.core.world import Sample
+from pipeline.core.viewers.titles import Titles
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import Sample
 
 
 @dataclass

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from pipeline.core.arrays import Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.creators.protocol import Creation
-from pipeline.core.events import Impressions
+from pipeline.core.engine.events import Impressions
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.protocol import ViewerModel
+from pipeline.core.world.catalog import Catalog
 
 
 @dataclass(frozen=True)

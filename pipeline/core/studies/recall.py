@@ -48,14 +48,14 @@ class Recall(Study):
         put(questions, agents, self._setup, luck)
 
     def _quiz(
-        self, viewer: int, watched: list[str], others: list[str], luck: np.random.Generator
+        self, viewer: int, watched: list[str], others: list[str], rng: np.random.Generator
     ) -> Iterator[Question]:
         count, size = self._options.questions, self._options.titles
-        truths: list[str | None] = [watched[i] for i in luck.permutation(len(watched))[:count]]
+        truths: list[str | None] = [watched[i] for i in rng.permutation(len(watched))[:count]]
         for truth in [*truths, *[None] * count] if len(others) >= size else ():
-            titles = [others[index] for index in luck.choice(len(others), size, replace=False)]
+            titles = [others[index] for index in rng.choice(len(others), size, replace=False)]
             if truth:
-                titles[luck.integers(size)] = truth
+                titles[rng.integers(size)] = truth
             yield Question(
                 viewer,
                 "recall" if truth else "foil",

@@ -8,11 +8,11 @@ from scipy.sparse import csr_array
 from scipy.special import stdtrit
 
 from pipeline.core.arrays import Flags, Floats, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.rankers.protocol import NO_FEEDBACK, Ranker
 from pipeline.core.viewers.holdout import hold_out
-from pipeline.core.world import Sample
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import Sample
 from pipeline.errors import RunError
 
 K = 10
@@ -68,9 +68,9 @@ class OfflineTest:
 
     def _hits(self, ranker: Ranker, users: Ints, catalog: Catalog) -> Flags:
         """Whether each of a user's best K items is held out, best first."""
-        luck = Luck(0).stream("offline scores", int(users[0]))
-        items = luck.permutation(len(catalog))  # so that ties favour no creator
-        scores = np.array(ranker.score(users, items, catalog, luck), float)
+        rng = Luck(0).stream("offline scores", int(users[0]))
+        items = rng.permutation(len(catalog))  # so that ties favour no creator
+        scores = np.array(ranker.score(users, items, catalog, rng), float)
         if not np.isfinite(scores).all():
             raise RunError("It gave a score that is not finite. Lower its learning rate.")
         scores[self.trained_on[users].toarray()[:, items]] = -np.inf

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.arrays import Flags, Floats, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.language import LanguageModel, NoAnswer
 from pipeline.core.luck import Luck
-from pipeline.core.rules import Rules
 from pipeline.core.viewers.distilled import ViewerFit
 from pipeline.core.viewers.holdout import Pairs, hold_out
 from pipeline.core.viewers.llm import LlmViewer, SlateForms, actions_in
 from pipeline.core.viewers.protocol import Action
 from pipeline.core.viewers.taste import TasteModel
-from pipeline.core.world import Sample
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import Sample
+from pipeline.core.world.rules import Rules
 from pipeline.errors import InputError
 
 Row = dict[str, Any]
@@ -135,8 +135,8 @@ def _llm_slates(sample: Sample, users: int) -> tuple[Sample, Pairs, list[Ints]]:
     pairs = pairs.where(np.isin(pairs.users, chosen))
     slates: list[Ints] = []
     for user in chosen.tolist() if pairs.has_both_kinds else ():
-        luck = Luck(0).stream("alignment slates", user)
-        rows = luck.permutation(np.flatnonzero(pairs.users == user))
+        rng = Luck(0).stream("alignment slates", user)
+        rows = rng.permutation(np.flatnonzero(pairs.users == user))
         slates += np.split(rows, range(_SLATE_SIZE, len(rows), _SLATE_SIZE))
     return training, pairs, slates
 
@@ -158,12 +158,12 @@ def _auc(users: Ints, liked: Flags, scores: Floats) -> tuple[float, float | None
     levels, ranks = np.unique(scores, return_inverse=True)
     if len(levels) == 1:
         return 0.5, 0.5, 0.5
-    count, luck = len(distinct), Luck(0).stream("alignment bootstrap")
+    count, rng = len(distinct), Luck(0).stream("alignment bootstrap")
     sides = [(users[side], ranks[side]) for side in (liked, ~liked)]
     auc = partial(_weighted_auc, sides, len(levels))
     if count == 1:
         return auc(np.ones(1)), None, None
-    draws = (np.bincount(luck.integers(count, size=count), None, count) for _ in range(_RESAMPLES))
+    draws = (np.bincount(rng.integers(count, size=count), None, count) for _ in range(_RESAMPLES))
     low, high = np.nanquantile([auc(draw.astype(float)) for draw in draws], [0.025, 0.975])
     return auc(np.ones(count)), float(low), float(high)
 

@@ -5,12 +5,12 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from pipeline.core.arrays import Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.chance import draw_actions
 from pipeline.core.viewers.protocol import Response
 from pipeline.core.viewers.taste import SharesNow, TasteModel
-from pipeline.core.world import World
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import World
 
 _CALIBRATION_PAIRS = 100_000
 
@@ -42,12 +42,12 @@ def _intercept(taste: TasteModel, world: World) -> float:
     Comments tell who likes what, not how often people click, so the fitted one will not do.
     A random item is one that the cohort might make: creators count by their rates.
     """
-    sample, luck = world.sample, Luck(0).stream("calibration")
+    sample, rng = world.sample, Luck(0).stream("calibration")
     rates = np.zeros(len(sample.creator_ids))
     rates[world.creators] = world.rates
     weights = rates[sample.item_creators] / np.bincount(sample.item_creators)[sample.item_creators]
-    items = luck.choice(len(weights), _CALIBRATION_PAIRS, p=weights / weights.sum())
-    viewers = luck.choice(world.viewers, _CALIBRATION_PAIRS)
+    items = rng.choice(len(weights), _CALIBRATION_PAIRS, p=weights / weights.sum())
+    viewers = rng.choice(world.viewers, _CALIBRATION_PAIRS)
     logits = taste.logits(viewers, items, Catalog.of_real_items(sample))
     reach = np.abs(logits).max() + 50
     return float(brentq(lambda b: expit(logits + b).mean() - world.rules.click_rate, -reach, reach))

@@ -8,13 +8,13 @@ import numpy as np
 from scipy.special import expit
 
 from pipeline.core.arrays import Floats, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.chance import draw_actions
 from pipeline.core.viewers.features import FEATURES, TasteFeatures
 from pipeline.core.viewers.protocol import Action, Response
 from pipeline.core.viewers.taste import TasteModel, fit_logistic
-from pipeline.core.world import Sample, World
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import Sample, World
 from pipeline.errors import InputError
 
 _HELD_OUT_ONE_IN = 4

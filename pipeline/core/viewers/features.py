@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from pipeline.core.arrays import Floats, Ints
-from pipeline.core.catalog import Catalog
-from pipeline.core.world import Sample
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import Sample
 
 # docs/viewers.md defines each.
 FEATURES = (

@@ -8,7 +8,6 @@ import numpy as np
 from pydantic import Field
 
 from pipeline.core.arrays import NO_ITEM, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.creators.protocol import LLM
 from pipeline.core.language import Blank, Form, LanguageModel, NoAnswer
 from pipeline.core.luck import Luck
@@ -17,7 +16,8 @@ from pipeline.core.prompts import viewer as prompts
 from pipeline.core.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quoted
 from pipeline.core.viewers.calibrated import CalibratedViewer
 from pipeline.core.viewers.protocol import Action, Response
-from pipeline.core.world import Sample, World
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import Sample, World
 
 _ACTIONS = {prompts.WATCH: Action.WATCH, prompts.SKIP: Action.SKIP, prompts.LEAVE: Action.LEAVE}
 

@@ -7,9 +7,9 @@ from enum import IntEnum
 from typing import Protocol
 
 from pipeline.core.arrays import Floats, Ints, Texts
-from pipeline.core.catalog import Catalog
-from pipeline.core.events import Impressions
+from pipeline.core.engine.events import Impressions
 from pipeline.core.luck import Luck
+from pipeline.core.world.catalog import Catalog
 
 
 class Action(IntEnum):

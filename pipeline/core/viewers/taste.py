@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from pipeline.core.arrays import Flags, Floats, Ints
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.features import Shares, TasteFeatures
 from pipeline.core.viewers.holdout import hold_out
-from pipeline.core.world import Sample
+from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.cohort import Sample
 from pipeline.errors import InputError
 
 SharesNow = Callable[[Ints, Ints, Catalog], Shares]  # of users and items, once tastes have moved

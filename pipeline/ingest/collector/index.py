@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from pipeline.ingest.collector.api import Resource
 from pipeline.ingest.collector.tasks import Agenda
-from pipeline.storage.forgotten import NOBODY, Forgotten
+from pipeline.privacy.forgotten import NOBODY, Forgotten
 
 Change = Literal["new", "edited", "same"]
 

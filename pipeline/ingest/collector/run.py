@@ -14,8 +14,8 @@ from pipeline.ingest.collector.archive import Archive
 from pipeline.ingest.collector.crawler import Crawler
 from pipeline.ingest.collector.index import Index
 from pipeline.ingest.collector.tasks import ListThreads
+from pipeline.privacy.forgotten import NOBODY, Forgotten
 from pipeline.settings.collect import CollectSettings
-from pipeline.storage.forgotten import NOBODY, Forgotten
 
 # A file is written at whichever comes first. They bound memory and the quota that a kill wastes.
 SAVE_EVERY_RESOURCES = 25_000

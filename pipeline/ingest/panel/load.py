@@ -22,10 +22,10 @@ from pipeline.ingest.panel.columns import describe_columns
 from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.readers.survey import IS_SURVEY, Sheet, SurveySource
 from pipeline.ingest.rows import Unreadable
+from pipeline.privacy.forgotten import Forgotten
 from pipeline.settings.individuals import PanelSettings
 from pipeline.settings.model import Settings
 from pipeline.storage.database import Connection, records
-from pipeline.storage.forgotten import Forgotten
 from pipeline.storage.tables import store_rows, tables
 
 Row = dict[str, Any]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from pipeline.core.experience import Experience, advantages
+from pipeline.core.creators.experience import Experience, advantages
 from pipeline.core.language import Choice, Form, NoAnswer
 from pipeline.errors import CreatorsimError
 from pipeline.llm.backend import Attempt
@@ -55,12 +55,12 @@ class Learner:
     def fill(self, forms: Sequence[Form]) -> list[dict[str, str] | NoAnswer]:
         return [NoAnswer("text is not trained") for _ in forms]
 
-    def learn(self, replay: Sequence[Experience], luck: np.random.Generator) -> Fit:
+    def learn(self, replay: Sequence[Experience], rng: np.random.Generator) -> Fit:
         """Forgets every choice that is not in `replay`. The fit is that after the last epoch."""
         self._read = {p.choice: self._read[p.choice] for past in replay for p in past.picks}
         examples = list(zip(replay, advantages(replay), strict=True))
         for _ in range(self._settings.epochs):
-            order = luck.permutation(len(examples))
+            order = rng.permutation(len(examples))
             for batch in np.array_split(order, -(-len(order) // _MINIBATCH)):
                 loss, _ = torch.stack([self._loss(*examples[index]) for index in batch]).mean(0)
                 self._optimiser.zero_grad()

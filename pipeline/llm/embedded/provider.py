@@ -45,9 +45,9 @@ class EmbeddedProvider(CustomLLM):  # type: ignore[misc]
                     sum(dialogue.prompt_tokens for dialogue in dialogues),
                     sum(dialogue.completion_tokens for dialogue in dialogues),
                 )
-            luck = np.random.default_rng(options.get("seed"))
+            rng = np.random.default_rng(options.get("seed"))
             length = options.get("max_tokens", _CHAT_TOKENS)
-            [chat] = decoder.write([Line(messages, "", length, lambda _: False, temperature, luck)])
+            [chat] = decoder.write([Line(messages, "", length, lambda _: False, temperature, rng)])
             return _response(model, [chat.text], chat.prompt_tokens, chat.completion_tokens)
 
 

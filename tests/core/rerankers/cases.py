@@ -3,12 +3,12 @@
 import numpy as np
 
 from pipeline.core.arrays import NO_ITEM
-from pipeline.core.catalog import Catalog
 from pipeline.core.luck import Luck
 from pipeline.core.rankers.protocol import History
 from pipeline.core.rerankers.protocol import Candidates
 from pipeline.core.rerankers.registry import RERANKERS
 from pipeline.core.setup import Platform
+from pipeline.core.world.catalog import Catalog
 
 HIDDEN = -np.inf  # the score of an item that is not among a viewer's candidates
 VIEWERS = 1000

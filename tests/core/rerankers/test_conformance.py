@@ -5,8 +5,8 @@ from pipeline.conformance.rerankers import RerankerSuite
 from pipeline.conformance.slate_requests import requests
 from pipeline.conformance.worlds import small_sample, small_world
 from pipeline.core.arrays import NO_ITEM
+from pipeline.core.engine.state import declares_state
 from pipeline.core.rerankers.registry import RERANKERS
-from pipeline.core.state import declares_state
 
 
 class BuiltIn(RerankerSuite):

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.ingest.collector import CollectSummary, collect
+from pipeline.privacy.forgotten import NOBODY
 from pipeline.settings.collect import CollectSettings
-from pipeline.storage.forgotten import NOBODY
 from tests.youtube_server import Query, Refusal, YouTubeServer
 
 IDLE_UNITS = 5  # for two small channels: one look-up, and for each its uploads and its videos

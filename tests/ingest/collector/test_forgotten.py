@@ -1,7 +1,7 @@
 from contextlib import closing
 
 from pipeline.ingest.collector.index import FILE_NAME, Index
-from pipeline.storage.forgotten import NOBODY
+from pipeline.privacy.forgotten import NOBODY
 
 
 def test_a_forgotten_channel_leaves_the_index_and_is_not_collected_again(collector, server):

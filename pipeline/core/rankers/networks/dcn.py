@@ -20,16 +20,16 @@ class DeepAndCross:
     def __init__(self, dimensions: int, cross_layers: int) -> None:
         self._dimensions, self._cross_layers = dimensions, cross_layers
 
-    def start(self, luck: np.random.Generator) -> dict[str, Floats]:
+    def start(self, rng: np.random.Generator) -> dict[str, Floats]:
         width, (first, second) = 4 * self._dimensions, HIDDEN
         return {
-            "cross": layer(luck, width, self._cross_layers + 1),  # the last gives the logit
+            "cross": layer(rng, width, self._cross_layers + 1),  # the last gives the logit
             "cross_bias": np.zeros((self._cross_layers, width)),
-            "first": layer(luck, width, first),
+            "first": layer(rng, width, first),
             "first_bias": np.zeros(first),
-            "second": layer(luck, first, second),
+            "second": layer(rng, first, second),
             "second_bias": np.zeros(second),
-            "out": layer(luck, second, 1)[:, 0],
+            "out": layer(rng, second, 1)[:, 0],
             "out_bias": np.zeros(1),
         }
 

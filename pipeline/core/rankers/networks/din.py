@@ -21,23 +21,23 @@ class DeepInterest:
     def __init__(self, dimensions: int, recent_clicks: int) -> None:
         self._dimensions, self.recent_clicks = dimensions, recent_clicks
 
-    def start(self, luck: np.random.Generator) -> dict[str, Floats]:
+    def start(self, rng: np.random.Generator) -> dict[str, Floats]:
         width, (first, second) = 3 * self._dimensions, HIDDEN
-        attention = np.split(layer(luck, 3 * width, _ATTENTION_UNITS), 3)
-        head = np.split(layer(luck, 2 * width + self._dimensions, first), [width, 2 * width])
+        attention = np.split(layer(rng, 3 * width, _ATTENTION_UNITS), 3)
+        head = np.split(layer(rng, 2 * width + self._dimensions, first), [width, 2 * width])
         return {
             **dict(zip(("of_click", "of_item", "of_product"), attention, strict=True)),
             "attention_bias": np.zeros(_ATTENTION_UNITS),
             "attention_slope": np.full(1, 0.25),
-            "weight": layer(luck, _ATTENTION_UNITS, 1)[:, 0],
+            "weight": layer(rng, _ATTENTION_UNITS, 1)[:, 0],
             "weight_bias": np.ones(1),
             **dict(zip(("interest", "item", "viewer"), head, strict=True)),
             "first_bias": np.zeros(first),
             "first_slope": np.full(1, 0.25),
-            "second": layer(luck, first, second),
+            "second": layer(rng, first, second),
             "second_bias": np.zeros(second),
             "second_slope": np.full(1, 0.25),
-            "out": layer(luck, second, 1)[:, 0],
+            "out": layer(rng, second, 1)[:, 0],
             "out_bias": np.zeros(1),
         }
 

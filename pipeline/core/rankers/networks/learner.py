@@ -34,15 +34,15 @@ class Learner:
         network: Network,
         options: "NeuralOptions",
         history: History,
-        luck: np.random.Generator,
+        rng: np.random.Generator,
     ) -> None:
         self._network, self._options, self._device = network, options, device()
         self._viewer_count = history.viewer_count
         self._parts: Ints = np.zeros((0, 3), np.int64)
         rows = history.viewer_count + history.creator_count + history.genre_count
-        vectors = luck.normal(0, 0.05, (rows, options.dimensions))
+        vectors = rng.normal(0, 0.05, (rows, options.dimensions))
         self._vectors = adam.with_moments(self._tensor(vectors).float())
-        start = network.start(luck)
+        start = network.start(rng)
         self._shapes = {name: values.shape for name, values in start.items()}
         flat = np.concatenate([values.ravel() for values in start.values()])
         self._weights = adam.with_moments(self._tensor(flat).float())

@@ -28,7 +28,7 @@ class Inputs:
 class Network(Protocol):
     recent_clicks: int
 
-    def start(self, luck: np.random.Generator) -> dict[str, Floats]:
+    def start(self, rng: np.random.Generator) -> dict[str, Floats]:
         """The first weights."""
 
     def pairs(self, weights: Weights, inputs: Inputs) -> Tensor:
@@ -38,6 +38,6 @@ class Network(Protocol):
         """The same for every viewer with every item, sharing what work it can."""
 
 
-def layer(luck: np.random.Generator, inputs: int, outputs: int) -> Floats:
+def layer(rng: np.random.Generator, inputs: int, outputs: int) -> Floats:
     """Glorot's starting weights."""
-    return luck.normal(0, np.sqrt(2 / (inputs + outputs)), (inputs, outputs))
+    return rng.normal(0, np.sqrt(2 / (inputs + outputs)), (inputs, outputs))

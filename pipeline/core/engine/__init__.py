@@ -1,0 +1,1 @@
+"""The step loop, its state, its events and its guards."""

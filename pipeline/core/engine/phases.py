@@ -1,0 +1,90 @@
+"""Builds a simulation from its phases: the first scenario of a lineage, and each fork of it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from pipeline.core.components import Chosen, assemble, build_each
+from pipeline.core.creators.protocol import Profile
+from pipeline.core.creators.slow_thinking import profile_line
+from pipeline.core.engine.simulation import Agents, Experiment, Fork, Simulation
+from pipeline.core.engine.state import declares_state, state_of
+from pipeline.core.setup import Setup
+from pipeline.core.society.crowd import Crowd
+from pipeline.core.society.options import CrowdOptions
+from pipeline.core.studies.registry import STUDIES
+from pipeline.core.viewers.calibrated import CalibratedViewer
+from pipeline.core.viewers.titles import Search
+
+
+@dataclass(frozen=True)
+class Phase:
+    step: int  # its first
+    chosen: Chosen
+    profiles: Mapping[str, Profile]
+    viewer_profiles: Mapping[str, str] = field(default_factory=dict)
+
+
+def build_simulation(
+    phases: Sequence[Phase],
+    setup: Setup,
+    classes: Mapping[str, type],
+    study: str | None = None,
+    study_options: Mapping[str, Any] | None = None,
+    substitute: Callable[[Agents], Agents] = lambda agents: agents,
+) -> Simulation:
+    """`substitute` may put stand-ins in the place of the first phase's agents."""
+    first, world = phases[0], setup.world
+    agents = assemble(first.chosen, replace(setup, viewer_profiles=first.viewer_profiles), classes)
+    _introduce_creators(first, setup)
+    forks = [
+        Fork(phase.step, partial(_change, before, phase, setup, classes), phase.profiles)
+        for before, phase in pairwise(phases)
+    ]
+    experiment = Experiment(setup.journal, forks=forks)
+    if first.chosen["viewer"][0] == "recagent":
+        search = Search(world.sample, setup.embedder, world.rules.slate_size)
+        experiment = replace(experiment, search=search)
+    if study:
+        entry = STUDIES[study]
+        experiment = replace(
+            experiment, study=entry.build(entry.options(**study_options or {}), setup)
+        )
+    return Simulation(world, first.profiles, substitute(agents), setup.seed, experiment)
+
+
+def _change(
+    before: Phase, phase: Phase, setup: Setup, classes: Mapping[str, type], agents: Agents
+) -> Agents:
+    """Creators and viewers keep what they carry. A changed part of the platform starts afresh."""
+    changed = {role: new for role, new in phase.chosen.items() if new != before.chosen[role]}
+    if phase.viewer_profiles != before.viewer_profiles:
+        changed["viewer"] = phase.chosen["viewer"]
+    if phase.profiles != before.profiles:
+        _introduce_creators(phase, setup)
+    built = build_each(changed, replace(setup, viewer_profiles=phase.viewer_profiles), classes)
+    if isinstance(built.get("viewer"), CalibratedViewer):  # it would lose tastes that have moved
+        built["viewer"] = Crowd(CrowdOptions(), setup)
+    for role in built.keys() & {"creator", "viewer"}:
+        if declares_state(old := getattr(agents, role)):
+            for name, value in state_of(old).items():
+                if name in (built[role].carries or ()):
+                    setattr(built[role], name, value)
+    return replace(agents, **built)
+
+
+def _introduce_creators(phase: Phase, setup: Setup) -> None:
+    world = setup.world
+    if phase.chosen["creator"][0] == "creagent":
+        for creator_id, rate in zip(world.creator_ids, world.rates, strict=True):
+            text = profile_line(phase.profiles[creator_id])
+            setup.journal.note(
+                "agents",
+                agent_id=creator_id,
+                role="creator",
+                name=None,
+                profile=text,
+                activity=rate,
+            )

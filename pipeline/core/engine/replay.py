@@ -1,0 +1,55 @@
+"""Rebuilds what the agents of a logged run knew when they decided."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pipeline.core.arrays import Flags, Ints
+from pipeline.core.creators.choice import Observation
+from pipeline.core.creators.protocol import LLM, Creation, CreatorView, Profile
+from pipeline.core.engine.events import Impressions
+from pipeline.core.luck import Luck
+from pipeline.core.viewers.distilled import ViewerLog
+from pipeline.core.world.cohort import World
+from pipeline.core.world.information import NoSignal
+from pipeline.core.world.supply import Supply
+
+
+@dataclass(frozen=True)
+class RunLog:
+    creations: Mapping[tuple[int, str], Creation]  # by step and creator id
+    steps: Ints  # this and the rest: by impression
+    viewers: Ints
+    positions: Ints
+    items: Ints
+    actions: Ints
+    by_llm: Flags
+
+
+def replay(world: World, seed: int, log: RunLog) -> tuple[list[Observation], ViewerLog]:
+    """The decisions that a language model made; fallbacks teach nothing about it."""
+    supply = Supply(world, dict.fromkeys(world.creator_ids, Profile("", "")))
+    creators = _LoggedCreators(log)
+    columns = (log.viewers, log.positions, log.items, log.actions)
+    for step in range(1, world.rules.steps + 1):
+        supply.create(creators, NoSignal(), Luck(seed, step))
+        supply.pool(step)
+        viewers, positions, items, actions = (column[log.steps == step] for column in columns)
+        supply.learn(Impressions(viewers, positions, items, actions, LLM, {}))
+        supply.depart(step)
+    viewers, positions, items, actions = (column[log.by_llm] for column in columns)
+    return creators.observations, ViewerLog(viewers, items, positions, actions, supply.catalog)
+
+
+class _LoggedCreators:
+    def __init__(self, log: RunLog) -> None:
+        self._creations = log.creations
+        self.observations: list[Observation] = []
+
+    def create(self, views: Sequence[CreatorView]) -> list[Creation]:
+        made = [self._creations[view.step, view.creator_id] for view in views]
+        self.observations += [
+            Observation(view.creator_id, view.genres, view.items, creation.genre)
+            for view, creation in zip(views, made, strict=True)
+            if creation.decided_by == LLM
+        ]
+        return made

@@ -1,0 +1,65 @@
+"""The viewers' side of the platform: who is left, who comes, and what each has been shown."""
+
+from typing import Any
+
+import numpy as np
+
+from pipeline.core.arrays import NO_ITEM, Ints
+from pipeline.core.engine.events import Impressions
+from pipeline.core.luck import Luck
+from pipeline.core.viewers.protocol import Action, LivingViewers, Response, ViewerModel
+from pipeline.core.world.cohort import World
+
+
+class Demand:
+    def __init__(self, world: World) -> None:
+        self._rules, self._users = world.rules, len(world.sample.user_ids)
+        self.remaining = world.viewers
+        # An item leaves the pool within this many steps, so older slates need no remembering.
+        lifetime = world.rules.max_item_age + 1
+        self._shown = np.full((self._users, lifetime, world.rules.slate_size), NO_ITEM)
+
+    def active(self, model: ViewerModel, luck: Luck) -> Ints:
+        draws = luck.stream("viewer activity").random(self._users)
+        chances = (
+            model.activity if isinstance(model, LivingViewers) else self._rules.viewer_activity
+        )
+        return self.remaining[(draws < chances)[self.remaining]]
+
+    def shown(self, viewers: Ints) -> Ints:
+        """A row of items for each."""
+        return self._shown.reshape(self._users, -1)[viewers]
+
+    def show(
+        self, viewers: Ints, slates: Ints, response: Response, step: int, page: int = 0
+    ) -> Impressions:
+        """Positions go on from page to page."""
+        left = response.actions == Action.LEAVE
+        seen = (slates != NO_ITEM) & (left.cumsum(axis=1) - left == 0)
+        start, end = page * slates.shape[1], (page + 1) * slates.shape[1]
+        if (lacking := end - self._shown.shape[2]) > 0:
+            self._shown = np.pad(
+                self._shown, [(0, 0), (0, 0), (0, lacking)], constant_values=NO_ITEM
+            )
+        self._shown[viewers, step % self._shown.shape[1], start:end] = np.where(
+            seen, slates, NO_ITEM
+        )
+        rows, slots = np.nonzero(seen)
+        return Impressions(
+            viewers[rows],
+            start + slots + 1,
+            slates[seen],
+            response.actions[seen],
+            response.decided_by,
+            response.fallbacks,
+            None if response.deciders is None else response.deciders[rows],
+        )
+
+    def depart(self, viewers: Ints) -> None:
+        self.remaining = self.remaining[~np.isin(self.remaining, viewers)]
+
+    def save(self) -> dict[str, Any]:
+        return {"remaining": self.remaining, "shown": self._shown.copy()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.remaining, self._shown = state["remaining"], state["shown"]

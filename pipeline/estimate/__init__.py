@@ -1,0 +1,1 @@
+"""Dry runs, cost and limits, before a model is paid."""

@@ -1,0 +1,1 @@
+"""Fits models to real data or to runs, and scores them on held-out data."""

@@ -1,0 +1,56 @@
+"""The rows of eval.offline: each scenario's ranker on held-out real interactions."""
+
+import logging
+from typing import Any
+
+from pipeline.core.components import build, guarded
+from pipeline.core.setup import Setup
+from pipeline.core.validation.rankers import OfflineTest
+from pipeline.core.world.cohort import Sample, World
+from pipeline.core.world.rules import Rules
+from pipeline.errors import CreatorsimError
+from pipeline.project.fingerprints import fingerprint
+from pipeline.project.project import Project
+from pipeline.runs.plugins import load_plugin
+from pipeline.settings.scenario import Scenario, is_plugin
+
+_log = logging.getLogger(__name__)
+
+
+def score_rankers(project: Project, sample: Sample, finished: set[str]) -> list[dict[str, Any]]:
+    """`finished` names the scenarios that have a finished run."""
+    test = OfflineTest.of(sample)
+    if not len(test.users):
+        return []
+    scored: dict[str, list[dict[str, Any]]] = {}
+    rows = []
+    for name, scenario in project.settings.scenarios.items():
+        if name not in finished:
+            # Its ranker may have crashed its runs' processes, and would take this one down too.
+            _warn(name, scenario, "None of its runs finished.")
+            continue
+        key = fingerprint(scenario.ranker, scenario.ranker_options)
+        if key not in scored:
+            try:
+                scored[key] = _score(project, scenario, test)
+            except CreatorsimError as error:
+                scored[key] = []
+                _warn(name, scenario, str(error))
+        rows += [{"scenario": name, "ranker": scenario.ranker, **row} for row in scored[key]]
+    return rows
+
+
+def _score(project: Project, scenario: Scenario, test: OfflineTest) -> list[dict[str, Any]]:
+    name, options = scenario.ranker, scenario.ranker_options
+    setup = Setup(World.draw(test.training, Rules(creators="all", viewers="all")), seed=0)
+    ranker: Any
+    if is_plugin(name):
+        factory = load_plugin(name, project.config_folder).factory
+        ranker = guarded("ranker", factory, name, options, setup)
+    else:
+        ranker = build("ranker", name, options, setup)
+    return test.score(ranker)
+
+
+def _warn(name: str, scenario: Scenario, reason: str) -> None:
+    _log.warning("evaluate: no offline score for '%s' (%s). %s", name, scenario.ranker, reason)

@@ -1,0 +1,1 @@
+"""Agents that each stand for one real person: planning, asking and auditing."""

@@ -1,0 +1,132 @@
+"""Reads back every prompt that was sent or answered from the cache, line by line.
+
+A line passes only if the request has it when made for nobody, or if it is a line of the subject's
+record that is not held out, or a text that the model derived without the question's fold.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from pipeline.core.individuals.notes import BLANKS, Record, by_author, notes_form, record_line
+from pipeline.core.individuals.people import Person
+from pipeline.core.individuals.questioning import ANSWERING, answer_form, answer_text, note_line
+from pipeline.core.language import Form
+from pipeline.core.prompts import individuals as prompts
+from pipeline.individuals.plan import Inquiry
+from pipeline.llm.backend import Attempt
+from pipeline.llm.client import backend_for
+from pipeline.llm.ledger import Ledger
+from pipeline.llm.redaction import redact, secrets
+from pipeline.llm.replies import read_form
+from pipeline.llm.store import CallStore
+from pipeline.settings.llm import LlmSettings
+
+PURPOSES = (*BLANKS, ANSWERING)
+
+_REPAIR = "\n\n[assistant]\n"  # in a server's prompt, the model's own bad reply follows
+
+
+@dataclass
+class Audit:
+    prompts: int = 0
+    answered: set[tuple[str, int]] = field(default_factory=set)  # subject and question's position
+    leaks: int = 0
+    first_leak: str = ""  # where it is. The line itself is a person's answer, so it is not quoted.
+
+
+class Auditor:
+    def __init__(self, inquiry: Inquiry, llm: LlmSettings, store: CallStore) -> None:
+        self._design, self._questions = inquiry.design, inquiry.population.questions
+        self._llm, self._store = llm, store
+        self._backend = backend_for(Ledger(llm, store, None, ""))
+        self._hidden = secrets()
+        self._last_call = self._query("SELECT coalesce(max(id), 0) FROM calls")[0][0]
+        self.audit = Audit()
+
+    def read_log(self, people: Iterable[Person]) -> None:
+        """Audit the calls since the last reading, which must be about these people."""
+        records = {person.id: self._record(person) for person in people}
+        derived: dict[tuple[str, int], set[str]] = defaultdict(set)  # by subject and fold
+        for purpose, subject, step, prompt, reply, outcome in self._new_calls():
+            blanks = self._blank_forms(purpose, subject, step)
+            allowed = self._lines(self._rendered(blanks))
+            if purpose == ANSWERING:
+                question = self._design.questions[step]
+                held_out, place = {question.group}, f"the question {question.name}"
+                allowed |= derived[subject, self._design.folds[question.group]]
+                self.audit.answered.add((subject, step))
+            else:
+                held_out, place = self._design.groups_in(step), f"{purpose}, fold {step}"
+                if outcome == "ok":
+                    texts = by_author(purpose, read_form(blanks[0], reply))
+                    derived[subject, step] |= self._lines(note_line(*t) for t in texts.items())
+            record = records.get(subject, [])
+            allowed.update(line for line, groups in record if held_out.isdisjoint(groups))
+            self._judge(prompt, allowed, place)
+
+    def _judge(self, prompt: str, allowed: set[str], place: str) -> None:
+        asked = prompt if self._llm.is_embedded else prompt.split(_REPAIR)[0]
+        lines = enumerate(map(_comparable, asked.split("\n")), start=1)
+        self.audit.prompts += 1
+        if stray := next((number for number, line in lines if line not in allowed), None):
+            self.audit.leaks += 1
+            self.audit.first_leak = self.audit.first_leak or f"line {stray} of one for {place}"
+
+    def _blank_forms(self, purpose: str, subject: str, step: int) -> list[Form]:
+        """The request as it is made with nothing known of the person."""
+        if purpose != ANSWERING:
+            return [notes_form(Record(subject, [], step), self._design.seed, purpose)]
+        question = self._design.questions[step]
+        return [
+            answer_form(Record(subject, [""], step), texts, question, self._design.seed)
+            for texts in ({}, dict.fromkeys(prompts.EXPERTS, ""))
+        ]
+
+    def _record(self, person: Person) -> list[tuple[str, frozenset[str]]]:
+        """Each line that may be shown, with the groups that it gives away.
+
+        Which lines state an answer is worked out afresh, in case the record mislabels one.
+        """
+        first, second = (
+            {
+                self._record_line(
+                    answer_text(question.wording, wave[question.name])
+                ): question.group
+                for question in self._questions
+                if question.name in wave
+            }
+            for wave in (person.first, person.second)
+        )
+        lines = ((self._record_line(fact.text), fact.groups) for fact in person.record)
+        return [
+            (line, groups | {first[line]} if line in first else groups)
+            for line, groups in lines
+            if line in first or line not in second
+        ]
+
+    def _record_line(self, text: str) -> str:
+        return _comparable(redact(record_line(text), self._hidden))
+
+    def _lines(self, lines: Iterable[str]) -> set[str]:
+        return {_comparable(redact(line, self._hidden)) for line in lines}
+
+    def _rendered(self, forms: Iterable[Form]) -> Iterator[str]:
+        for form in forms:
+            yield from self._backend.prompt(Attempt("", form)).split("\n")
+
+    def _new_calls(self) -> list[Any]:
+        query = "SELECT id, purpose, subject, step, prompt, reply, outcome FROM calls WHERE id > ?"
+        calls = self._query(f"{query} ORDER BY id", self._last_call)
+        self._last_call = calls[-1][0] if calls else self._last_call
+        return [call[1:] for call in calls if call[1] in PURPOSES]
+
+    def _query(self, query: str, *parameters: object) -> list[Any]:
+        with self._store.transaction() as database:
+            return database.execute(query, parameters).fetchall()
+
+
+def _comparable(line: str) -> str:
+    """A key is blanked in the log, in brackets that a prompt would have changed."""
+    return line.replace("[", "(").replace("]", ")")

@@ -1,0 +1,1 @@
+"""Asking agents, and interviewing people."""

@@ -1,0 +1,1 @@
+"""Consent, export with suppression, and forgetting a person."""

@@ -1,0 +1,190 @@
+"""Removes one person from all that the pipeline has made. It asks no model, and leaves raw/ alone.
+
+Every step can be repeated. What shows who they are goes last, so that a repeat after a kill still
+finds all that the first attempt would have.
+"""
+
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import duckdb
+
+from pipeline.errors import CreatorsimError, InputError
+from pipeline.ingest.collector.index import FILE_NAME, Index
+from pipeline.ingest.listing import list_raw
+from pipeline.ingest.rows import Source
+from pipeline.privacy.erasure import files, tables
+from pipeline.privacy.erasure.calls import TheirCalls, calls_of_runs, erase_calls, find_calls
+from pipeline.privacy.erasure.events import erase_from_events
+from pipeline.privacy.erasure.person import Person
+from pipeline.privacy.forgotten import Forgotten, digest
+from pipeline.privacy.identify import identify
+from pipeline.privacy.tracing import mentioning
+from pipeline.project.project import Project
+from pipeline.report.paper_folder import write_paper
+from pipeline.stages.publish import Publication
+from pipeline.storage.database import Connection, connect, scalar
+from pipeline.storage.folder import DataFolder, write_atomically
+from pipeline.storage.rewriting import rewritten
+
+_NO_REPORT = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>Withdrawn</title>
+<p>This report drew on someone who is now forgotten. <code>creatorsim run</code> writes a new one.
+"""
+
+
+@dataclass
+class Erased:
+    person: Person
+    raw_files: list[Path]
+    things: Counter[str] = field(default_factory=Counter)  # runs, replies and so on
+    rows: Counter[str] = field(default_factory=Counter)  # by table of the warehouse
+    other_files: list[Path] = field(default_factory=list)  # the user's own, which name them
+
+
+def forget(project: Project, given: str, source: str | None = None) -> Erased:
+    root = project.folder.root
+    if not root.is_dir():
+        raise InputError(f"There is no data folder at {root}.")
+    real, demo = (replace(project, folder=DataFolder(root, is_demo)) for is_demo in (False, True))
+    projects = [real, demo] if demo.folder.work.is_dir() else [real]
+    with real.folder.lock():
+        erased = Erased(*identify(projects, given, source))
+        person = erased.person
+        stamps = [real.folder.forgetting / digest(each) for each in sorted(person.ids)]
+        real.folder.forgetting.mkdir(exist_ok=True)
+        stamps[0].touch()
+        Forgotten.read(real.folder).plus(person.entries()).write(real.folder)
+        erase_from_events(real.folder.dagster_home, person)
+        marks = set().union(*(_erase_work(each, erased) for each in projects))
+        try:
+            _erase_published(real, demo, erased, marks)
+        except duckdb.Error as error:
+            raise CreatorsimError(
+                f"Cannot rewrite {real.folder.warehouse}, so it still holds them: {error}\n"
+                "If it is damaged, delete it, as `creatorsim run` makes it again. Then repeat this "
+                "command."
+            ) from None
+        for stamp in stamps:
+            stamp.unlink(missing_ok=True)
+        erased.other_files = _still_naming(projects, person)
+    return erased
+
+
+def _erase_work(project: Project, erased: Erased) -> set[str]:
+    """Returns the marks by which their texts are known."""
+    person, work, things = erased.person, project.folder.work, erased.things
+    files.clear_caches(work)
+    calls = find_calls(project.calls, person)
+    if person.hashes or person.channels:
+        _erase_runs(project, person, calls, things)
+    things["rows of history"] += files.erase_from_history(project.history.folder, person)
+    if person.channels and (work / "collector" / FILE_NAME).exists():
+        with closing(Index(work / "collector")) as index:
+            for channel_id in person.channels:
+                index.erase(channel_id)
+    _reset_build(project.folder, person, calls.marks)
+    _erase_calls(project, calls.ids, things)
+    return calls.marks
+
+
+def _erase_calls(project: Project, calls: set[int], things: Counter[str]) -> None:
+    things["cached replies"] += erase_calls(project.calls, calls)
+    things["logged model calls"] += len(calls)
+
+
+def _erase_runs(project: Project, person: Person, calls: TheirCalls, things: Counter[str]) -> None:
+    folder, work = project.runs.folder, project.folder.work
+    asked = (folder / run_id for run_id in calls.run_ids)
+    runs = {*files.runs_holding(folder, person), *filter(Path.is_dir, asked)}
+    # Viewers who talk pass things on in their own words, which no search would find.
+    talking = [run.name.removeprefix(".draft-") for run in runs if any(run.rglob("messages.*"))]
+    if hearsay := calls_of_runs(project.calls, talking) - calls.ids:
+        _erase_calls(project, hearsay, things)
+    is_sampled, in_use = _current(project.folder.warehouse, person)
+    if runs or calls.run_ids or is_sampled:
+        # Neither weights nor a checkpoint show whom they learned from.
+        runs |= set(folder.glob(".draft-*"))
+        for adapter in project.adapters.glob("*/"):
+            if is_sampled or adapter.name not in in_use:
+                files.discard(adapter, work)
+                things["adapters"] += 1
+    for run in sorted(runs):
+        files.discard(run, work)
+        things["runs"] += 1
+
+
+def _current(warehouse: Path, person: Person) -> tuple[bool, set[str]]:
+    """Whether the published sample holds them, and the adapters that were trained on it."""
+    sampled = """
+        select exists (from small_youtube.users where list_contains($1, user_id))
+            or exists (from small_youtube.creators where list_contains($1, creator_id))
+    """
+    is_sampled, adapters = False, []
+    try:
+        with connect(warehouse, read_only=True) as connection:
+            is_sampled = scalar(connection, sampled, sorted(person.ids))
+            adapters = connection.execute("select folder from models.adapters").fetchall()
+    except duckdb.Error:  # those stages are not published
+        pass
+    return is_sampled, {folder for (folder,) in adapters}
+
+
+def _reset_build(folder: DataFolder, person: Person, marks: set[str]) -> None:
+    if not folder.build_database.exists():
+        return
+    try:
+        connect(folder.build_database).close()  # takes in the journal that a kill left
+        with rewritten(folder.build_database, folder.work, afresh=True) as connection:
+            tables.keep_checks_only(connection)
+            tables.erase_rows(connection, person, marks)
+    except duckdb.Error:  # all that is lost with it is the log of checks
+        for path in sorted(folder.work.glob("build.duckdb*"), reverse=True):
+            path.unlink()
+
+
+def _erase_published(real: Project, demo: Project, erased: Erased, marks: set[str]) -> None:
+    folder = real.folder
+    if not folder.warehouse.exists():
+        _withdraw_report(folder, erased)
+        return
+    with rewritten(folder.warehouse, folder.work, afresh=True) as connection:
+        project = demo if scalar(connection, "select is_synthetic from ops.status") else real
+        is_as_published = Publication.current(project.folder) is not None
+        erased.rows = _erase_tables(connection, project, erased.person, marks)
+        if not is_as_published or any(not name.startswith("clean.") for name in erased.rows):
+            _withdraw_report(folder, erased)
+
+
+def _erase_tables(
+    connection: Connection, project: Project, person: Person, marks: set[str]
+) -> Counter[str]:
+    logged = scalar(connection, "delete from ops.llm_calls")
+    rows = tables.keep_runs(connection, [run["run_id"] for run in project.runs.finished()])
+    rows += tables.erase_rows(connection, person, marks)
+    if any(name.startswith(("small_youtube.", "sim.")) for name in rows):
+        rows += tables.empty_schema(connection, "models")
+    if project.calls.path.exists():
+        connection.register("kept_calls", project.calls.calls())
+        logged -= scalar(connection, "insert into ops.llm_calls by name from kept_calls")
+        connection.unregister("kept_calls")
+    return rows + Counter({"ops.llm_calls": logged})
+
+
+def _withdraw_report(folder: DataFolder, erased: Erased) -> None:
+    if folder.report.exists() and folder.report.read_bytes() != _NO_REPORT.encode():
+        write_atomically(folder.report, _NO_REPORT)
+        erased.things["report"] = 1
+    if (folder.root / "paper").is_dir():
+        write_paper(folder.root / "paper", {})
+
+
+def _still_naming(projects: list[Project], person: Person) -> list[Path]:
+    root, settings = projects[0].folder.root, projects[0].settings
+    raws = [project.folder.raw for project in projects]
+    paths = (root / file.path for file in list_raw(root))
+    outside = (path for path in paths if not any(map(path.is_relative_to, raws)))
+    sources = (Source(path, settings.clean, settings.columns) for path in outside)
+    return list(mentioning(sources, person.names()))

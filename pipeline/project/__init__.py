@@ -1,0 +1,1 @@
+"""A data folder with its settings, and what every stage needs of them."""

@@ -1,0 +1,1 @@
+"""Planning, identifying and making simulation runs."""

@@ -1,0 +1,121 @@
+"""Makes one run, from its last checkpoint on. It may happen in any process, on any machine."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from time import monotonic
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from pipeline.core.engine.events import Step
+from pipeline.core.engine.journal import WitnessedModel
+from pipeline.core.engine.phases import build_simulation
+from pipeline.core.engine.simulation import Agents, Simulation
+from pipeline.core.setup import Setup
+from pipeline.errors import CreatorsimError, RunError
+from pipeline.llm.client import open_model
+from pipeline.llm.embeddings import open_embedder
+from pipeline.project.fingerprints import code_fingerprint
+from pipeline.project.progress import Progress
+from pipeline.project.project import Project
+from pipeline.runs.plan import PlannedRun
+from pipeline.runs.plugins import load_plugin
+from pipeline.settings.scenario import as_text
+from pipeline.storage.draft import Draft
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    project: Project
+    partition: str
+    run: PlannedRun
+    release: str  # the fingerprint of the code that planned it
+
+
+@dataclass(frozen=True)
+class Result:
+    seconds: float = 0
+    resumed_after: int = 0  # the step of the checkpoint that it started from
+    fault: str | None = None  # why the run failed
+
+
+def perform(job: Job) -> Result:
+    """Leave the run's tables in its draft. What would stop every other run too is raised."""
+    store, run_id, started = job.project.runs, job.run.run_id, monotonic()
+    draft = store.draft(run_id)
+    if job.release != code_fingerprint() or not draft.folder.is_dir():
+        raise CreatorsimError(
+            f"A worker must have this same release of creatorsim, and see {store.folder} under "
+            "that same path. Share the data folder, and restart the workers after an upgrade."
+        )
+    try:
+        # With more threads, BLAS sums in another order, and results would depend on the cores.
+        with draft.lock(), threadpool_limits(1, user_api="blas"):
+            resumed_after = 0 if draft.whole.is_dir() else _simulate(job, draft)
+    except RunError as error:
+        _log.debug("%s failed", job.partition, exc_info=True)
+        return Result(fault=str(error))
+    except (CreatorsimError, OSError):  # a lost model, a spent budget or a full disk
+        raise
+    except Exception as error:  # noqa: BLE001 (the other runs go on)
+        _log.debug("%s raised", job.partition, exc_info=True)
+        return Result(fault=f"It raised {error!r}.")
+    return Result(monotonic() - started, resumed_after)
+
+
+def simulation_of(
+    project: Project,
+    run: PlannedRun,
+    substitute: Callable[[Agents], Agents] = lambda agents: agents,
+) -> Simulation:
+    scenario, classes = run.scenario, {}
+    setup = Setup(run.world, run.seed, distilled=run.distilled, replies=run.replies)
+    if scenario.needs_llm:
+        asker: dict[str, Any] = {"run_id": run.run_id, "invocation": project.invocation}
+        adapter = run.adapter.folder if run.adapter else None
+        model = open_model(scenario.llm, project.calls, **asker, adapter=adapter)
+        unanswered = {}
+        if run.parent and scenario.fork_at:
+            unanswered = project.runs.unanswered(run.parent.run_id, before=scenario.fork_at)
+        setup = replace(
+            setup,
+            language_model=WitnessedModel(model, setup.journal, unanswered),
+            embedding_model=open_embedder(scenario.llm, project.calls, **asker),
+        )
+    for name, planned in run.plugins.items():
+        plugin = load_plugin(name, project.config_folder)  # afresh, so that runs share no state
+        if plugin.fingerprint != planned:
+            raise RunError(f"{name} changed after the run was planned, or differs on a worker.")
+        classes[name] = plugin.factory
+    return build_simulation(
+        run.phases, setup, classes, scenario.study, scenario.study_options, substitute
+    )
+
+
+def _simulate(job: Job, draft: Draft) -> int:
+    run = job.run
+    simulation = simulation_of(job.project, run)
+    if state := draft.resume(job.release):
+        simulation.restore(state)
+    resumed_after, last = simulation.steps_done, run.world.rules.steps
+    progress = Progress(job.partition, last, "steps", done=resumed_after)
+    interval = job.project.settings.execution.checkpoint_seconds
+
+    def until_a_checkpoint_is_due() -> Iterator[Step]:
+        due = monotonic() + interval
+        for step in simulation:
+            yield step
+            progress.advance()
+            # Bad replies are not cached, so a step that met one would be paid for again.
+            if simulation.can_save and (monotonic() >= due or step.fell_back):
+                return
+
+    while simulation.steps_done < last:
+        draft.add_part(as_text(run.scenario.identity()), run.world, until_a_checkpoint_is_due())
+        if simulation.steps_done < last:
+            draft.save(job.release, simulation.save())
+    draft.join_parts()
+    return resumed_after

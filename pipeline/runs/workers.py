@@ -1,0 +1,152 @@
+"""Where jobs are performed: in this process, in local processes, or on a Dask cluster."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
+from typing import Any
+
+from pipeline.errors import InputError
+from pipeline.installation import install_command
+from pipeline.runs.job import Job, Result, perform
+from pipeline.settings.stages import ExecutionSettings
+
+Results = Generator[tuple[Job, Result]]
+
+_QUICK_VIEWER_STEPS = 400_000  # less work than this is done before a process has started
+_CONNECT_SECONDS = 15
+_WORKER_SECONDS = 60
+_DIED = "Its process died. It may have run out of memory, or a plug-in may have crashed it."
+
+
+def perform_all(jobs: Sequence[Job], settings: ExecutionSettings) -> Results:
+    """Each job with its result, as they finish. Close it to stop the rest."""
+    # LLM runs go one at a time, so that `concurrency` holds and the embedded model is loaded once,
+    # and stay on this machine, since SQLite cannot share the cache with another.
+    here = [job for job in jobs if job.run.scenario.needs_llm]
+    others = [job for job in jobs if not job.run.scenario.needs_llm]
+    if others and settings.dask_scheduler:
+        yield from _on_dask(others, settings.dask_scheduler)
+    elif settings.workers == 1 or (settings.workers is None and _are_quick(others)):
+        here = [*others, *here]
+    else:
+        yield from _in_processes(others, settings.workers)
+    for job in here:
+        yield job, perform(job)
+
+
+def _are_quick(jobs: Sequence[Job]) -> bool:
+    runs = [job.run for job in jobs]
+    if any(run.plugins or run.scenario.needs_torch for run in runs):
+        return False
+    work = sum(len(run.world.viewers) * run.world.rules.steps for run in runs)
+    return len(runs) < 2 or work < _QUICK_VIEWER_STEPS
+
+
+def _in_processes(jobs: Sequence[Job], workers: int | None) -> Results:
+    import loky
+
+    def new_pool() -> Any:
+        """Of one process, so that a crash is known to be that of one job."""
+        return loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),))
+
+    waiting, busy = deque(jobs), dict[Future[Result], tuple[Job, Any]]()
+    pools = [new_pool() for _ in range(min(workers or loky.cpu_count(), len(jobs)))]
+
+    def occupy(pool: Any) -> None:
+        if waiting:
+            job = waiting.popleft()
+            with _ctrl_c_held_back():  # the first job starts the process
+                busy[pool.submit(perform, job)] = job, pool
+
+    try:
+        for pool in pools:
+            occupy(pool)
+        while busy:
+            for future in wait(busy, return_when=FIRST_COMPLETED).done:
+                job, pool = busy.pop(future)
+                try:
+                    result = future.result()
+                except loky.BrokenProcessPool:
+                    result = Result(fault=_DIED)
+                    pools.append(pool := new_pool())
+                occupy(pool)
+                yield job, result
+    finally:
+        for pool in pools:
+            pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A new process inherits this. Ctrl-C would otherwise print a traceback while it imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # first, as starting it lets the signal through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends with it, however that ends."""
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _on_dask(jobs: Sequence[Job], address: str) -> Results:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError(
+            f"dask_scheduler needs the extra 'dask': {install_command('dask')}"
+        ) from None
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach the Dask scheduler at {address}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError:
+            raise InputError(f"The Dask scheduler at {address} has no workers.") from None
+        futures = {client.submit(_OnDask(job), pure=False): job for job in jobs}
+        for future in distributed.as_completed(futures, loop=client.loop):
+            try:
+                result = future.result()
+            except distributed.KilledWorker:  # it was tried on several workers, and ended each
+                result = Result(fault=_DIED)
+            except ImportError as error:
+                raise InputError(f"The Dask workers need creatorsim installed: {error}") from None
+            except (OSError, distributed.CancelledError) as error:
+                raise InputError(f"The work on the Dask cluster stopped: {error}") from None
+            yield futures[future], result
+
+
+class _OnDask:
+    """Hides a job from Dask, which would take its dataclasses apart in search of futures."""
+
+    # BLAS's thread limit and the loading of plug-ins belong to the whole process.
+    _one_at_a_time = threading.Lock()
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def __call__(self) -> Result:
+        with self._one_at_a_time:
+            return perform(self._job)

@@ -1,1 +1,0 @@
-"""The individuals stage: agents that each stand for one real person, scored against them."""
