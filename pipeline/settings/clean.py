@@ -11,12 +11,24 @@ DecimalMark = Literal[".", ","]
 
 
 class CleanSettings(Options):
-    salt: str = "creatorsim"
-    max_reject_share: float = Field(0.05, ge=0, le=1)
+    salt: str = Field(
+        default="creatorsim",
+        description="Goes into commenters' hashes. Set your own before sharing a warehouse: with a"
+        " known salt, a known id can be looked up.",
+    )
+    max_reject_share: float = Field(
+        0.05, ge=0, le=1, description="The share of a file's rows that may be faulty."
+    )
     # These three apply only to a file whose own content leaves the question open.
-    date_order: DateOrder | None = None
-    decimal_mark: DecimalMark | None = None
-    encoding: str | None = None
+    date_order: DateOrder | None = Field(
+        default=None, description="Settles `03/04/2021` in a file with no day above 12."
+    )
+    decimal_mark: DecimalMark | None = Field(
+        default=None, description="Settles `12.000` in a file whose counts all look so."
+    )
+    encoding: str | None = Field(
+        default=None, description='The code page of files that are not Unicode, such as `"cp1251"`.'
+    )
 
     @field_validator("encoding")
     @classmethod

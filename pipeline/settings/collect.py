@@ -12,10 +12,24 @@ _CHANNEL = re.compile(r"UC[A-Za-z0-9_-]{22}|@[^\s/,?@]+")
 
 
 class CollectSettings(Options):
-    channels: list[str] = Field(default_factory=list)
-    videos_per_channel: int = Field(default=100, ge=1)
-    max_quota_units: int = Field(default=10_000, ge=1)  # per run; Google's default for a day
-    api_base: str = "https://www.googleapis.com/youtube/v3"
+    channels: list[str] = Field(
+        default_factory=list,
+        description="Channel ids or `@handles`. A handle stays tied to the channel it first named.",
+    )
+    videos_per_channel: int = Field(
+        default=100,
+        ge=1,
+        description="How many of the newest uploads to take. One once taken is still followed.",
+    )
+    max_quota_units: int = Field(
+        default=10_000,
+        ge=1,
+        description="The most that one run spends. The default is Google's quota for a day.",
+    )
+    api_base: str = Field(
+        default="https://www.googleapis.com/youtube/v3",
+        description="The API's address: `https`, or `http` on this machine.",
+    )
 
     @field_validator("channels")
     @classmethod

@@ -1,5 +1,7 @@
 """The `[columns]` table."""
 
+from pydantic import Field
+
 from pipeline.core.options import Options
 
 Headers = str | list[str] | None
@@ -8,26 +10,26 @@ Headers = str | list[str] | None
 class ColumnSettings(Options):
     """For each of our columns, the header or headers that stand for it in the user's files."""
 
-    comment_id: Headers = None
-    video_id: Headers = None
-    channel_id: Headers = None
-    parent_id: Headers = None
-    author_id: Headers = None
-    author_name: Headers = None
-    published_at: Headers = None
-    updated_at: Headers = None
-    fetched_at: Headers = None
-    text: Headers = None
-    title: Headers = None
-    channel_title: Headers = None
-    description: Headers = None
-    tags: Headers = None
-    genre: Headers = None
-    category_id: Headers = None
-    view_count: Headers = None
-    like_count: Headers = None
-    comment_count: Headers = None
-    subscriber_count: Headers = None
+    comment_id: Headers = Field(default=None, description="A comment's id.")
+    video_id: Headers = Field(default=None, description="A video's id.")
+    channel_id: Headers = Field(default=None, description="A channel's id.")
+    parent_id: Headers = Field(default=None, description="The comment that a reply answers.")
+    author_id: Headers = Field(default=None, description="A commenter's id.")
+    author_name: Headers = Field(default=None, description="A commenter's name, if it has no id.")
+    published_at: Headers = Field(default=None, description="When it was posted.")
+    updated_at: Headers = Field(default=None, description="When a comment was last edited.")
+    fetched_at: Headers = Field(default=None, description="When the row was collected.")
+    text: Headers = Field(default=None, description="A comment's text.")
+    title: Headers = Field(default=None, description="A video's or a channel's title.")
+    channel_title: Headers = Field(default=None, description="The title of a video's channel.")
+    description: Headers = Field(default=None, description="A video's description.")
+    tags: Headers = Field(default=None, description="A video's tags.")
+    genre: Headers = Field(default=None, description="A video's genre, by name.")
+    category_id: Headers = Field(default=None, description="YouTube's number for the genre.")
+    view_count: Headers = Field(default=None, description="A video's views.")
+    like_count: Headers = Field(default=None, description="A video's or a comment's likes.")
+    comment_count: Headers = Field(default=None, description="A video's number of comments.")
+    subscriber_count: Headers = Field(default=None, description="A channel's subscribers.")
 
     def headers(self) -> dict[str, list[str]]:
         """The columns that are set, each with its headers in order of preference."""

@@ -10,11 +10,15 @@ from pipeline.core.options import Options
 class DemoSettings(Options):
     """Sizes are exact. `comments` includes creators' replies; `users` leaves creators out."""
 
-    seed: int = Field(default=0, ge=0)
-    channels: int = Field(default=130, ge=1)
-    videos: int = Field(default=6_000, ge=1)
-    users: int = Field(default=30_000, ge=1)
-    comments: int = Field(default=160_000, ge=1)
+    seed: int = Field(default=0, ge=0, description="Decides the synthetic data.")
+    channels: int = Field(default=130, ge=1, description="How many channels.")
+    videos: int = Field(default=6_000, ge=1, description="How many videos.")
+    users: int = Field(
+        default=30_000, ge=1, description="How many commenters, not counting creators."
+    )
+    comments: int = Field(
+        default=160_000, ge=1, description="How many comments, creators' replies included."
+    )
 
     @model_validator(mode="after")
     def _sizes_fit(self) -> Self:

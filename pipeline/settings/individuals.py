@@ -1,4 +1,4 @@
-"""The `[panel]` and `[individuals]` tables. docs/individuals.md explains each key."""
+"""The `[panel]` and `[individuals]` tables."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -17,10 +17,16 @@ def _questions(given: Any) -> Any:
 
 
 class SourceSettings(Options):
-    conditions: list[str] = Field(default_factory=list)
-    # These two bound only what is put to the language model.
-    people: CohortSize = "all"
-    questions: Annotated[int | Literal["all"] | list[str], BeforeValidator(_questions)] = "all"
+    conditions: list[str] = Field(
+        default_factory=list,
+        description="The ways to predict answers. `majority` is scored whenever any is.",
+    )
+    people: CohortSize = Field(
+        default="all", description="How many people the LLM is asked about, in a seeded order."
+    )
+    questions: Annotated[int | Literal["all"] | list[str], BeforeValidator(_questions)] = Field(
+        default="all", description="How many questions the LLM is asked, or a list of their names."
+    )
 
     @field_validator("conditions")
     @classmethod
@@ -45,10 +51,21 @@ class SourceSettings(Options):
 
 
 class PanelSettings(SourceSettings):
-    conditions: list[str] = Field(default_factory=lambda: ["fitted", "majority"])
-    demographics: list[str] = Field(default_factory=list)
-    ignore: list[str] = Field(default_factory=list)
-    waves: list[int | str] = Field(default_factory=list)
+    conditions: list[str] = Field(
+        default_factory=lambda: ["fitted", "majority"],
+        description="The ways to predict answers. `majority` is scored whenever any is.",
+    )
+    demographics: list[str] = Field(
+        default_factory=list,
+        description="Columns that describe a person. They make the subgroups, and are not asked.",
+    )
+    ignore: list[str] = Field(
+        default_factory=list, description="Columns that are not loaded, such as a name."
+    )
+    waves: list[int | str] = Field(
+        default_factory=list,
+        description="The two waves to use, earlier first. Unset, the earliest two.",
+    )
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:
@@ -60,12 +77,36 @@ class PanelSettings(SourceSettings):
 
 
 class IndividualSettings(Options):
-    viewers: SourceSettings = SourceSettings()
-    creators: SourceSettings = SourceSettings()
-    seed: int = Field(default=0, ge=0, le=2**31 - 1)
-    folds: int = Field(default=5, ge=1)
-    record_characters: int = Field(default=10_000, ge=1000)
-    min_subgroup: int = Field(default=10, ge=2)
+    viewers: SourceSettings = Field(
+        default=SourceSettings(),
+        description="Scores agents for YouTube viewers. Off until it has `conditions`.",
+    )
+    creators: SourceSettings = Field(
+        default=SourceSettings(),
+        description="Scores agents for YouTube creators. Off until it has `conditions`.",
+    )
+    seed: int = Field(
+        default=0,
+        ge=0,
+        le=2**31 - 1,
+        description="Decides who and what is asked, the folds and the resampling.",
+    )
+    folds: int = Field(
+        default=5,
+        ge=1,
+        description="Notes, summaries and personas are written once for each fold of questions, "
+        "without its answers. More folds cost more calls and leave less out.",
+    )
+    record_characters: int = Field(
+        default=10_000,
+        ge=1000,
+        description="A longer record is cut to the lines nearest the question.",
+    )
+    min_subgroup: int = Field(
+        default=10,
+        ge=2,
+        description="Smaller subgroups are left out of `eval.parity` and the report.",
+    )
 
     @property
     def reads_youtube(self) -> bool:

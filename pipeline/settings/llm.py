@@ -13,8 +13,8 @@ EMBEDDED_PROVIDER = "local"
 class Price(Options):
     """In US dollars per million tokens."""
 
-    prompt: float = Field(ge=0)
-    completion: float = Field(ge=0)
+    prompt: float = Field(ge=0, description="US dollars per million tokens read.")
+    completion: float = Field(ge=0, description="US dollars per million tokens written.")
 
     def cost_usd(self, prompt_tokens: float, completion_tokens: float) -> float:
         return (prompt_tokens * self.prompt + completion_tokens * self.completion) / 1e6
@@ -23,19 +23,44 @@ class Price(Options):
 class LlmSettings(Options):
     model_config = ConfigDict(hide_input_in_errors=True)  # a refused api_base may hold a key
 
-    model: str = Field("local/HuggingFaceTB/SmolLM2-360M-Instruct", min_length=1)
-    api_base: str | None = None
-    revision: str | None = None
-    embedding_model: str = Field("local/sentence-transformers/all-MiniLM-L6-v2", min_length=1)
-    embedding_api_base: str | None = None
-    temperature: float = Field(0.7, ge=0, le=2)
-    max_tokens: int = Field(1024, ge=1)
-    concurrency: int = Field(8, ge=1)
-    timeout_s: float = Field(120.0, gt=0)
-    max_calls: int | None = Field(None, ge=0)
-    max_cost_usd: float | None = Field(None, ge=0)
+    model: str = Field(
+        "local/HuggingFaceTB/SmolLM2-360M-Instruct",
+        min_length=1,
+        description='`local/` and a Hugging Face name or folder, any litellm name, or `"none"`.',
+    )
+    api_base: str | None = Field(default=None, description="The address of the model's server.")
+    revision: str | None = Field(
+        default=None,
+        description="For `local/`, the hub revision. For a server, any label: change it when the "
+        "weights behind a name change, since the cache cannot tell.",
+    )
+    embedding_model: str = Field(
+        "local/sentence-transformers/all-MiniLM-L6-v2",
+        min_length=1,
+        description="For memories, search and long records: `local/` and a mean-pooled encoder, or"
+        " a litellm name. A server's calls count against the limits, but are not in "
+        "the estimate.",
+    )
+    embedding_api_base: str | None = Field(
+        default=None, description="The address of that model's server."
+    )
+    temperature: float = Field(
+        0.7,
+        ge=0,
+        le=2,
+        description="For written text. Choices use the model's unscaled probabilities.",
+    )
+    max_tokens: int = Field(
+        1024, ge=1, description="A server's limit for one reply. Raise it for a reasoning model."
+    )
+    concurrency: int = Field(8, ge=1, description="Calls in flight to a server.")
+    timeout_s: float = Field(120.0, gt=0, description="Seconds for one call to a server.")
+    max_calls: int | None = Field(None, ge=0, description="The most calls that one command sends.")
+    max_cost_usd: float | None = Field(None, ge=0, description="The most that one command spends.")
     # By model, so that a scenario with another model does not inherit this one's price.
-    prices: dict[str, Price] = Field(default_factory=dict)
+    prices: dict[str, Price] = Field(
+        default_factory=dict, description="By a model's name, a price that goes before litellm's."
+    )
 
     @field_validator("api_base", "embedding_api_base")
     @classmethod

@@ -36,26 +36,60 @@ _SCENARIO_NAME = re.compile(r"\w[\w.+=-]*")
 
 
 class Settings(Options):
-    source: Literal["raw", "demo"] = "raw"
-    demo: DemoSettings = DemoSettings()
-    collect: CollectSettings = CollectSettings()
-    columns: ColumnSettings = ColumnSettings()
-    clean: CleanSettings = CleanSettings()
-    sample: SampleSettings = SampleSettings()
-    backtest: BacktestSettings = BacktestSettings()
-    profiles: ProfileSettings = ProfileSettings()
-    llm: LlmSettings = LlmSettings()
-    simulation: SimulationSettings = SimulationSettings()
-    execution: ExecutionSettings = ExecutionSettings()
-    distillation: DistillationSettings = DistillationSettings()
-    adapters: dict[str, AdapterSettings] = Field(default_factory=dict)
-    evaluation: EvaluationSettings = EvaluationSettings()
-    panel: PanelSettings = PanelSettings()
-    individuals: IndividualSettings = IndividualSettings()
-    gates: GateSettings = GateSettings()
-    history: HistorySettings = HistorySettings()
-    automation: AutomationSettings = AutomationSettings()
-    scenarios: dict[str, Scenario] = Field(default={"baseline": {}}, validate_default=True)
+    source: Literal["raw", "demo"] = Field(
+        default="raw", description='`"demo"` uses synthetic data and leaves `raw/` unread.'
+    )
+    demo: DemoSettings = Field(default=DemoSettings(), description="The synthetic data's size.")
+    collect: CollectSettings = Field(
+        default=CollectSettings(), description="What to fetch from YouTube."
+    )
+    columns: ColumnSettings = Field(
+        default=ColumnSettings(),
+        description="For each of our columns, the header or headers that stand for it in your "
+        "files.",
+    )
+    clean: CleanSettings = Field(default=CleanSettings(), description="How files are read.")
+    sample: SampleSettings = Field(
+        default=SampleSettings(), description="Which users, creators and videos are kept."
+    )
+    backtest: BacktestSettings = Field(
+        default=BacktestSettings(), description="Scoring on later data."
+    )
+    profiles: ProfileSettings = Field(default=ProfileSettings(), description="Creators' profiles.")
+    llm: LlmSettings = Field(default=LlmSettings(), description="The language model (LLM).")
+    simulation: SimulationSettings = Field(
+        default=SimulationSettings(), description="The simulated platform."
+    )
+    execution: ExecutionSettings = Field(
+        default=ExecutionSettings(), description="Where runs are made. No key changes a result."
+    )
+    distillation: DistillationSettings = Field(
+        default=DistillationSettings(), description="Fitting cheap agents to an LLM's decisions."
+    )
+    adapters: dict[str, AdapterSettings] = Field(
+        default_factory=dict, description="Each is one fine-tuning of the embedded model by PPO."
+    )
+    evaluation: EvaluationSettings = Field(
+        default=EvaluationSettings(), description="How agents are scored."
+    )
+    panel: PanelSettings = Field(
+        default=PanelSettings(), description="A survey panel, and how its answers are predicted."
+    )
+    individuals: IndividualSettings = Field(
+        default=IndividualSettings(), description="Agents that stand for single people."
+    )
+    gates: GateSettings = Field(default=GateSettings(), description="The checks after each stage.")
+    history: HistorySettings = Field(
+        default=HistorySettings(), description="What is kept of earlier data."
+    )
+    automation: AutomationSettings = Field(
+        default=AutomationSettings(), description="The sensor and the schedules."
+    )
+    scenarios: dict[str, Scenario] = Field(
+        default={"baseline": {}},
+        validate_default=True,
+        description="Each is one platform to simulate. With none, there is one named `baseline`.",
+    )
 
     @model_validator(mode="before")
     @classmethod

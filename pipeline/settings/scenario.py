@@ -31,27 +31,63 @@ def is_plugin(name: str) -> bool:
 
 
 class Scenario(Options):
-    creator: str = "creagent"
-    viewer: str = "calibrated"
-    ranker: str = "mf"
-    reranker: str = "none"
-    information: str = "none"
-    creator_options: dict[str, Any] = Field(default={}, validate_default=True)
-    viewer_options: dict[str, Any] = Field(default={}, validate_default=True)
-    ranker_options: dict[str, Any] = Field(default={}, validate_default=True)
-    reranker_options: dict[str, Any] = Field(default={}, validate_default=True)
-    information_options: dict[str, Any] = Field(default={}, validate_default=True)
-    study: str | None = None
-    study_options: dict[str, Any] = Field(default={}, validate_default=True)
-    fork_from: str | None = None
-    fork_at: int | None = Field(default=None, ge=2)
-    profiles: dict[str, _ProfileText] = Field(default_factory=dict)  # by an agent's id
-    expert_notes: bool = False
-    teacher: str | None = None
-    adapter: str | None = None
-    compare_with: str | Literal[False] | None = None
-    llm: LlmSettings = LlmSettings()
-    simulation: SimulationSettings = SimulationSettings()
+    creator: str = Field(default="creagent", description="What decides each creator's next item.")
+    viewer: str = Field(default="calibrated", description="What decides whether a viewer watches.")
+    ranker: str = Field(default="mf", description="What scores items for each viewer.")
+    reranker: str = Field(default="none", description="What turns the best items into a slate.")
+    information: str = Field(default="none", description="What the platform tells creators.")
+    creator_options: dict[str, Any] = Field(
+        default={}, validate_default=True, description="The creator's options."
+    )
+    viewer_options: dict[str, Any] = Field(
+        default={}, validate_default=True, description="The viewer's options."
+    )
+    ranker_options: dict[str, Any] = Field(
+        default={}, validate_default=True, description="The ranker's options."
+    )
+    reranker_options: dict[str, Any] = Field(
+        default={}, validate_default=True, description="The re-ranker's options."
+    )
+    information_options: dict[str, Any] = Field(
+        default={}, validate_default=True, description="The options of `information`."
+    )
+    study: str | None = Field(default=None, description="A study of viewers to run in it.")
+    study_options: dict[str, Any] = Field(
+        default={}, validate_default=True, description="The study's options."
+    )
+    fork_from: str | None = Field(
+        default=None, description="A scenario whose steps it shares until `fork_at`."
+    )
+    fork_at: int | None = Field(
+        default=None, ge=2, description="The step from which a fork's own keys hold."
+    )
+    profiles: dict[str, _ProfileText] = Field(
+        default_factory=dict,
+        description="By a creator's or a `recagent`'s id, a profile of up to 400 characters.",
+    )
+    expert_notes: bool = Field(
+        default=False,
+        description="Adds four experts' notes on their latest 20 items to LLM agents' profiles, at"
+        " one more call each.",
+    )
+    teacher: str | None = Field(
+        default=None, description="The scenario that `distilled` agents are fitted to."
+    )
+    adapter: str | None = Field(
+        default=None, description="The `[adapters.NAME]` that `creagent` creators use."
+    )
+    compare_with: str | Literal[False] | None = Field(
+        default=None,
+        description="Its baseline: a scenario, a sweep or `false`. Unset, the first scenario, or a"
+        " fork's parent.",
+    )
+    llm: LlmSettings = Field(
+        default=LlmSettings(),
+        description="Any key of `[llm]`, for this scenario alone. It may also stand bare.",
+    )
+    simulation: SimulationSettings = Field(
+        default=SimulationSettings(), description="Any key of `[simulation]`, likewise."
+    )
 
     @field_validator(*COMPONENTS)
     @classmethod

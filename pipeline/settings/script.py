@@ -13,13 +13,13 @@ VIEWING_HABITS = Path(__file__).parent / "scripts" / "viewing-habits.toml"
 
 
 class Question(Options):
-    id: str = Field(pattern=r"\S")
-    text: str = Field(pattern=r"\S")
-    follow_ups: int = Field(0, ge=0)
+    id: str = Field(pattern=r"\S", description="Names the question in the transcript.")
+    text: str = Field(pattern=r"\S", description="The question, as it is asked.")
+    follow_ups: int = Field(0, ge=0, description="The most follow-ups that the LLM may ask.")
 
 
 class Script(Options):
-    questions: list[Question] = Field(min_length=1)
+    questions: list[Question] = Field(min_length=1, description="Each is one question, in order.")
 
     @field_validator("questions")
     @classmethod

@@ -3,12 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.core.components import COMPONENTS
 from pipeline.errors import InputError
-from pipeline.settings.adapters import AdapterSettings
 from pipeline.settings.files import PRESETS, load_settings
-from pipeline.settings.model import Settings
-from pipeline.settings.scenario import Scenario
 
 ROOT = Path(__file__).parents[2]
 
@@ -97,13 +93,3 @@ def test_shipped_settings_load_and_compare_something(path):
     settings = load_settings(path)
     is_study = settings.asks_about_individuals or any(s.study for s in settings.scenarios.values())
     assert is_study or any(map(settings.baseline_of, settings.scenarios))
-
-
-def test_every_setting_is_documented():
-    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    settings = load_settings(PRESETS["paper"])
-    tables = [type(table) for _, table in settings if hasattr(table, "model_dump")]
-    tables += [Settings, Scenario, AdapterSettings]
-    tables += [entry.options for role in COMPONENTS.values() for entry in role.values()]
-    keys = {key for table in tables for key in table.model_fields}
-    assert [key for key in sorted(keys) if not re.search(rf"[`\[]{key}\b", manual)] == []

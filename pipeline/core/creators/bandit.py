@@ -21,7 +21,11 @@ class BanditCreator:
     carries = ()
 
     class Options(BaseOptions):
-        spread: float = Field(default=0.5, gt=0)  # the assumed deviation of one reward
+        spread: float = Field(
+            default=0.5,
+            gt=0,
+            description="The assumed deviation of one reward. More explores more.",
+        )
 
     def __init__(self, options: Options) -> None:
         self._options = options

@@ -25,17 +25,26 @@ class CreAgent:
     carries: tuple[str, ...] = ()
 
     class Options(MemoryOptions):
-        exposure_weight: float = Field(0.0, ge=0, le=1)  # b: an exposure's worth beside a watch
-        memories: int = Field(3, ge=0, le=20)  # earlier items recalled when writing
-        recency_decay: float = Field(0.9, gt=0, le=1)  # of a memory, per later item
+        exposure_weight: float = Field(
+            0.0,
+            ge=0,
+            le=1,
+            description="An exposure's weight in an item's utility. A watch has the rest.",
+        )
+        memories: int = Field(3, ge=0, le=20, description="Earlier items recalled when writing.")
+        recency_decay: float = Field(
+            0.9, gt=0, le=1, description="The factor on an item's recency for each later item."
+        )
 
         # CreAgent has none of these. With `memory` alone, it gets the Generative Agents' stream.
-        memory: bool = False
-        sensory: bool = False
-        short_term: bool = False
-        forgetting: bool = False
-        reflection: bool = False
-        planning: bool = False
+        memory: bool = Field(
+            default=False, description="Also store how each item did, as rated by the LLM."
+        )
+        sensory: bool = Field(default=False, description="Needs `memory`. As for `recagent`.")
+        short_term: bool = Field(default=False, description="Needs `memory`. As for `recagent`.")
+        forgetting: bool = Field(default=False, description="Needs `memory`. As for `recagent`.")
+        reflection: bool = Field(default=False, description="Needs `memory`. As for `recagent`.")
+        planning: bool = Field(default=False, description="Plan several steps ahead.")
 
         @model_validator(mode="after")
         def _has_memory_to_work_on(self) -> Self:

@@ -18,8 +18,15 @@ class _VectorCreator(ABC):
     carries = ("_positions",)
 
     class Options(BaseOptions):
-        step_size: float = Field(default=0.1, gt=0, lt=1)  # at 1, a step could cancel x
-        paper_form: bool = False  # start at a random x, and always make its largest genre
+        # At 1, a step could cancel x.
+        step_size: float = Field(
+            default=0.1, gt=0, lt=1, description="How far its mix of genres moves before each item."
+        )
+        paper_form: bool = Field(
+            default=False,
+            description="As in CreAgent's code: start at a random mix, and always make its largest"
+            " genre.",
+        )
 
     name: str
 

@@ -26,9 +26,16 @@ class SimuLineCreator:
     carries = ()
 
     class Options(BaseOptions):
-        recent_items: int = Field(default=5, ge=1)
-        temperature: float = Field(default=1.0, gt=0)  # of the softmax, in watches
-        neighbours: int = Field(default=10, ge=1)
+        recent_items: int = Field(
+            default=5, ge=1, description="How many of its newest items it may build on."
+        )
+        temperature: float = Field(
+            default=1.0,
+            gt=0,
+            description="Of the softmax over those, in watches. At 1 the most watched nearly "
+            "always wins.",
+        )
+        neighbours: int = Field(default=10, ge=1, description="How many real items count as near.")
 
     def __init__(self, options: Options, sample: Sample) -> None:
         from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import

@@ -16,11 +16,17 @@ class PersonalisedRanking(Factors):
     """Learns to put a real interaction above an untouched item, and a watch above a skip."""
 
     class Options(options.Options):
-        dimensions: int = Field(default=64, ge=1)
-        learning_rate: float = Field(default=0.05, gt=0, le=1)
-        regularisation: float = Field(default=0.01, ge=0)
-        first_epochs: int = Field(default=20, ge=1)
-        epochs: int = Field(default=2, ge=1)
+        dimensions: int = Field(default=64, ge=1, description="The length of each vector.")
+        learning_rate: float = Field(
+            default=0.05, gt=0, le=1, description="The size of a gradient step."
+        )
+        regularisation: float = Field(
+            default=0.01,
+            ge=0,
+            description="A vector shrinks by this times the learning rate at each use.",
+        )
+        first_epochs: int = Field(default=20, ge=1, description="Passes over the data at step 1.")
+        epochs: int = Field(default=2, ge=1, description="Passes at each later fit.")
 
     def __init__(self, options: Options, history: History, rng: np.random.Generator) -> None:
         super().__init__(options.dimensions, history, rng)

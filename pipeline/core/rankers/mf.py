@@ -14,12 +14,20 @@ from pipeline.core.world.catalog import Catalog
 
 class MatrixFactorisation(Factors):
     class Options(options.Options):
-        dimensions: int = Field(default=64, ge=1)
-        learning_rate: float = Field(default=0.02, gt=0, le=1)
-        regularisation: float = Field(default=0.02, ge=0)
-        negatives: int = Field(default=4, ge=1)
-        first_epochs: int = Field(default=10, ge=1)
-        epochs: int = Field(default=1, ge=1)
+        dimensions: int = Field(default=64, ge=1, description="The length of each vector.")
+        learning_rate: float = Field(
+            default=0.02, gt=0, le=1, description="The size of a gradient step."
+        )
+        regularisation: float = Field(
+            default=0.02,
+            ge=0,
+            description="A vector shrinks by this times the learning rate at each use.",
+        )
+        negatives: int = Field(
+            default=4, ge=1, description="Negatives for each real interaction in a pass."
+        )
+        first_epochs: int = Field(default=10, ge=1, description="Passes over the data at step 1.")
+        epochs: int = Field(default=1, ge=1, description="Passes at each later fit.")
 
     def __init__(self, options: Options, history: History, rng: np.random.Generator) -> None:
         super().__init__(options.dimensions, history, rng)

@@ -23,13 +23,21 @@ _AS_IF_NEW = 0.5
 
 
 class NeuralOptions(Options):
-    dimensions: int = Field(default=32, ge=1)
-    learning_rate: float = Field(default=0.003, gt=0, le=1)
-    regularisation: float = Field(default=0.1, ge=0)
-    negatives: int = Field(default=1, ge=1)
-    batch_size: int = Field(default=512, ge=1)
-    first_epochs: float = Field(default=5.0, gt=0)
-    epochs: float = Field(default=0.5, gt=0)
+    dimensions: int = Field(default=32, ge=1, description="The length of each vector.")
+    learning_rate: float = Field(default=0.003, gt=0, le=1, description="Adam's step size.")
+    regularisation: float = Field(
+        default=0.1,
+        ge=0,
+        description="A vector shrinks by this times the learning rate at each use.",
+    )
+    negatives: int = Field(
+        default=1, ge=1, description="Negatives for each real interaction in a pass."
+    )
+    batch_size: int = Field(default=512, ge=1, description="Examples in a gradient step.")
+    first_epochs: float = Field(default=5.0, gt=0, description="Passes over the data at step 1.")
+    epochs: float = Field(
+        default=0.5, gt=0, description="Passes at each later fit. A fraction takes a random share."
+    )
 
 
 class NeuralRanker:
@@ -97,7 +105,7 @@ class NeuralRanker:
 
 class DinRanker(NeuralRanker):
     class Options(NeuralOptions):
-        recent_clicks: int = Field(default=20, ge=1)
+        recent_clicks: int = Field(default=20, ge=1, description="The length of a viewer's past.")
 
     def __init__(self, options: Options, history: History, rng: np.random.Generator) -> None:
         from pipeline.core.rankers.networks.din import DeepInterest
@@ -108,7 +116,7 @@ class DinRanker(NeuralRanker):
 
 class DcnRanker(NeuralRanker):
     class Options(NeuralOptions):
-        cross_layers: int = Field(default=3, ge=0)
+        cross_layers: int = Field(default=3, ge=0, description="How many cross layers.")
 
     def __init__(self, options: Options, history: History, rng: np.random.Generator) -> None:
         from pipeline.core.rankers.networks.dcn import DeepAndCross

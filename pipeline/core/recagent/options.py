@@ -1,4 +1,4 @@
-"""The options of `recagent` viewers. docs/recagent.md explains each."""
+"""The options of `recagent` viewers."""
 
 from typing import Literal
 
@@ -10,8 +10,16 @@ from pipeline.core.world.rules import CohortSize
 
 
 class RecAgentOptions(CrowdOptions, MemoryOptions):
-    agents: CohortSize = "all"  # the rest of the cohort is `calibrated`
-    activity: Literal["even", "pareto"] = "pareto"
-    pages: int = Field(3, ge=1, le=20)
-    inbox_size: int = Field(3, ge=1, le=20)
-    introductions: bool = True
+    agents: CohortSize = Field(
+        default="all", description="How many viewers the LLM plays. The rest are `calibrated`."
+    )
+    activity: Literal["even", "pareto"] = Field(
+        default="pareto", description='`"pareto"` lets heavy commenters visit more often.'
+    )
+    pages: int = Field(3, ge=1, le=20, description="The most slates in a visit, searches included.")
+    inbox_size: int = Field(
+        3, ge=1, le=20, description="Unread messages kept. Later ones crowd out earlier ones."
+    )
+    introductions: bool = Field(
+        default=True, description="A viewer may chat with a contact's contact, which makes a tie."
+    )

@@ -17,9 +17,18 @@ class Apdr:
     """Each slot adds the most to the scores and to each genre's weight x log(1 + its count)."""
 
     class Options(options.Options):
-        strength: Fraction = 0.5
+        strength: Fraction = Field(
+            default=0.5,
+            description="From 0 to 1. The paper's genre weights average strength / (1 - strength).",
+        )
         depth: Depth = DEPTH
-        smoothing: float = Field(default=50, gt=0, le=1e9)
+        smoothing: float = Field(
+            default=50,
+            gt=0,
+            le=1e9,
+            description="Added to a viewer's real interactions in each genre, to give its weights."
+            " A low value follows its history, which can narrow slates.",
+        )
 
     carries = ()
 

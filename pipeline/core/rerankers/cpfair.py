@@ -29,11 +29,25 @@ class CpFair:
     """
 
     class Options(options.Options):
-        strength: Fraction = 0.3
+        strength: Fraction = Field(
+            default=0.3, description="From 0 to 1. It is twice the paper's λ₂."
+        )
         depth: Depth = DEPTH
-        viewer_weight: float = Field(default=0.5, ge=0, lt=1)
-        active_share: Fraction = 0.05
-        head_share: Fraction = 0.2
+        viewer_weight: float = Field(
+            default=0.5,
+            ge=0,
+            lt=1,
+            description="The paper's λ₁ over `strength`. 0 treats all viewers alike.",
+        )
+        active_share: Fraction = Field(
+            default=0.05,
+            description="The share of viewers, by real interactions, that count as active.",
+        )
+        head_share: Fraction = Field(
+            default=0.2,
+            description="The share of creators that are the head, by real interactions plus slots "
+            "so far.",
+        )
 
     carries = ("_slots_given",)
 

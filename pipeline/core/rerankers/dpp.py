@@ -4,6 +4,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from pydantic import Field
 
 from pipeline.core.arrays import NO_ITEM, Floats, Ints
 from pipeline.core.rerankers.diversifier import Diversifier
@@ -21,7 +22,9 @@ class Dpp(Diversifier):
     """
 
     class Options(Diversifier.Options):
-        strength: Fraction = 0.25
+        strength: Fraction = Field(
+            default=0.25, description="From 0 to 1. The paper's θ is 1 - strength."
+        )
 
     def _fill(self, *arguments: Any) -> None:
         _choose(*arguments)

@@ -2,6 +2,7 @@
 
 import numba
 import numpy as np
+from pydantic import Field
 
 from pipeline.core import options
 from pipeline.core.arrays import Floats, Ints
@@ -35,7 +36,11 @@ class FairCo:
     """
 
     class Options(options.Options):
-        strength: Fraction = 0.5
+        strength: Fraction = Field(
+            default=0.5,
+            description="From 0 to 1. The paper's λ is 0.01 strength³, to cover slow and fast "
+            "control.",
+        )
         depth: Depth = DEPTH
 
     carries = ("_boosts",)

@@ -2,6 +2,7 @@
 
 import numba
 import numpy as np
+from pydantic import Field
 
 from pipeline.core import options
 from pipeline.core.arrays import NO_ITEM, Ints
@@ -29,7 +30,7 @@ class FairRec:
     """Every creator gets the same number of copies, and viewers take turns to pick from them."""
 
     class Options(options.Options):
-        strength: Fraction = 0.5
+        strength: Fraction = Field(default=0.5, description="From 0 to 1. It is the paper's alpha.")
         depth: Depth = DEPTH
 
     carries = ("_owed",)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from pydantic import Field
 
 from pipeline.core.arrays import NO_ITEM, Floats, Ints
 from pipeline.core.rerankers.diversifier import Diversifier
@@ -15,7 +16,9 @@ class Mmr(Diversifier):
     """Each slot takes the best score, less the greatest similarity to an item above it."""
 
     class Options(Diversifier.Options):
-        strength: Fraction = 0.3
+        strength: Fraction = Field(
+            default=0.3, description="From 0 to 1. The paper's λ is 1 - strength."
+        )
 
     def _fill(self, *arguments: Any) -> None:
         _choose(*arguments)

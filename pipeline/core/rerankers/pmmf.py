@@ -37,10 +37,21 @@ class Pmmf:
     """
 
     class Options(options.Options):
-        strength: Fraction = 0.25
+        strength: Fraction = Field(default=0.25, description="From 0 to 1. It is the paper's λ.")
         depth: Depth = DEPTH
-        learning_rate: float = Field(default=0.01, gt=0, le=1)
-        momentum: float = Field(default=0.5, ge=0, lt=1)
+        learning_rate: float = Field(
+            default=0.01,
+            gt=0,
+            le=1,
+            description="How far one slot moves the price of a creator with the mean budget. It "
+            "scales with 1 / budget².",
+        )
+        momentum: float = Field(
+            default=0.5,
+            ge=0,
+            lt=1,
+            description="The weight of the previous gradient: 1 - the paper's alpha.",
+        )
 
     carries = ("_boosts", "_gradients")
 

@@ -3,7 +3,7 @@
 from typing import Self
 
 import numba
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from pipeline.core.arrays import Ints
 from pipeline.core.options import Options
@@ -13,8 +13,12 @@ from pipeline.core.rerankers.slates import Fraction
 class SimilarityOptions(Options):
     """The rest of 1 is an item's own, which blends the similarity matrix with the identity."""
 
-    same_genre: Fraction = 0.7
-    same_creator: Fraction = 0.2
+    same_genre: Fraction = Field(
+        default=0.7, description="What sharing a genre adds to two items' similarity."
+    )
+    same_creator: Fraction = Field(
+        default=0.2, description="What sharing a creator adds. The two sum to 1 at most."
+    )
 
     @model_validator(mode="after")
     def _at_most_identical(self) -> Self:

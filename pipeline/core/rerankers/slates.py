@@ -11,7 +11,7 @@ from pipeline.core.luck import Luck
 from pipeline.core.rerankers.protocol import Candidates
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
-Depth = Annotated[int, Field(ge=1)]
+Depth = Annotated[int, Field(ge=1, description="How many of a viewer's best items are candidates.")]
 
 DEPTH = 300  # holds the whole pool at the default size, and takes 4.8 kB a viewer at any size
 EMPTY = -1  # a slot that has no column

@@ -15,8 +15,10 @@ class Swap:
     """Gives random slots to items drawn evenly from the candidates that missed the slate."""
 
     class Options(BaseOptions):
-        count: int = Field(1, ge=0)
-        depth: int = Field(1000, ge=1)
+        count: int = Field(1, ge=0, description="How many slots get a random item.")
+        depth: int = Field(
+            1000, ge=1, description="How many of a viewer's best items it is drawn from."
+        )
 
     carries = ()
 

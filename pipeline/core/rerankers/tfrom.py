@@ -2,6 +2,7 @@
 
 import numba
 import numpy as np
+from pydantic import Field
 
 from pipeline.core import options
 from pipeline.core.arrays import NO_ITEM, Floats, Ints
@@ -29,7 +30,7 @@ class Tfrom:
     """Slot by slot, the worst-served viewer first takes its best item that is within quota."""
 
     class Options(options.Options):
-        strength: Fraction = 0.7
+        strength: Fraction = Field(default=0.7, description="From 0 to 1. The paper's method is 1.")
         depth: Depth = DEPTH
 
     carries = ("_balances",)

@@ -17,10 +17,16 @@ PLANTED = "planted"
 
 class Diffusion(Study):
     class Options(BaseOptions):
-        # A word that nothing else holds, since a mention of it is what counts as knowing.
-        title: str = Field("Zephyra", pattern=r"^\w[\w ]{2,38}\w$")
-        premiere_step: int = Field(8, ge=1)
-        told: int = Field(1, ge=1)
+        title: str = Field(
+            "Zephyra",
+            pattern=r"^\w[\w ]{2,38}\w$",
+            description="The premiere's title. A mention counts as knowing of it, so choose a word"
+            " that nothing else holds.",
+        )
+        premiere_step: int = Field(8, ge=1, description="When it appears, under the first creator.")
+        told: int = Field(
+            1, ge=1, description="Agents that learn of it at step 1, and wish to tell friends."
+        )
 
     def __init__(self, options: Options, setup: Setup) -> None:
         self._options, self._setup = options, setup

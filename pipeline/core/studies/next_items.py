@@ -43,10 +43,16 @@ class NextItems(Study):
     """It takes place at step 1, on agents of its own that know nothing of the held-out items."""
 
     class Options(BaseOptions):
-        users: int = Field(200, ge=1)
-        true_items: int = Field(1, ge=1, le=10)
-        distractors: int = Field(4, ge=1, le=30)
-        history_titles: int = Field(5, ge=0, le=50)
+        users: int = Field(200, ge=1, description="Users drawn for each seed.")
+        true_items: int = Field(
+            1, ge=1, le=10, description="How many of a user's last items are held out."
+        )
+        distractors: int = Field(
+            4, ge=1, le=30, description="Items mixed with those, that only others commented on."
+        )
+        history_titles: int = Field(
+            5, ge=0, le=50, description="Earlier items that the agent recalls."
+        )
 
     def __init__(self, options: Options, setup: Setup) -> None:
         self._options, self._setup = options, setup

@@ -19,8 +19,12 @@ class Recall(Study):
     """A `recall` question lists one title that the viewer watched. A `foil` lists none."""
 
     class Options(BaseOptions):
-        questions: int = Field(5, ge=1, le=100)  # of each kind, for each viewer
-        titles: int = Field(3, ge=1, le=10)  # in each, besides "none of these"
+        questions: int = Field(
+            5, ge=1, le=100, description="Questions of each kind, for each agent."
+        )
+        titles: int = Field(
+            3, ge=1, le=10, description='Titles in a question, besides "none of these".'
+        )
 
     carries = ("_watched",)
 

@@ -24,7 +24,9 @@ _ACTIONS = {prompts.WATCH: Action.WATCH, prompts.SKIP: Action.SKIP, prompts.LEAV
 
 class LlmViewer:
     class Options(BaseOptions):
-        recent_watches: int = Field(default=5, ge=0, le=50)  # titles in the prompt
+        recent_watches: int = Field(
+            default=5, ge=0, le=50, description="Watched titles that the prompt lists."
+        )
 
     carries = ("memories",)
 

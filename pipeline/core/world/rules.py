@@ -1,4 +1,4 @@
-"""The constants of a simulation. docs/settings.md explains each."""
+"""The constants of a simulation."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -17,29 +17,73 @@ CohortSize = Annotated[int | Literal["all"], BeforeValidator(_cohort_size)]
 
 
 class Rules(Options):
-    steps: int = Field(default=110, ge=1)
-    warmup_steps: int = Field(default=10, ge=0)
-    creators: CohortSize = 50
-    viewers: CohortSize = 1500
-    include_creators: list[str] = []  # noqa: RUF012 (pydantic copies defaults)
-    include_viewers: list[str] = []  # noqa: RUF012
+    steps: int = Field(default=110, ge=1, description="Days to simulate.")
+    warmup_steps: int = Field(
+        default=10, ge=0, description="First steps, which have no re-ranker and are not measured."
+    )
+    creators: CohortSize = Field(
+        default=50, description='The most creators to simulate, or `"all"`.'
+    )
+    viewers: CohortSize = Field(
+        default=1500, description='The most viewers to simulate, or `"all"`.'
+    )
+    include_creators: list[str] = Field(
+        default=[], description="Ids of sampled creators that must be among them."
+    )
+    include_viewers: list[str] = Field(
+        default=[], description="Ids of sampled users that must be among them."
+    )
 
-    slate_size: int = Field(default=5, ge=1)
-    max_item_age: int = Field(default=10, ge=0)
-    opening_items: int = Field(default=3, ge=1)
-    retrain_every: int = Field(default=5, ge=1)
-    feedback_window: int = Field(default=20, ge=1)
+    slate_size: int = Field(default=5, ge=1, description="Items offered to a viewer at a visit.")
+    max_item_age: int = Field(
+        default=10, ge=0, description="Steps after which an item is no longer recommended."
+    )
+    opening_items: int = Field(
+        default=3, ge=1, description="Each creator's newest real items on offer at the start."
+    )
+    retrain_every: int = Field(default=5, ge=1, description="Steps between fits of the ranker.")
+    feedback_window: int = Field(
+        default=20, ge=1, description="Steps of feedback that each fit sees."
+    )
 
-    median_rate: float = Field(default=0.25, ge=0)  # 0 leaves the real rates unscaled
-    viewer_activity: float = Field(default=0.5, gt=0, le=1)
-    click_rate: float = Field(default=0.2, gt=0, lt=1)
-    position_decay: float = Field(default=0.9, gt=0, le=1)
-    leave_after_skip: float = Field(default=0.1, ge=0, le=1)
+    median_rate: float = Field(
+        default=0.25,
+        ge=0,
+        description="Upload rates are scaled to this median, in items a step. 0 keeps the real "
+        "rates.",
+    )
+    viewer_activity: float = Field(
+        default=0.5, gt=0, le=1, description="A viewer's chance of a visit in a step."
+    )
+    click_rate: float = Field(
+        default=0.2,
+        gt=0,
+        lt=1,
+        description="The chance of watching a random item in the first slot. It is not the metric "
+        "`click_rate`, which depends on the ranker.",
+    )
+    position_decay: float = Field(
+        default=0.9, gt=0, le=1, description="The factor on that chance for each slot further down."
+    )
+    leave_after_skip: float = Field(
+        default=0.1, ge=0, le=1, description="The chance that a skip ends the visit."
+    )
 
-    leave_below: float = Field(default=0.2, ge=0)
-    leave_from_step: int = Field(default=15, ge=1)
-    leave_items: int = Field(default=5, ge=1)
-    leave_item_age: int = Field(default=5, ge=0)
+    leave_below: float = Field(
+        default=0.2,
+        ge=0,
+        description="A creator leaves at this share of the watches that random ranking would "
+        "bring.",
+    )
+    leave_from_step: int = Field(
+        default=15, ge=1, description="The first step at which a creator may leave."
+    )
+    leave_items: int = Field(
+        default=5, ge=1, description="How many of its last items a creator judges by."
+    )
+    leave_item_age: int = Field(
+        default=5, ge=0, description="The steps that an item must have had, to be judged."
+    )
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:

@@ -1,0 +1,161 @@
+"""Writes the two reference pages from their declarations: `python -m docs.generate`."""
+
+import json
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from pipeline.core.components import COMPONENTS
+from pipeline.core.studies.registry import STUDIES
+from pipeline.settings.model import Settings
+from pipeline.settings.scenario import Scenario
+from pipeline.settings.script import Question
+from pipeline.storage.tables import tables
+
+DOCS = Path(__file__).parent
+COMMAND = "python -m docs.generate"
+_NOTICE = f"<!-- Written by `{COMMAND}`. Edit the declarations, not this page. -->"
+_ROLES = COMPONENTS | {"study": STUDIES}
+
+_SETTINGS_OPENING = """\
+# Settings
+
+```toml
+[simulation]
+seeds = 5
+
+[scenarios.today]
+creator = "history"
+
+[scenarios.small]
+creator = "history"
+ranker_options = { dimensions = 8 }
+```
+
+Settings are one TOML file, `creatorsim.toml` in the data folder. An unknown key is an error, and
+one left out takes its default. Secrets come from the environment only.
+"""
+
+_TABLES_OPENING = """\
+# Tables
+
+```sh
+creatorsim sql "from eval.comparison"
+creatorsim sql - < sql/examples/who_leaves.sql
+```
+
+Every table is in `warehouse.duckdb`, with these descriptions as its comments. Times are UTC. `eval`
+holds only the current data and settings. `sim` also holds earlier runs, so join it to `sim.runs`
+and keep `is_current`. [sql/examples](../sql/examples) has more queries.
+"""
+
+
+def pages() -> dict[Path, str]:
+    return {
+        DOCS / "settings.md": "\n".join([_NOTICE, _SETTINGS_OPENING, *_settings(), *_options()]),
+        DOCS / "tables.md": "\n".join([_NOTICE, _TABLES_OPENING, *_tables()]),
+    }
+
+
+def _settings() -> Iterator[str]:
+    yield from _section("", "", Settings)
+    yield "## An interview's script\n\nA file of its own, of `[[questions]]` tables.\n"
+    yield _keys(Question.model_fields)
+
+
+def _section(name: str, about: str, model: type[BaseModel]) -> Iterator[str]:
+    """A table's own keys, and then each table within it."""
+    # A scenario's tables repeat the file's, so they stay a row each.
+    inner = {} if model is Scenario else _inner_tables(model)
+    yield f"## `[{name}]`\n\n{about}\n" if name else "## At the top\n"
+    yield _keys({key: field for key, field in model.model_fields.items() if key not in inner})
+    for key, table in inner.items():
+        field = model.model_fields[key]
+        path = f"{name}.{key}".lstrip(".") + (".NAME" * (get_origin(field.annotation) is dict))
+        yield from _section(path, _described(key, field), table)
+
+
+def _inner_tables(model: type[BaseModel]) -> dict[str, type[BaseModel]]:
+    return {
+        key: kind
+        for key, field in model.model_fields.items()
+        for kind in (field.annotation, *get_args(field.annotation))
+        if isinstance(kind, type) and issubclass(kind, BaseModel)
+    }
+
+
+def _options() -> Iterator[str]:
+    for role, components in _ROLES.items():
+        yield f"## `{role}_options`\n"
+        if plain := [name for name, entry in components.items() if not entry.options.model_fields]:
+            yield f"These take none: {_quoted(plain)}.\n"
+        listed: dict[str, str] = {}  # each row, and the first component that has it
+        for name, entry in components.items():
+            fields = entry.options.model_fields
+            owners = {key: listed.setdefault(_row(key, f), name) for key, f in fields.items()}
+            if fields:
+                yield f'### `{role} = "{name}"`\n'
+            if own := {key: fields[key] for key, owner in owners.items() if owner == name}:
+                yield _keys(own)
+            for other in dict.fromkeys(owner for owner in owners.values() if owner != name):
+                yield f"As for `{other}`: {_quoted([k for k in owners if owners[k] == other])}.\n"
+
+
+def _keys(fields: dict[str, FieldInfo]) -> str:
+    rows = "".join(_row(key, field) for key, field in fields.items())
+    return f"| Key | Default | Meaning |\n|---|---|---|\n{rows}"
+
+
+def _row(key: str, field: FieldInfo) -> str:
+    meaning = _described(key, field)
+    kinds = (field.annotation, *get_args(field.annotation))
+    choices = [each for kind in kinds if get_origin(kind) is Literal for each in get_args(kind)]
+    if len(choices) > 1:
+        meaning += f" One of {_quoted([json.dumps(choice) for choice in choices])}."
+    return f"| `{key}` | {_default(field)} | {_cell(meaning)} |\n"
+
+
+def _described(key: str, field: FieldInfo) -> str:
+    if not field.description:
+        raise ValueError(f"Give the setting '{key}' a Field(description=...), then: {COMMAND}")
+    return field.description
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    value = field.get_default(call_default_factory=True)
+    if value in (None, [], {}) or isinstance(value, BaseModel):
+        return ""
+    return f"`{json.dumps(value)}`"
+
+
+def _tables() -> Iterator[str]:
+    ordered = sorted(tables().values(), key=lambda table: table.name)
+    for schema, group in groupby(ordered, lambda table: table.name.partition(".")[0]):
+        yield f"## {schema}\n"
+        for table in group:
+            yield f"### `{table.name}`\n\n{_cell(table.description)}\n"
+            if schema != "history" or table.name == "history.versions":  # the rest are copies
+                rows = "".join(
+                    f"| `{c.name}` | {c.data_type.lower()} | {_cell(c.description)} |\n"
+                    for c in table.columns
+                )
+                yield f"| Column | Type | Meaning |\n|---|---|---|\n{rows}"
+
+
+def _quoted(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _cell(text: str) -> str:
+    return " ".join(text.split()).replace("|", "\\|")
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")
