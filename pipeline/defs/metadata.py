@@ -21,16 +21,13 @@ def key_of(table: str) -> dg.AssetKey:
     return dg.AssetKey(table.split("."))
 
 
-def spec_of(
-    table: Table, group: str, deps: Iterable[dg.AssetKey], *, skippable: bool
-) -> dg.AssetSpec:
+def spec_of(table: Table, group: str, deps: Iterable[dg.AssetKey]) -> dg.AssetSpec:
     """A dbt model's dependencies come from its SQL; any other table takes `deps`."""
     columns = [dg.TableColumn(c.name, c.data_type, c.description) for c in table.columns]
     return dg.AssetSpec(
         key_of(table.name),
         description=table.description,
         group_name=group,
-        skippable=skippable,
         deps=map(key_of, sorted(upstream_of(table.model))) if table.model else deps,
         kinds={"duckdb", "dbt"} if table.model else {"duckdb"},
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
@@ -44,6 +41,8 @@ def describe(project: Project, connection: Connection, table: Table) -> dict[str
         "dagster/row_count": scalar(connection, f"select count(*) from {table.name}"),
         "preview": markdown_table(preview),
     }
+    if not preview:
+        metadata["note"] = "Empty: this data and these settings give it no rows."
     if table.name == "eval.comparison":
         metadata["comparison"] = markdown_table([row.in_words() for row in differences(connection)])
     return metadata

@@ -13,30 +13,18 @@ from pipeline.estimate.preflight import preflight
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check
 from pipeline.stages.clean import clean
-from pipeline.stages.evaluate import STUDY_TABLES, evaluate
+from pipeline.stages.evaluate import evaluate
 from pipeline.stages.individuals import individuals
 from pipeline.stages.models import models
 from pipeline.stages.profiles import profiles
 from pipeline.stages.receipts import INDIVIDUALS, GateError, is_idle
 from pipeline.stages.sample import sample
 from pipeline.stages.simulate import gather
-from pipeline.storage.database import scalar
 from pipeline.storage.tables import Table, tables
 
 COLLECTED = dg.AssetKey(["raw", "youtube_api"])
 SIMULATIONS = dg.AssetKey(["sim", "simulations"])
 IDLE = "Nothing in raw/ or the settings calls for this stage."
-
-# Reported only when they hold rows, so that a folder that does not use them does not pay for their
-# events. Dagster skips a step that lacks an input, so those that another step reads are not here.
-_OPTIONAL = {
-    *(name for name, table in tables().items() if table.stage == INDIVIDUALS or "panel." in name),
-    *(
-        f"sim.{name}"
-        for name in ("memories", "plans", "searches", "viewer_departures", "fallbacks")
-    ),
-    *STUDY_TABLES,
-} - {"panel.answers", "eval.individual_fidelity"}
 
 
 def _stage_assets(
@@ -56,14 +44,14 @@ def _stage_assets(
 
     @dg.multi_asset(
         name=f"creatorsim_{stage}",
-        specs=[spec_of(t, stage, deps, skippable=t.name in _OPTIONAL) for t in written],
+        specs=[spec_of(t, stage, deps) for t in written],
         check_specs=[gate],
     )
     def assets(context: dg.AssetExecutionContext, creatorsim: CreatorsimResource) -> Iterator[Any]:
         with creatorsim.working(context) as project:
             if stage != "clean" and is_idle(project, stage):
                 checks = []
-                described = {t.name: {"note": IDLE} for t in written if t.name not in _OPTIONAL}
+                described = {t.name: {"note": IDLE} for t in written}
             else:
                 _prepare(project, stage, context.run.asset_selection)
                 try:
@@ -73,8 +61,7 @@ def _stage_assets(
                     raise
                 described = _describe(project, written)
         for key in _in_order(assets):
-            if metadata := described.get(".".join(key.path)):
-                yield dg.MaterializeResult(asset_key=key, metadata=metadata)
+            yield dg.MaterializeResult(asset_key=key, metadata=described[".".join(key.path)])
         yield check_result(gate, checks)
 
     return assets
@@ -90,12 +77,7 @@ def _prepare(project: Project, stage: str, selected: Set[dg.AssetKey] | None) ->
 
 def _describe(project: Project, written: Sequence[Table]) -> dict[str, dict[str, Any]]:
     with project.database() as connection:
-        return {
-            table.name: describe(project, connection, table)
-            for table in written
-            if table.name not in _OPTIONAL
-            or scalar(connection, f"select count(*) from {table.name}")
-        }
+        return {table.name: describe(project, connection, table) for table in written}
 
 
 def _in_order(assets: dg.AssetsDefinition) -> list[dg.AssetKey]:
