@@ -18,7 +18,6 @@ from pipeline.core.creators.reflective import creagent
 from pipeline.core.creators.simuline import SimuLineCreator
 from pipeline.core.engine.guards import GUARDS, Guard, GuardedReranker
 from pipeline.core.engine.simulation import Agents
-from pipeline.core.memory.options import MemoryOptions
 from pipeline.core.rankers.registry import RANKERS
 from pipeline.core.recagent.agents import RecAgents
 from pipeline.core.recagent.options import RecAgentOptions
@@ -33,13 +32,7 @@ from pipeline.core.world.information import AudienceSignal, NoSignal
 
 COMPONENTS: dict[str, dict[str, Component]] = {
     "creator": {
-        "creagent": Component(
-            creagent,
-            CreAgent.Options,
-            needs_llm=True,
-            reads_briefing=True,
-            later_options=tuple(MemoryOptions.model_fields),
-        ),
+        "creagent": Component(creagent, CreAgent.Options, needs_llm=True, reads_briefing=True),
         "history": Component(lambda _, setup: HistoryCreator()),
         "random": Component(lambda _, setup: RandomCreator()),
         "cfd": Component(
@@ -74,7 +67,6 @@ COMPONENTS: dict[str, dict[str, Component]] = {
                 else Crowd(options, setup)
             ),
             CrowdOptions,
-            later_options=tuple(CrowdOptions.model_fields),
         ),
         "recagent": Component(RecAgents, RecAgentOptions, needs_llm=True),
         "llm": Component(

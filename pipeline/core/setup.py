@@ -87,10 +87,11 @@ class Setup:
 
 @dataclass(frozen=True)
 class Component:
+    """The one declaration of a built-in. Its settings, run ids and tests follow from it."""
+
     build: Callable[[Any, Setup], Any]  # from its options and the setup
     options: type[Options] = Options
     needs_llm: bool = False
     needs_torch: bool = False
     reads_briefing: bool = False
-    # Options that the component gained after a release. At their defaults they change no run's id.
-    later_options: tuple[str, ...] = ()
+    version: int = 1  # enters its runs' ids: raise it with any change that alters its results

@@ -64,6 +64,7 @@ class PlannedRun:
     def run_id(self) -> str:
         scenario = self.scenario
         inputs = {
+            "versions": scenario.versions(),
             "creator prompts": scenario.reads_profiles and [PROMPTS_VERSION, self.profiles],
             "viewer prompt": scenario.viewer == "llm" and VIEWER_PROMPT_VERSION,
             "distilled": self.distilled,

@@ -13,6 +13,7 @@ from pipeline.core.prompts.formats import PROFILE_LENGTH
 from pipeline.core.setup import Component
 from pipeline.core.studies.registry import STUDIES
 from pipeline.installation import install_command
+from pipeline.settings.identity import left_out
 from pipeline.settings.llm import LlmSettings
 from pipeline.settings.stages import SimulationSettings
 
@@ -175,6 +176,10 @@ class Scenario(Options):
         return {role: COMPONENTS[role][name] for role, name in names.items() if not is_plugin(name)}
 
     @property
+    def _versioned(self) -> dict[str, Component]:
+        return self._built_in | ({"study": STUDIES[self.study]} if self.study else {})
+
+    @property
     def llm_roles(self) -> list[str]:
         return [role for role, component in self._built_in.items() if component.needs_llm]
 
@@ -224,16 +229,18 @@ class Scenario(Options):
         return flat
 
     def identity(self) -> dict[str, Any]:
-        """The same, less a component's later options if none is used, so old runs keep ids."""
-        flat = self.deciding_settings()
-        for role, component in self._built_in.items():
-            fields = component.options.model_fields
-            later = {
-                f"{role}_options.{key}": fields[key].default for key in component.later_options
-            }
-            if later.items() <= flat.items():
-                flat = {key: value for key, value in flat.items() if key not in later}
-        return flat
+        """Those of them that enter a run's id, and sim.run_settings."""
+        rules = self.simulation.model_dump()
+        omitted = {f"simulation.{k}" for k in left_out("simulation", SimulationSettings, rules)}
+        for role, component in self._versioned.items():
+            owner, table = f"{role}.{getattr(self, role)}", f"{role}_options"
+            keys = left_out(owner, component.options, getattr(self, table))
+            omitted |= {f"{table}.{key}" for key in keys}
+        return {k: v for k, v in self.deciding_settings().items() if k not in omitted}
+
+    def versions(self) -> dict[str, int]:
+        """By role, of its built-in components and its study. A first version is left out."""
+        return {role: own.version for role, own in self._versioned.items() if own.version > 1}
 
     def surroundings(self) -> dict[str, Any]:
         """The deciding settings, less those that only say what its creators are."""

@@ -5,6 +5,7 @@ import pytest
 
 from pipeline.conformance.creators import CreatorSuite
 from pipeline.conformance.viewers import ViewerSuite
+from pipeline.core.components import COMPONENTS
 from pipeline.errors import RunError
 from pipeline.plugins import Creation
 
@@ -19,15 +20,19 @@ def failed(suite, component):
     return " ".join(names)
 
 
-@pytest.mark.parametrize(
-    "name", ["random", "history", "cfd", "lbr", "simuline", "bandit", "calibrated"]
-)
+def standing_alone(role):
+    """Those that need no model, and no teacher."""
+    return [n for n, own in COMPONENTS[role].items() if not own.needs_llm and n != "distilled"]
+
+
+@pytest.mark.parametrize("name", standing_alone("creator"))
 def test_built_in_creators_pass(name):
     assert not failed(CreatorSuite, name)
 
 
-def test_the_calibrated_viewer_passes():
-    assert not failed(ViewerSuite, "calibrated")
+@pytest.mark.parametrize("name", standing_alone("viewer"))
+def test_built_in_viewers_pass(name):
+    assert not failed(ViewerSuite, name)
 
 
 class Copycat:

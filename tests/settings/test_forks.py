@@ -55,7 +55,7 @@ def test_a_wrong_fork_or_study_is_refused_in_plain_words(text, words):
         scenarios(text)
 
 
-def test_later_options_enter_a_runs_id_only_when_one_is_used():
+def test_options_of_memory_and_society_enter_a_runs_id_only_when_one_is_used():
     def keys(line):
         return set(scenarios(f"[scenarios.a]\n{line}")["a"].identity())
 

@@ -9,11 +9,12 @@ from pipeline.core.rankers.neural import DcnRanker, DinRanker
 from pipeline.core.setup import Component
 
 
-def _learned(ranker: Any, needs_torch: bool = False) -> Component:
+def _learned(ranker: Any, needs_torch: bool = False, version: int = 1) -> Component:
     return Component(
         lambda options, setup: ranker(options, setup.history, setup.ranker_rng),
         ranker.Options,
         needs_torch=needs_torch,
+        version=version,
     )
 
 

@@ -15,8 +15,10 @@ from pipeline.core.rerankers.tfrom import Tfrom
 from pipeline.core.setup import Component
 
 
-def _on_platform(method: Any) -> Component:
-    return Component(lambda options, setup: method(options, setup.platform), method.Options)
+def _on_platform(method: Any, version: int = 1) -> Component:
+    return Component(
+        lambda options, setup: method(options, setup.platform), method.Options, version=version
+    )
 
 
 RERANKERS = {
