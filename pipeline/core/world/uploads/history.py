@@ -1,0 +1,59 @@
+"""The dates on which creators uploaded."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from pipeline.core.arrays import Ints
+
+# A few stray old videos must not make a short extract look long.
+STRAY_SHARE = 0.005
+
+
+class UploadDays(NamedTuple):
+    """A row for each creator and day with an upload, by creator and then by day."""
+
+    creators: Ints
+    days: Ints
+    videos: Ints
+
+
+@dataclass(frozen=True)
+class UploadHistory:
+    """A row for each dated video. Day 0 is the data's last day, and earlier days are negative."""
+
+    creator_count: int
+    creators: Ints
+    days: Ints
+
+    def __post_init__(self) -> None:
+        if len(self.days) and self.days.max() > 0:
+            raise ValueError("An upload history ends on day 0.")
+
+    def until(self, day: int) -> Self:
+        """What was known at the end of that day, which becomes day 0."""
+        known = self.days <= day
+        return type(self)(self.creator_count, self.creators[known], self.days[known] - day)
+
+    @cached_property
+    def span_days(self) -> int:
+        """How many days the data covers."""
+        if not len(self.days):
+            return 0
+        return 1 - int(np.quantile(self.upload_days.days, STRAY_SHARE, method="lower"))
+
+    @cached_property
+    def upload_days(self) -> UploadDays:
+        earliest = int(self.days.min(initial=0))
+        width = 1 - earliest
+        keys = self.creators.astype(np.int64) * width + (self.days - earliest)
+        distinct, videos = np.unique(keys, return_counts=True)
+        return UploadDays(distinct // width, distinct % width + earliest, videos)
+
+    @cached_property
+    def first_days(self) -> Ints:
+        """The day of the first upload of each creator who has one."""
+        creators, days, _ = self.upload_days
+        return days[np.flatnonzero(np.diff(creators, prepend=-1))]
