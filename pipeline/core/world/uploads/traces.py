@@ -69,7 +69,7 @@ def _record_one(trace: Floats, day: int, videos: int) -> None:
         trace[GAP_DAYS] = MEMORY * trace[GAP_DAYS] + gap
         surprise = math.log(gap) - trace[USUAL_LOG_GAP]
         trace[USUAL_LOG_GAP] += surprise / trace[GAPS]
-        if trace[TOTAL] > 1:
+        if trace[GAPS] > 1:
             trace[GAP_SCATTER] += (abs(surprise) - trace[GAP_SCATTER]) * MEMORY / (trace[GAPS] - 1)
     shifted = int(trace[CALENDAR]) << min(gap, CALENDAR_DAYS)
     trace[CALENDAR] = shifted % (1 << CALENDAR_DAYS) | 1
