@@ -24,13 +24,12 @@ def load_run_log(folder: Path, sample: Sample) -> RunLog:
     def numbered(column: str, names: Sequence[str]) -> Ints:
         return np.asarray(pc.index_in(shown[column], pa.array(names)), np.int64)
 
+    creations: dict[int, list[tuple[str, Creation]]] = {}
+    for row in decisions:
+        made = Creation(row["genre"], "", row["decided_by"], row["written_by"])
+        creations.setdefault(row["step"], []).append((row["creator_id"], made))
     return RunLog(
-        creations={
-            (row["step"], row["creator_id"]): Creation(
-                row["genre"], "", row["decided_by"], row["written_by"]
-            )
-            for row in decisions
-        },
+        creations=creations,
         steps=np.asarray(shown["step"], np.int64),
         viewers=numbered("viewer_id", sample.user_ids),
         positions=np.asarray(shown["position"], np.int64),

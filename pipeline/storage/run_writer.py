@@ -20,6 +20,7 @@ RUN_TABLES = ("run_settings", "cohort", "steps", "items", "decisions", "impressi
 JOURNAL_TABLES = (
     *("agents", "memories", "plans", "messages", "searches"),
     *("contacts", "viewer_departures", "slates", "answers", "fallbacks"),
+    *("world_draws", "facts"),
 )
 
 _ROWS_PER_GROUP = 100_000
@@ -44,7 +45,7 @@ def write_run(
         for step in steps:
             if step.number == 1:
                 files["run_settings"].add_rows({"key": k, "value": v} for k, v in settings.items())
-                files["cohort"].add({"creator_id": world.creator_ids, "rate": world.rates})
+                files["cohort"].add(world.described_cohort())
             made = pa.array([decision.item_id for decision in step.decisions], pa.string())
             item_ids = pa.concat_arrays([item_ids, made])
             shown = step.impressions
@@ -86,6 +87,7 @@ def _summary(step: Step) -> dict[str, Any]:
         "viewer_fallback_reason": min(step.impressions.fallbacks.values(), default=None),
         "viewers_remaining": step.viewers_remaining,
         "model_requests": step.model_requests,
+        **vars(step.census),
     }
 
 
@@ -128,8 +130,11 @@ class _File:
             self.add({name: [row[name] for row in given] for name in self._schema.names[1:]})
 
     def add(self, columns: Mapping[str, Any]) -> None:
-        run_ids = pa.repeat(self._run_id, len(next(iter(columns.values()))))
-        self._held.append(pa.table({"run_id": run_ids, **columns}, self._schema))
+        """A column that is left out is null."""
+        rows = len(next(iter(columns.values())))
+        whole = {column.name: pa.nulls(rows, column.type) for column in self._schema}
+        whole |= {"run_id": pa.repeat(self._run_id, rows), **columns}
+        self._held.append(pa.table(whole, self._schema))
         if sum(map(len, self._held)) >= _ROWS_PER_GROUP or len(self._held) >= _STEPS_PER_GROUP:
             self._flush()
 

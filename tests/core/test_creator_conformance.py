@@ -24,7 +24,7 @@ from pipeline.core.engine.events import Impressions
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.protocol import Action
 from pipeline.core.world.information import AudienceSignal, NoSignal
-from pipeline.core.world.supply import Supply
+from pipeline.core.world.paper import PaperSupply
 from tests.core.creator_views import PROFILE, made, real, view
 from tests.core.worlds import GENRES, agents, run, sample, world
 
@@ -165,7 +165,7 @@ class LeakySignal:
 def decisions_of_one_creator(name, signal, others_hit):
     """Creator 0's feedback is fixed. Of the others' items, only those in one genre are watched."""
     setting = world(creators=4, median_rate=9.0)
-    supply = Supply(setting, dict.fromkeys(setting.creator_ids, PROFILE))
+    supply = PaperSupply(setting, dict.fromkeys(setting.creator_ids, PROFILE))
     policy, creations = POLICIES[name](), []
     for step in range(1, 31):
         decisions = supply.create(policy, signal, Luck(0, step))

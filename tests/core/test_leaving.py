@@ -3,7 +3,7 @@ import pytest
 
 from pipeline.core.creators.protocol import OwnItem
 from pipeline.core.viewers.protocol import Action
-from pipeline.core.world.leaving import expected_watches, gives_up
+from pipeline.core.world.paper import expected_watches, gives_up
 from pipeline.core.world.rules import Rules
 from tests.core.worlds import agents, column, run, world
 

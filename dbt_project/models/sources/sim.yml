@@ -136,7 +136,22 @@ sources:
             description: The creator's channel id.
           - name: rate
             data_type: double
-            description: Its chance of making an item in a step.
+            description: Its chance of making an item in a step. In the fitted world, its real uploads a day over the last year, or its template's for a newcomer.
+          - name: joined_at_step
+            data_type: integer
+            description: The step of a newcomer's first upload; 0 for a real creator. This and the next four are null in the paper world.
+          - name: tenure_days
+            data_type: integer
+            description: Days from its first real upload to the start of the run; 0 for a newcomer.
+          - name: real_uploads
+            data_type: integer
+            description: Its videos in the data.
+          - name: genre
+            data_type: varchar
+            description: Its commonest real genre, or the genre that a newcomer starts in.
+          - name: real_reward
+            data_type: double
+            description: Its mean real reward for an item, where known, in views or else in collected comments.
 
       - name: steps
         description: One row per run and step.
@@ -149,7 +164,7 @@ sources:
             description: The step, from 1.
           - name: creators_remaining
             data_type: integer
-            description: Creators that have not left, at the end of the step.
+            description: Creators that have not left, at the end of the step. In the fitted world nobody leaves for good, and it is active_creators.
           - name: items_made
             data_type: integer
             description: Items made in the step.
@@ -183,6 +198,18 @@ sources:
           - name: model_requests
             data_type: integer
             description: Requests put to a language model, cached ones included. Null in a run from before this column.
+          - name: active_creators
+            data_type: integer
+            description: Creators with an upload in the last 30 days, real days included. This and the next three are null in the paper world.
+          - name: retained_creators
+            data_type: integer
+            description: Of the creators that were active at the end of the warm-up, those active now. Until then, all that are active.
+          - name: new_creators
+            data_type: integer
+            description: Creators that made their first upload in the step.
+          - name: watch_seconds
+            data_type: double
+            description: Time spent watching.
 
       - name: items
         description: One row per item made in a run, or real item that opened its pool.

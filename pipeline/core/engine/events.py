@@ -50,6 +50,16 @@ class Impressions:
 
 
 @dataclass(frozen=True)
+class Census:
+    """What only the fitted world counts. sim.steps describes each."""
+
+    active_creators: int | None = None
+    retained_creators: int | None = None
+    new_creators: int | None = None
+    watch_seconds: float | None = None
+
+
+@dataclass(frozen=True)
 class Step:
     number: int
     uploads: list[Upload]  # step 1 also holds the real items that open the pool at step 0
@@ -64,6 +74,7 @@ class Step:
     viewers_remaining: int | None = None  # None where no viewer can leave
     model_requests: int = 0
     entries: Entries = field(default_factory=dict)
+    census: Census = Census()
 
     @property
     def fell_back(self) -> bool:

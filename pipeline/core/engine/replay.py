@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 from pipeline.core.arrays import Flags, Ints
 from pipeline.core.creators.choice import Observation
-from pipeline.core.creators.protocol import LLM, Creation, CreatorView, Profile
+from pipeline.core.creators.protocol import LLM, Creation, CreatorView
 from pipeline.core.engine.events import Impressions
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.distilled import ViewerLog
 from pipeline.core.world.cohort import World
 from pipeline.core.world.information import NoSignal
-from pipeline.core.world.supply import Supply
+from pipeline.core.world.paper import PaperSupply
 
 
 @dataclass(frozen=True)
 class RunLog:
-    creations: Mapping[tuple[int, str], Creation]  # by step and creator id
+    creations: Mapping[int, Sequence[tuple[str, Creation]]]  # by step, each with its creator's id
     steps: Ints  # this and the rest: by impression
     viewers: Ints
     positions: Ints
@@ -27,26 +27,27 @@ class RunLog:
 
 def replay(world: World, seed: int, log: RunLog) -> tuple[list[Observation], ViewerLog]:
     """The decisions that a language model made; fallbacks teach nothing about it."""
-    supply = Supply(world, dict.fromkeys(world.creator_ids, Profile("", "")))
+    supply = PaperSupply(world, {})
+    numbers = {id_: number for number, id_ in enumerate(world.sample.creator_ids)}
     creators = _LoggedCreators(log)
     columns = (log.viewers, log.positions, log.items, log.actions)
     for step in range(1, world.rules.steps + 1):
-        supply.create(creators, NoSignal(), Luck(seed, step))
+        uploaders = [numbers[id_] for id_, _ in log.creations.get(step, ())]
+        supply.make(uploaders, creators, NoSignal(), Luck(seed, step))
         supply.pool(step)
         viewers, positions, items, actions = (column[log.steps == step] for column in columns)
         supply.learn(Impressions(viewers, positions, items, actions, LLM, {}))
-        supply.depart(step)
     viewers, positions, items, actions = (column[log.by_llm] for column in columns)
     return creators.observations, ViewerLog(viewers, items, positions, actions, supply.catalog)
 
 
 class _LoggedCreators:
     def __init__(self, log: RunLog) -> None:
-        self._creations = log.creations
+        self._creations = (made for step in log.creations.values() for _, made in step)
         self.observations: list[Observation] = []
 
     def create(self, views: Sequence[CreatorView]) -> list[Creation]:
-        made = [self._creations[view.step, view.creator_id] for view in views]
+        made = [next(self._creations) for _ in views]
         self.observations += [
             Observation(view.creator_id, view.genres, view.items, creation.genre)
             for view, creation in zip(views, made, strict=True)

@@ -14,7 +14,7 @@ from pipeline.core.engine.journal import Journal
 from pipeline.core.engine.retrieval import relevance, retrieve
 from pipeline.core.engine.state import declares_state, restore, state_of
 from pipeline.core.luck import Luck
-from pipeline.core.rankers.protocol import Feedback, Ranker
+from pipeline.core.rankers.protocol import NO_FEEDBACK, Feedback, Observer, Ranker
 from pipeline.core.rerankers.none import TopK
 from pipeline.core.rerankers.protocol import Candidates, Reranker
 from pipeline.core.studies.protocol import Day, Study
@@ -23,6 +23,7 @@ from pipeline.core.viewers.titles import Search
 from pipeline.core.world.cohort import World
 from pipeline.core.world.demand import Demand
 from pipeline.core.world.information import Signal
+from pipeline.core.world.paper import PaperSupply
 from pipeline.core.world.supply import Supply
 
 # Part of every run's id. Raise it with any change that alters a result, or old runs are reused.
@@ -70,11 +71,8 @@ class Simulation:
     ) -> None:
         self._world, self._agents, self._seed = world, agents, seed
         self._experiment = experiment or Experiment()
-        self._supply, self._demand = Supply(world, profiles), Demand(world)
-        nothing = np.zeros(0, np.int64)
-        self._recent = deque(
-            [Feedback(nothing, nothing, nothing == 0)], world.rules.feedback_window
-        )
+        self._supply, self._demand = self._open_supply(profiles), Demand(world)
+        self._recent = deque([NO_FEEDBACK], world.rules.feedback_window)
         self.steps_done = 0
 
     def __iter__(self) -> Iterator[Step]:
@@ -111,12 +109,21 @@ class Simulation:
         self._recent.extend(Feedback(**feedback) for feedback in state["recent"])
         self._experiment.journal.take()  # what components note as they are built is on record
 
+    def _open_supply(self, profiles: Mapping[str, Profile]) -> Supply:
+        return PaperSupply(self._world, profiles)
+
+    def _retrieve(
+        self, ranker: Ranker, viewers: Ints, pool: Ints, depth: int, luck: Luck
+    ) -> Candidates:
+        shown = self._demand.shown(viewers, luck.step)
+        return retrieve(ranker, viewers, pool, shown, depth, self._supply.catalog, luck)
+
     def _step(self, luck: Luck) -> Step:
         supply, study, ranker = self._supply, self._experiment.study, self._agents.ranker
         self._fork(luck.step)
         agents = self._agents
         if (luck.step - 1) % self._world.rules.retrain_every == 0 or agents.ranker is not ranker:
-            agents.ranker.fit(self._feedback(), supply.catalog, luck.stream("fit"))
+            agents.ranker.fit(Feedback.joined(self._recent), supply.catalog, luck.stream("fit"))
         decisions = supply.create(agents.creator, agents.information, luck)
         if premiere := study.begin_step(agents.viewer, luck):
             decisions.append(supply.plant(premiere, luck.step))
@@ -125,11 +132,11 @@ class Simulation:
         warm = luck.step > self._world.rules.warmup_steps
         candidates, slates = self._recommend(viewers, pool, agents.reranker if warm else None, luck)
         shown = self._visit(viewers, slates, pool, luck)
-        self._recent.append(Feedback(shown.viewers, shown.items, shown.actions == Action.WATCH))
+        self._feed_back(shown, luck.step)
         supply.learn(shown)
         viewers_remaining = self._end_visits(viewers, shown, luck)
         study.end_step(agents.viewer, Day(viewers, slates, shown, supply.catalog), luck)
-        departures = supply.depart(luck.step)
+        departures = supply.end_step(luck.step)
         entries, requests = self._experiment.journal.take()
         return Step(
             number=luck.step,
@@ -137,7 +144,7 @@ class Simulation:
             decisions=decisions,
             impressions=shown,
             departures=departures,
-            creators_remaining=len(supply.remaining),
+            creators_remaining=supply.creators_remaining,
             active_viewers=len(viewers),
             pool_size=len(pool),
             slate_relevance=relevance(candidates, slates),
@@ -152,12 +159,11 @@ class Simulation:
             if fork.step == step:
                 self._agents, self._supply.profiles = fork.change(self._agents), fork.profiles
 
-    def _feedback(self) -> Feedback:
-        return Feedback(
-            viewers=np.concatenate([step.viewers for step in self._recent]),
-            items=np.concatenate([step.items for step in self._recent]),
-            watched=np.concatenate([step.watched for step in self._recent]),
-        )
+    def _feed_back(self, shown: Impressions, step: int) -> None:
+        watched, steps = shown.actions == Action.WATCH, np.full(len(shown.items), step)
+        self._recent.append(Feedback(shown.viewers, shown.items, watched, shown.positions, steps))
+        if isinstance(self._agents.ranker, Observer):
+            self._agents.ranker.observe(self._recent[-1], self._supply.catalog)
 
     def _recommend(
         self, viewers: Ints, pool: Ints, reranker: Reranker | None, luck: Luck
@@ -166,8 +172,8 @@ class Simulation:
         if self._supply.unlisted:
             pool = pool[~np.isin(pool, self._supply.unlisted)]
         reranker = TopK(size) if reranker is None else reranker
-        depth, shown = max(min(reranker.depth, len(pool)), size), self._demand.shown(viewers)
-        best = retrieve(self._agents.ranker, viewers, pool, shown, depth, catalog, luck)
+        depth = max(min(reranker.depth, len(pool)), size)
+        best = self._retrieve(self._agents.ranker, viewers, pool, depth, luck)
         return best, reranker.rerank(best, catalog, luck)
 
     def _visit(self, viewers: Ints, slates: Ints, pool: Ints, luck: Luck) -> Impressions:
@@ -193,7 +199,7 @@ class Simulation:
         if search := self._experiment.search:
             asked, shown = (
                 [q for q in queries if q is not None],
-                self._demand.shown(viewers[~paging]),
+                self._demand.shown(viewers[~paging], luck.step),
             )
             slates[~paging] = search.results(asked, pool, supply.unlisted, shown, supply.catalog)
         return slates

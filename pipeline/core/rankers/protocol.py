@@ -1,7 +1,8 @@
 """What a ranker is given, and what it returns."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -28,6 +29,21 @@ class Feedback:
     viewers: Ints
     items: Ints
     watched: Flags
+    positions: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # in the slate, from 1
+    steps: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    def __post_init__(self) -> None:
+        for name in ("positions", "steps"):
+            if not len(getattr(self, name)):
+                object.__setattr__(self, name, np.ones(len(self.items), np.int64))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        names = [column.name for column in fields(cls)]
+        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+
+    def where(self, kept: Flags) -> Self:
+        return type(self)(*(getattr(self, column.name)[kept] for column in fields(self)))
 
 
 NO_FEEDBACK = Feedback(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, bool))
@@ -41,3 +57,11 @@ class Ranker(Protocol):
         self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
     ) -> Scores:
         """A matrix of viewers by items; higher is better. Items may be newer than the last fit."""
+
+
+@runtime_checkable
+class Observer(Protocol):
+    """A ranker that also learns between its fits."""
+
+    def observe(self, feedback: Feedback, catalog: Catalog) -> None:
+        """At the end of each step, with that step's impressions."""

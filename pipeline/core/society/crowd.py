@@ -31,7 +31,7 @@ class Crowd(LivingViewers):
             options, setup, [*circles, *[world.viewers] * (options.influence > 0)]
         )
         self.can_leave = options.patience > 0
-        self.activity = np.full(users, world.rules.viewer_activity)
+        self.activity = world.visit_chances
         if options.activity == "pareto":
             self.activity = pareto_activity(world)
 

@@ -1,13 +1,13 @@
 """Every item, as the platform knows it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from pipeline.core.arrays import Floats, Ints
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,18 @@ class Catalog:
     genres: Ints
     skills: Floats  # the share of the creator's other items, so far, in this item's genre
     titles: tuple[str, ...]
+    # The step at which each was made. A real one's is 0, or in the fitted world, its real day.
+    steps: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    step: int = 0  # today
+
+    def __post_init__(self) -> None:
+        if not len(self.steps):
+            object.__setattr__(self, "steps", np.zeros(len(self), np.int64))
+
+    @property
+    def ages(self) -> Ints:
+        """In steps; 0 on the day that an item is made."""
+        return self.step - self.steps
 
     @classmethod
     def of_real_items(cls, sample: Sample) -> Self:
@@ -31,11 +43,14 @@ class Catalog:
     def extended(
         self, creators: Ints, genres: Ints, skills: Floats, titles: Sequence[str]
     ) -> "Catalog":
-        return Catalog(
-            np.concatenate([self.creators, creators]),
-            np.concatenate([self.genres, genres]),
-            np.concatenate([self.skills, skills]),
-            (*self.titles, *titles),
+        """With items that are made today."""
+        return replace(
+            self,
+            creators=np.concatenate([self.creators, creators]),
+            genres=np.concatenate([self.genres, genres]),
+            skills=np.concatenate([self.skills, skills]),
+            titles=(*self.titles, *titles),
+            steps=np.concatenate([self.steps, np.full(len(creators), self.step)]),
         )
 
     def __len__(self) -> int:

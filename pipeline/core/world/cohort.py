@@ -1,37 +1,18 @@
-"""What a run starts from: the real sample, and the cohort drawn from it."""
+"""What a run starts from: the cohort that is drawn from the real data, and the rules."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from pipeline.core.arrays import Floats, Ints
-from pipeline.core.creators.protocol import OwnItem
+from pipeline.core.world.catalog import Catalog
 from pipeline.core.world.rules import CohortSize, Rules
+from pipeline.core.world.sample import Sample
 from pipeline.errors import InputError
 
-
-@dataclass(frozen=True)
-class Sample:
-    """Small_YouTube in memory. Creators and users stand in the order that cohorts are drawn in."""
-
-    genres: tuple[str, ...]
-    creator_ids: tuple[str, ...]
-    items_per_day: Floats  # by creator
-    user_ids: tuple[str, ...]
-    items: tuple[OwnItem, ...]  # each creator's oldest first
-    item_creators: Ints
-    item_genres: Ints
-    interaction_users: Ints
-    interaction_items: Ints
-
-    def genre_shares(self) -> Floats:
-        """By user and genre, of the user's interactions."""
-        counts = np.zeros((len(self.user_ids), len(self.genres)))
-        np.add.at(counts, (self.interaction_users, self.item_genres[self.interaction_items]), 1)
-        shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        return shares
+__all__ = ["Sample", "World", "first_of"]
 
 
 @dataclass(frozen=True)
@@ -44,8 +25,8 @@ class World:
 
     @classmethod
     def draw(cls, sample: Sample, rules: Rules) -> Self:
-        creators = _cohort(sample.creator_ids, rules.creators, rules.include_creators, "creators")
-        viewers = _cohort(sample.user_ids, rules.viewers, rules.include_viewers, "viewers")
+        creators = first_of(sample.creator_ids, rules.creators, rules.include_creators, "creators")
+        viewers = first_of(sample.user_ids, rules.viewers, rules.include_viewers, "viewers")
         rates = sample.items_per_day[creators]
         if not rates.any():
             raise InputError("Every simulated creator's creation rate is 0; raise `creators`.")
@@ -57,8 +38,24 @@ class World:
     def creator_ids(self) -> list[str]:
         return [self.sample.creator_ids[creator] for creator in self.creators]
 
+    @property
+    def visit_chances(self) -> Floats:
+        """By user: the chance of a visit in a step."""
+        return np.full(len(self.sample.user_ids), self.rules.viewer_activity)
 
-def _cohort(ids: Sequence[str], size: CohortSize, named: Sequence[str], role: str) -> Ints:
+    def for_seed(self, seed: int) -> Self:
+        """The paper's world is the same for every seed."""
+        return self
+
+    def real_catalog(self) -> Catalog:
+        return Catalog.of_real_items(self.sample)
+
+    def described_cohort(self) -> dict[str, Any]:
+        """Columns of sim.cohort."""
+        return {"creator_id": self.creator_ids, "rate": self.rates}
+
+
+def first_of(ids: Sequence[str], size: CohortSize, named: Sequence[str], role: str) -> Ints:
     if unknown := sorted(set(named) - set(ids)):
         raise InputError(
             f"include_{role} names {', '.join(unknown)}, which the sample does not hold. "

@@ -13,22 +13,24 @@ from pipeline.core.world.cohort import World
 
 class Demand:
     def __init__(self, world: World) -> None:
-        self._rules, self._users = world.rules, len(world.sample.user_ids)
+        self._users, self._usual = len(world.sample.user_ids), world.visit_chances
         self.remaining = world.viewers
         # An item leaves the pool within this many steps, so older slates need no remembering.
-        lifetime = world.rules.max_item_age + 1
-        self._shown = np.full((self._users, lifetime, world.rules.slate_size), NO_ITEM)
+        rules = world.rules
+        lifetime = min(rules.max_item_age, rules.steps) + 1
+        self._shown = np.full((self._users, lifetime, rules.slate_size), NO_ITEM, np.int32)
+        self.eagerness = np.ones(self._users)  # a factor on each one's odds of a visit
 
     def active(self, model: ViewerModel, luck: Luck) -> Ints:
         draws = luck.stream("viewer activity").random(self._users)
-        chances = (
-            model.activity if isinstance(model, LivingViewers) else self._rules.viewer_activity
-        )
+        chances = model.activity if isinstance(model, LivingViewers) else self._usual
+        chances = chances * self.eagerness / (1 + chances * (self.eagerness - 1))
         return self.remaining[(draws < chances)[self.remaining]]
 
-    def shown(self, viewers: Ints) -> Ints:
+    def shown(self, viewers: Ints, step: int) -> Ints:
         """A row of items for each."""
-        return self._shown.reshape(self._users, -1)[viewers]
+        so_far = self._shown[viewers, : step + 1]
+        return so_far.reshape(len(viewers), so_far.shape[1] * so_far.shape[2])
 
     def show(
         self, viewers: Ints, slates: Ints, response: Response, step: int, page: int = 0
@@ -59,7 +61,8 @@ class Demand:
         self.remaining = self.remaining[~np.isin(self.remaining, viewers)]
 
     def save(self) -> dict[str, Any]:
-        return {"remaining": self.remaining, "shown": self._shown.copy()}
+        return {"remaining": self.remaining, "shown": self._shown.copy(), "eager": self.eagerness}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.remaining, self._shown = state["remaining"], state["shown"]
+        self.eagerness = state["eager"]
