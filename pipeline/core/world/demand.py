@@ -29,7 +29,7 @@ class Demand:
 
     def shown(self, viewers: Ints, step: int) -> Ints:
         """A row of items for each."""
-        so_far = self._shown[viewers, : step + 1]
+        so_far: Any = self._shown[viewers, : step + 1]
         return so_far.reshape(len(viewers), so_far.shape[1] * so_far.shape[2])
 
     def show(
