@@ -23,7 +23,7 @@ def preflight(project: Project, *, will_simulate: bool, stage: str = "profiles")
         scope = "a full run" if will_simulate else f"the {stage}"
         _log.info("estimate for %s: %s", scope, words.format(**in_words(total(tasks))))
     for scenario in project.settings.scenarios.values() if will_simulate and tasks else ():
-        if scenario.has_minds:
+        if scenario.has_memories:
             open_embedder(scenario.llm, project.calls, invocation=project.invocation).embed(
                 ["check"]
             )

@@ -18,7 +18,7 @@ from pipeline.individuals.plan import plan_inquiries
 from pipeline.llm.dry import DryModel, Unsent
 from pipeline.llm.estimate import Workload, cost_usd, workload_of
 from pipeline.profiles.book import ProfileBook
-from pipeline.profiles.on_request import write_dossiers
+from pipeline.profiles.on_request import write_extra_profiles
 from pipeline.project.project import Project
 from pipeline.runs.plan import PlannedRun, plan_runs
 from pipeline.settings.llm import NO_MODEL, LlmSettings
@@ -113,7 +113,7 @@ def _scenario_tasks(project: Project, *, profiles_only: bool) -> list[Task]:
         if not scenario.needs_llm or scenario.llm.model == NO_MODEL:
             tasks.append(Task(title, Workload(), 0.0, seconds / workers))
             continue
-        reads = scenario.reads_profiles or scenario.reads_dossiers
+        reads = scenario.reads_profiles or scenario.reads_extra_profiles
         is_known = not (reads and scenario.llm.label in unwritten)
         is_known = is_known and not (scenario.adapter and not seeds[0].adapter)
         unsent, first = _left_to_ask(project, seeds, asked, is_known=is_known)
@@ -169,7 +169,7 @@ def _profile_tasks(
         models.append((llm, DryModel(llm, project.calls)))
         return models[-1][1]
 
-    book = ProfileBook(creators, *write_dossiers(project.settings, sample, open_dry))
+    book = ProfileBook(creators, *write_extra_profiles(project.settings, sample, open_dry))
     for llm, model in models:
         if count := len(model.unsent):
             tasks.append(_task(project, f"{count} viewers' profiles and notes", llm, model.unsent))

@@ -38,16 +38,16 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class Recollection:
+class AgentState:
     system: str
     profile: str
     memories: list[Memory]
     context: list[str] = field(default_factory=list)
 
 
-def recollect(
+def agent_state_at(
     connection: Connection, moment: Moment, model_label: str, question: str, embedder: Embedder
-) -> Recollection:
+) -> AgentState:
     def read(query: str) -> Rows:
         return records(
             connection, read_sql(f"ask/{query}"), moment.run_id, moment.agent_id, moment.step
@@ -64,10 +64,10 @@ def recollect(
             for row in read("unread")
         ]
         context += filter(None, [heard_line(unread[-options["inbox_size"] :])])
-        return Recollection(recagent.SYSTEM, profile[0], memories, context)
+        return AgentState(recagent.SYSTEM, profile[0], memories, context)
     own = _creations(read, question, options["memories"])
     text = profile[0] if profile else _todays_profile(connection, moment.agent_id, model_label)
-    return Recollection(creagent.SYSTEM, text, own + memories, context)
+    return AgentState(creagent.SYSTEM, text, own + memories, context)
 
 
 def _retrieved(
@@ -82,12 +82,12 @@ def _retrieved(
     return stream.read(asked, step)
 
 
-def _of_llm_viewer(watches: Rows, count: int) -> Recollection:
+def _of_llm_viewer(watches: Rows, count: int) -> AgentState:
     """It has no memory but its latest watches."""
     profile = genre_profile([row["genre"] for row in watches if not row["step"]])
     latest = watches[max(len(watches) - count, 0) :]
     texts = [(row["step"], "I watched '{title}' ({genre}).".format(**row)) for row in latest]
-    return Recollection(viewer.SYSTEM, profile, [_fact("watch", *entry) for entry in texts])
+    return AgentState(viewer.SYSTEM, profile, [_fact("watch", *entry) for entry in texts])
 
 
 def _creations(read: Callable[[str], Rows], question: str, count: int) -> list[Memory]:

@@ -15,7 +15,7 @@ from pipeline.core.memory.turn import Turn, listed
 from pipeline.core.prompts import memory as prompts
 from pipeline.core.prompts.formats import quoted
 from pipeline.errors import CreatorsimError, InputError
-from pipeline.interviews.agent_state import Moment, recollect
+from pipeline.interviews.agent_state import Moment, agent_state_at
 from pipeline.llm.client import open_model
 from pipeline.llm.embeddings import open_embedder
 from pipeline.llm.store import CallStore
@@ -57,7 +57,7 @@ def ask(
                 raise missing from None
             llm = _model_of(project, moment)
             embedder = open_embedder(llm, store, invocation=project.invocation)
-            known = recollect(connection, moment, llm.label, question, embedder)
+            known = agent_state_at(connection, moment, llm.label, question, embedder)
         turn = Turn(
             moment.agent_id, moment.step, known.system, known.profile, Luck(0).stream("ask")
         )

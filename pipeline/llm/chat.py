@@ -54,9 +54,9 @@ def response_format(request: Choice | Form) -> dict[str, Any]:
 @lru_cache(maxsize=4096)  # a request's key, messages and schema each ask for it
 def _shuffled(blanks: tuple[Blank, ...], seed: int) -> list[Blank]:
     """Models favour an option for its place. A seeded order spreads that evenly over them."""
-    luck = Random(int(seed))
+    rng = Random(int(seed))
     return [
-        replace(blank, options=tuple(sorted(blank.options, key=lambda _: luck.random())))
+        replace(blank, options=tuple(sorted(blank.options, key=lambda _: rng.random())))
         for blank in blanks
     ]
 

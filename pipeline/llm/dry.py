@@ -81,24 +81,24 @@ class DryModel:
 
     def _stand_in(self, key: str, request: Choice | Form) -> Answer | NoAnswer:
         self.unsent.append(Unsent(key, request))
-        luck = random.Random(key)
+        rng = random.Random(key)
         if earlier := self.earlier(request.purpose):
             with suppress(InvalidReplyError):
-                return self._backend.read(request, luck.choice(earlier).reply or "")
+                return self._backend.read(request, rng.choice(earlier).reply or "")
         if isinstance(request, Form):
-            return made_up(request, luck)
+            return made_up(request, rng)
         # A server picks. The embedded model gives chances, from which the creator draws.
-        pick, is_scored = luck.choice(request.options), self._ledger.settings.is_embedded
+        pick, is_scored = rng.choice(request.options), self._ledger.settings.is_embedded
         return tuple(float(is_scored or option == pick) for option in request.options)
 
 
-def made_up(request: Choice | Form, luck: random.Random) -> dict[str, str]:
+def made_up(request: Choice | Form, rng: random.Random) -> dict[str, str]:
     """A value for each blank, of about the length that a model gives."""
     words = re.findall(r"\b[a-z]{3,}\b", f"{request.system} {request.prompt}") or ["word"]
     return {
-        blank.name: luck.choice(blank.options)
+        blank.name: rng.choice(blank.options)
         if blank.options
-        else " ".join(luck.choices(words, k=round(blank.max_words * _USUAL_LENGTH))).capitalize()
+        else " ".join(rng.choices(words, k=round(blank.max_words * _USUAL_LENGTH))).capitalize()
         for blank in blanks_of(request)
     }
 

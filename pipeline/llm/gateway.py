@@ -2,7 +2,6 @@
 
 import logging
 import warnings
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -18,8 +17,6 @@ def load_litellm() -> Any:
     litellm.drop_params = True  # some providers take no seed, temperature or schema
     # Its warnings repeat the errors that we report, and are not redacted.
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
-    if not (litellm.callbacks or litellm.success_callback or litellm.service_callback):
-        _skip_bookkeeping(litellm)
     return litellm
 
 
@@ -31,17 +28,3 @@ def introduce(model: str) -> None:
         litellm.get_model_info(model)
     except Exception:  # noqa: BLE001 (it raises a bare Exception for a model that it does not list)
         litellm.register_model({model: {"litellm_provider": "openai", "mode": "chat"}})
-
-
-def _skip_bookkeeping(litellm: Any) -> None:
-    """litellm prices, times and logs each call for its callbacks, even when there are none.
-
-    That takes over half of a call's CPU time, and has no switch. We keep our own log and prices.
-    Should a method be renamed, only the time is lost.
-    """
-    litellm.Logging.response_cost_calculator = lambda *_, **__: 0.0
-    litellm.Logging.success_handler = lambda *_, **__: None
-    with suppress(ImportError):
-        from litellm._service_logger import ServiceLogging
-
-        ServiceLogging.service_success_hook = lambda *_, **__: None

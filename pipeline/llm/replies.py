@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Annotated, Any
 
+import json_repair
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -60,16 +61,17 @@ def read_blanks(blanks: tuple[Blank, ...], text: str) -> dict[str, str]:
 
 
 def _last_object(text: str) -> dict[str, Any] | None:
-    """Fences and remarks around the JSON are passed over; a draft comes before the answer."""
-    decoder = json.JSONDecoder(strict=False)
-    found, start = None, text.find("{")
-    while start >= 0:
-        try:
-            found, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError):
-            end = start + 1
-        start = text.find("{", end)
-    return found
+    """The last, since a draft or a remark comes before the answer."""
+    try:
+        return next(reversed(_objects(json_repair.loads(text))), None)
+    except (ValueError, RecursionError):  # brackets nested by the thousand
+        return None
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    if isinstance(value, list):
+        return [found for part in value for found in _objects(part)]
+    return [value] if isinstance(value, dict) else []
 
 
 @lru_cache(maxsize=256)

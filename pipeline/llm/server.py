@@ -160,7 +160,9 @@ class ServerBackend:
         cost_usd = None
         if prompt_tokens and (price := price_of(self._settings)):
             cost_usd = price.cost_usd(prompt_tokens, completion_tokens or 0)
-        is_cut_off = first is not None and first.finish_reason == "length" and "}" not in text
+        # Read as it stands, half a title would pass for a whole one.
+        is_open = text.rfind("}") <= text.rfind("{")
+        is_cut_off = first is not None and first.finish_reason == "length" and is_open
         return Reply(
             prompt=prompt,
             text=text,

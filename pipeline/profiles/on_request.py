@@ -34,7 +34,7 @@ def played_viewers(scenario: Scenario, world: World) -> list[int]:
     return [int(viewer) for viewer in community(world, scenario.viewer_options["agents"])]
 
 
-def write_dossiers(
+def write_extra_profiles(
     settings: Settings, sample: Sample, open_model: Callable[[LlmSettings, int], LanguageModel]
 ) -> tuple[Rows, Rows]:
     """The rows of profiles.viewers and of profiles.expert_notes.
@@ -72,7 +72,7 @@ def write_dossiers(
 def _orders(settings: Settings, sample: Sample) -> dict[str, _Order]:
     orders: dict[str, _Order] = defaultdict(_Order)
     for scenario in settings.scenarios.values():
-        if not scenario.reads_dossiers or scenario.llm.model == NO_MODEL:
+        if not scenario.reads_extra_profiles or scenario.llm.model == NO_MODEL:
             continue
         world, order = World.draw(sample, scenario.simulation), orders[scenario.llm.label]
         order.llm, viewers = scenario.llm, played_viewers(scenario, world)

@@ -67,7 +67,7 @@ def check_profiles(profiles: pd.DataFrame, creators: int, max_fallback_share: fl
     )
 
 
-def check_dossiers(
+def check_extra_profiles(
     viewers: Sequence[Mapping[str, Any]],
     notes: Sequence[Mapping[str, Any]],
     max_fallback_share: float,

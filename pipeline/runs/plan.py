@@ -11,7 +11,7 @@ from pipeline.core.arrays import Ints
 from pipeline.core.creators.protocol import Profile
 from pipeline.core.engine.phases import Phase
 from pipeline.core.engine.simulation import ENGINE_VERSION
-from pipeline.core.prompts import MINDS_VERSION, PROMPTS_VERSION
+from pipeline.core.prompts import MEMORY_PROMPTS_VERSION, PROMPTS_VERSION
 from pipeline.core.prompts.viewer import VERSION as VIEWER_PROMPT_VERSION
 from pipeline.core.setup import NO_REPLIES
 from pipeline.core.world.cohort import World
@@ -71,7 +71,8 @@ class PlannedRun:
             "adapter": self.adapter and self.adapter.weights,
             "plug-ins": self.plugins,
             "plug-in's profiles": is_plugin(scenario.creator) and self.profiles,
-            "minds": scenario.has_minds and [MINDS_VERSION, self.viewer_profiles],
+            # Released ids hold this key.
+            "minds": scenario.has_memories and [MEMORY_PROMPTS_VERSION, self.viewer_profiles],
             "replies": self.replies.tolist(),
             "parent": self.parent and self.parent.run_id,
         }

@@ -134,7 +134,7 @@ class Settings(Options):
                 or base.adapter
                 or base.teacher
                 or base.fork_from
-                or base.has_minds
+                or base.has_memories
             ):
                 raise ValueError(
                     f"{place}: '{adapter.scenario}' must have creagent creators on a local/ "

@@ -200,11 +200,11 @@ class Scenario(Options):
         return "creator" in self.llm_roles
 
     @property
-    def reads_dossiers(self) -> bool:
+    def reads_extra_profiles(self) -> bool:
         return self.viewer == "recagent" or self.expert_notes
 
     @property
-    def has_minds(self) -> bool:
+    def has_memories(self) -> bool:
         """Whether its creators or viewers remember or plan."""
         own = self.creator_options if self.creator == "creagent" else {}
         return self.viewer == "recagent" or bool(own.get("memory") or own.get("planning"))
@@ -222,7 +222,7 @@ class Scenario(Options):
         tables |= {"study_options": self.study_options, "profiles": self.profiles}
         tables["simulation"] = self.simulation.model_dump(exclude={"seeds"})
         tables["llm"] = self.llm.answer_settings() if self.needs_llm else {}
-        if self.has_minds:
+        if self.has_memories:
             tables["llm"]["embedding_model"] = self.llm.embedding_model
         for table, values in tables.items():
             flat |= {f"{table}.{key}": value for key, value in values.items()}

@@ -9,7 +9,7 @@ from pipeline.core.creators.profiles import CreatorEvidence, derive_profiles
 from pipeline.core.language import LanguageModel
 from pipeline.core.world.cohort import Sample, World
 from pipeline.llm.client import open_model
-from pipeline.profiles.on_request import write_dossiers
+from pipeline.profiles.on_request import write_extra_profiles
 from pipeline.project.progress import Progress
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check
@@ -49,7 +49,7 @@ def profiles(project: Project) -> list[Check]:
     def build() -> list[Check]:
         import pandas as pd
 
-        from pipeline.quality.profiles import check_dossiers, check_profiles
+        from pipeline.quality.profiles import check_extra_profiles, check_profiles
 
         settings = project.settings
         with project.database() as connection:
@@ -60,14 +60,14 @@ def profiles(project: Project) -> list[Check]:
                 for row in _derive(project, commission, evidence)
             ]
             main = [row for row in rows if row["requested_model"] == settings.llm.label]
-            viewers, notes = write_dossiers(settings, sample, partial(_open, project))
+            viewers, notes = write_extra_profiles(settings, sample, partial(_open, project))
             store_rows(connection, "profiles.by_model", rows)
             store_rows(connection, "profiles.creators", main)
             store_rows(connection, "profiles.viewers", viewers)
             store_rows(connection, "profiles.expert_notes", notes)
         most = settings.gates.max_fallback_share
         checks = check_profiles(pd.DataFrame(rows), len(evidence), most)
-        return checks + check_dossiers(viewers, notes, most)
+        return checks + check_extra_profiles(viewers, notes, most)
 
     return run_gated(project, "profiles", build)
 

@@ -173,7 +173,7 @@ def _settings_fingerprint(stage: str, settings: Settings) -> str:
             [s.creator, s.viewer_options.get("agents"), s.expert_notes],
         )
         for s in scenarios.values()
-        if s.reads_dossiers
+        if s.reads_extra_profiles
     ]
     planned = [
         (name, s.deciding_settings(), s.simulation.seeds, settings.baseline_of(name))

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from pipeline.core.creators.creagent import CreAgent
 from pipeline.core.language import NoAnswer
-from pipeline.core.memory.faculties import Faculties
+from pipeline.core.memory.agent_memory import AgentMemory
 from pipeline.core.memory.options import MemoryOptions
 from pipeline.core.memory.stream import (
     LONG_TERM,
@@ -114,9 +114,9 @@ def test_a_full_long_term_loses_its_most_forgettable():
     assert numbers(own.memories) == [1, 3]
 
 
-def mind(model, **options):
+def remembering(model, **options):
     setup = setup_for(world(), model)
-    return Faculties(MemoryOptions(**options), setup), setup.journal
+    return AgentMemory(MemoryOptions(**options), setup), setup.journal
 
 
 def turn(step=1):
@@ -135,23 +135,23 @@ def rating(request):
     [(True, ["A wedding, in short"]), (False, ["lunch", " ".join(["wedding"] * 31)])],
 )
 def test_sensory_memory_compresses_and_keeps_only_the_important(sensory, expected):
-    faculties, _ = mind(Script(importance=rating), sensory=sensory)
-    faculties.observe([(turn(), "lunch"), (turn(), "wedding " * 31)])
-    assert [memory.text for memory in faculties.minds.held("a")] == expected
+    agents, _ = remembering(Script(importance=rating), sensory=sensory)
+    agents.observe([(turn(), "lunch"), (turn(), "wedding " * 31)])
+    assert [memory.text for memory in agents.streams.held("a")] == expected
 
 
 def test_an_unrated_observation_is_kept_and_marked():
-    faculties, journal = mind(Script(importance=lambda _: NoAnswer("bad")))
-    faculties.observe([(turn(), "lunch")])
+    agents, journal = remembering(Script(importance=lambda _: NoAnswer("bad")))
+    agents.observe([(turn(), "lunch")])
     entries, requests = journal.take()
     assert [row["written_by"] for row in entries["memories"]] == ["fallback"]
     assert (entries["fallbacks"][0]["purpose"], requests) == ("importance", 1)
 
 
 def test_a_consolidated_memory_brings_an_insight_that_cites_its_reinforcers():
-    faculties, _ = mind(Script(importance=rating, insight=lambda _: {"insight": "I like them"}))
-    faculties.observe([(turn(), "a wedding")] * 4)
-    insight = faculties.minds.held("a")[-1]
+    agents, _ = remembering(Script(importance=rating, insight=lambda _: {"insight": "I like them"}))
+    agents.observe([(turn(), "a wedding")] * 4)
+    insight = agents.streams.held("a")[-1]
     assert (insight.kind, insight.stage, insight.evidence) == ("insight", LONG_TERM, (1, 2, 3, 4))
 
 
@@ -161,14 +161,14 @@ def test_reflection_waits_for_enough_importance_and_cites_the_lines_it_chose():
         return {"evidence": line, "more_evidence": line}
 
     model = Script(importance=rating, reflection=cite_the_bell)
-    faculties, _ = mind(model, reflect_after=18, reinforcement=False, forgetting=False)
-    faculties.observe([(turn(), "wedding cake"), (turn(), "wedding bell")])
-    faculties.minds.rest([turn()])
+    agents, _ = remembering(model, reflect_after=18, reinforcement=False, forgetting=False)
+    agents.observe([(turn(), "wedding cake"), (turn(), "wedding bell")])
+    agents.streams.rest([turn()])
     assert not model.of("reflection_questions")  # 18 is not past 18
-    faculties.observe([(turn(2), "wedding guest")])
-    faculties.minds.rest([turn(2)])
-    faculties.minds.rest([turn(3)])
-    reflections = [memory for memory in faculties.minds.held("a") if memory.kind == "reflection"]
+    agents.observe([(turn(2), "wedding guest")])
+    agents.streams.rest([turn(2)])
+    agents.streams.rest([turn(3)])
+    reflections = [memory for memory in agents.streams.held("a") if memory.kind == "reflection"]
     assert [memory.evidence for memory in reflections] == [(2,)] * 3
 
 
@@ -183,19 +183,19 @@ def test_reflection_waits_for_enough_importance_and_cites_the_lines_it_chose():
 )
 def test_a_plan_is_refined_daily_and_remade_when_it_ends_or_on_news(options, verdict, kinds):
     model = Script(importance=rating, reconsider=lambda _: verdict)
-    faculties, journal = mind(model, plan_steps=2, **options)
-    faculties.plans.update([turn(1)])
-    faculties.observe([(turn(1), "a wedding")])
-    faculties.plans.update([turn(2)])
-    faculties.plans.update([turn(3)])
+    agents, journal = remembering(model, plan_steps=2, **options)
+    agents.plans.update([turn(1)])
+    agents.observe([(turn(1), "a wedding")])
+    agents.plans.update([turn(2)])
+    agents.plans.update([turn(3)])
     assert [row["kind"] for row in journal.take()[0].get("plans", [])] == kinds.split()
 
 
 def test_without_memory_nothing_is_asked_or_recalled():
-    faculties, _ = mind(model := Script(), memory=False, reflect_after=0)
-    faculties.observe([(turn(), "a wedding")])
-    faculties.minds.rest([turn()])
-    assert (faculties.contexts([(turn(), "wedding")]), model.asked) == ([[""]], [])
+    agents, _ = remembering(model := Script(), memory=False, reflect_after=0)
+    agents.observe([(turn(), "a wedding")])
+    agents.streams.rest([turn()])
+    assert (agents.contexts([(turn(), "wedding")]), model.asked) == ([[""]], [])
 
 
 def test_a_creator_reflects_on_its_own_items_and_its_plan_reaches_its_decisions():

@@ -8,7 +8,7 @@ from pipeline.core.creators.creagent import CreAgent
 from pipeline.core.creators.protocol import Creation, CreatorView, RichProfile
 from pipeline.core.creators.slow_thinking import audience_words, profile_line, standing
 from pipeline.core.language import LanguageModel
-from pipeline.core.memory.faculties import Faculties
+from pipeline.core.memory.agent_memory import AgentMemory
 from pipeline.core.memory.feedback import utility
 from pipeline.core.memory.turn import Turn
 from pipeline.core.prompts.creagent import SYSTEM
@@ -19,31 +19,31 @@ from pipeline.core.setup import Setup
 
 def creagent(options: CreAgent.Options, setup: Setup) -> CreAgent:
     if options.memory or options.planning:
-        return ReflectiveCreAgent(options, setup.model, Faculties(options, setup))
+        return ReflectiveCreAgent(options, setup.model, AgentMemory(options, setup))
     return CreAgent(options, setup.model)
 
 
 class ReflectiveCreAgent(CreAgent):
     """All that it observes comes from its view, so it knows no more than any creator."""
 
-    carries = ("mind",)
+    carries = ("memories",)
 
     def __init__(
-        self, options: CreAgent.Options, model: LanguageModel, faculties: Faculties
+        self, options: CreAgent.Options, model: LanguageModel, memory: AgentMemory
     ) -> None:
         super().__init__(options, model)
-        self._faculties = faculties
+        self._memory = memory
 
     @property
-    def mind(self) -> dict[str, Any]:
-        return self._faculties.save()
+    def memories(self) -> dict[str, Any]:
+        return self._memory.save()
 
-    @mind.setter
-    def mind(self, state: dict[str, Any]) -> None:
-        self._faculties.restore(state)
+    @memories.setter
+    def memories(self, state: dict[str, Any]) -> None:
+        self._memory.restore(state)
 
     def create(self, views: Sequence[CreatorView]) -> list[Creation]:
-        faculties, weight = self._faculties, self._options.exposure_weight
+        memory, weight = self._memory, self._options.exposure_weight
         turns = [Turn(v.creator_id, v.step, SYSTEM, profile_line(v.profile), v.luck) for v in views]
         observations, queries = [], []
         for turn, view in zip(turns, views, strict=True):
@@ -56,12 +56,12 @@ class ReflectiveCreAgent(CreAgent):
             if (earned := utility(last, weight)) is not None:
                 text = EARNED.format(**named, audience=audience_words(earned))
                 observations.append((turn, text + standing(view, weight)))
-        faculties.observe(observations)
-        faculties.minds.rest(turns)
-        faculties.plans.update(turns)
+        memory.observe(observations)
+        memory.streams.rest(turns)
+        memory.plans.update(turns)
         return super().create(
             [
                 replace(view, profile=RichProfile.of(view.profile, *lines))
-                for view, lines in zip(views, faculties.contexts(queries), strict=True)
+                for view, lines in zip(views, memory.contexts(queries), strict=True)
             ]
         )

@@ -6,8 +6,8 @@ from typing import Any
 
 from pipeline.core.engine.journal import Journal
 from pipeline.core.language import Blank, LanguageModel, NoAnswer
-from pipeline.core.memory.minds import Minds
 from pipeline.core.memory.options import MemoryOptions
+from pipeline.core.memory.streams import MemoryStreams
 from pipeline.core.memory.turn import Turn, listed, own_words, shown
 from pipeline.core.prompts import memory as prompts
 
@@ -23,9 +23,9 @@ class _Plan:
 
 class Plans:
     def __init__(
-        self, options: MemoryOptions, model: LanguageModel, minds: Minds, journal: Journal
+        self, options: MemoryOptions, model: LanguageModel, streams: MemoryStreams, journal: Journal
     ) -> None:
-        self._options, self._model, self._minds, self._journal = options, model, minds, journal
+        self._options, self._model, self._streams, self._journal = options, model, streams, journal
         self._plans: dict[str, _Plan] = {}
 
     def lines(self, turn: Turn) -> list[str]:
@@ -84,7 +84,7 @@ class Plans:
         queries = [(t, self._of(t).news or self._of(t).text or t.profile) for t in turns]
         forms = [
             turn.form(kind, [listed(memories), *self._situation(turn)], blank)
-            for turn, memories in zip(turns, self._minds.recall(queries), strict=True)
+            for turn, memories in zip(turns, self._streams.recall(queries), strict=True)
         ]
         written = []
         for turn, answer in zip(turns, self._model.fill(forms), strict=True):

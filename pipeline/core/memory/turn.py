@@ -17,7 +17,7 @@ class Turn:
     step: int
     system: str
     profile: str  # every prompt opens with it, for the prefix cache
-    luck: np.random.Generator  # this agent's own
+    rng: np.random.Generator  # this agent's own
 
     def form(self, purpose: str, lines: Iterable[str], *blanks: Blank) -> Form:
         return Form(
@@ -26,7 +26,7 @@ class Turn:
             step=self.step,
             system=self.system,
             prompt="\n".join(filter(None, [self.profile, *lines])),
-            seed=int(self.luck.integers(2**31)),
+            seed=int(self.rng.integers(2**31)),
             blanks=blanks,
         )
 
@@ -37,7 +37,7 @@ class Turn:
         return Choice(**asked, options=tuple(options), lead=lead)
 
     def draw(self, chances: tuple[float, ...]) -> int:
-        return int(self.luck.choice(len(chances), p=np.divide(chances, sum(chances))))
+        return int(self.rng.choice(len(chances), p=np.divide(chances, sum(chances))))
 
 
 _SHARED = ("purpose", "subject", "step", "system", "prompt", "seed")

@@ -26,4 +26,4 @@ def version_of(*modules: ModuleType) -> str:
 
 
 PROMPTS_VERSION = version_of(formats, profiles, creagent)
-MINDS_VERSION = version_of(formats, memory, creator_memory, recagent, studies)
+MEMORY_PROMPTS_VERSION = version_of(formats, memory, creator_memory, recagent, studies)

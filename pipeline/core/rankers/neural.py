@@ -8,9 +8,9 @@ from pydantic import Field
 
 from pipeline.core.arrays import NO_ITEM, Ints, Scores
 from pipeline.core.negatives import NegativeSampler, PairSet
-from pipeline.core.options import Options
 from pipeline.core.rankers.clicks import Clicks
 from pipeline.core.rankers.factors import parts_of
+from pipeline.core.rankers.networks.options import NeuralOptions
 from pipeline.core.rankers.protocol import Feedback, History
 from pipeline.core.world.catalog import Catalog
 
@@ -20,24 +20,6 @@ if TYPE_CHECKING:
 # In this share of examples the item's own vector is hidden, so that the network keeps learning
 # to judge from creator and genre alone, as it must for a new item.
 _AS_IF_NEW = 0.5
-
-
-class NeuralOptions(Options):
-    dimensions: int = Field(default=32, ge=1, description="The length of each vector.")
-    learning_rate: float = Field(default=0.003, gt=0, le=1, description="Adam's step size.")
-    regularisation: float = Field(
-        default=0.1,
-        ge=0,
-        description="A vector shrinks by this times the learning rate at each use.",
-    )
-    negatives: int = Field(
-        default=1, ge=1, description="Negatives for each real interaction in a pass."
-    )
-    batch_size: int = Field(default=512, ge=1, description="Examples in a gradient step.")
-    first_epochs: float = Field(default=5.0, gt=0, description="Passes over the data at step 1.")
-    epochs: float = Field(
-        default=0.5, gt=0, description="Passes at each later fit. A fraction takes a random share."
-    )
 
 
 class NeuralRanker:

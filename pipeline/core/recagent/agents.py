@@ -22,7 +22,7 @@ from pipeline.core.world.catalog import Catalog
 
 
 class RecAgents(Crowd):
-    carries = ("lives", "minds")
+    carries = ("lives", "memories")
 
     def __init__(self, options: RecAgentOptions, setup: Setup) -> None:
         self.cast = cast = Cast(options, setup)
@@ -42,11 +42,11 @@ class RecAgents(Crowd):
             )
 
     @property
-    def minds(self) -> dict[str, Any]:
+    def memories(self) -> dict[str, Any]:
         return self.cast.save()
 
-    @minds.setter
-    def minds(self, state: dict[str, Any]) -> None:
+    @memories.setter
+    def memories(self, state: dict[str, Any]) -> None:
         self.cast.restore(state)
 
     def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
@@ -55,8 +55,8 @@ class RecAgents(Crowd):
             heard, cast.inboxes[viewer] = cast.inboxes[viewer], []
             self._visits[viewer] = Visit(viewer, cast.turn(viewer, luck, "visit"), heard)
         visits = list(self._visits.values())
-        cast.faculties.observe([(visit.turn, text) for visit in visits for text in visit.heard])
-        cast.faculties.plans.update([visit.turn for visit in visits])
+        cast.memory.observe([(visit.turn, text) for visit in visits for text in visit.heard])
+        cast.memory.plans.update([visit.turn for visit in visits])
         return self.go_on(viewers, slates, catalog, luck)
 
     def go_on(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
@@ -88,8 +88,8 @@ class RecAgents(Crowd):
     def end_step(self, viewers: Ints, shown: Impressions, catalog: Catalog, luck: Luck) -> Ints:
         visits, self._visits = list(self._visits.values()), {}
         done = [(visit.turn, text) for visit in visits for text in visit.observations]
-        self.cast.faculties.observe(done + self.talk.after(visits, luck))
-        self.cast.faculties.minds.rest([visit.turn for visit in visits])
+        self.cast.memory.observe(done + self.talk.after(visits, luck))
+        self.cast.memory.streams.rest([visit.turn for visit in visits])
         leavers = super().end_step(viewers, shown, catalog, luck)
         self.cast.gone += leavers[np.isin(leavers, self.cast.members)].tolist()
         return leavers
@@ -100,7 +100,7 @@ class RecAgents(Crowd):
         """A visit recalls once, at its first page, so that its prompts share their opening."""
         arriving = [(visit, items) for visit, items in pages.values() if not visit.pages]
         queries = [(visit.turn, " ".join([*visit.heard, *items])) for visit, items in arriving]
-        for (visit, _), lines in zip(arriving, self.cast.faculties.contexts(queries), strict=True):
+        for (visit, _), lines in zip(arriving, self.cast.memory.contexts(queries), strict=True):
             visit.context = lines
         forms = {
             row: page_form(visit, items, is_last=visit.pages + 1 == self._pages)

@@ -1,10 +1,10 @@
-"""The viewers that a language model plays: their names, their minds, and what they have heard."""
+"""The viewers that a language model plays: their names, memories, and what they heard."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from pipeline.core.luck import Luck
-from pipeline.core.memory.faculties import Faculties
+from pipeline.core.memory.agent_memory import AgentMemory
 from pipeline.core.memory.turn import Turn, shown
 from pipeline.core.prompts import recagent as prompts
 from pipeline.core.recagent.options import RecAgentOptions
@@ -26,7 +26,7 @@ class Cast:
             viewer: profile_line(name, setup.viewer_profiles[self.ids[viewer]])
             for viewer, name in self.names.items()
         }
-        self.faculties = Faculties(options, setup)
+        self.memory = AgentMemory(options, setup)
         self.inboxes: dict[int, list[str]] = {viewer: [] for viewer in self.names}
         self.gone: list[int] = []
         self._inbox_size = options.inbox_size
@@ -44,10 +44,10 @@ class Cast:
         self.inboxes[viewer] = [*self.inboxes[viewer], text][-self._inbox_size :]
 
     def save(self) -> dict[str, Any]:
-        return {"faculties": self.faculties.save(), "inboxes": self.inboxes, "gone": self.gone}
+        return {"memory": self.memory.save(), "inboxes": self.inboxes, "gone": self.gone}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.faculties.restore(state["faculties"])
+        self.memory.restore(state["memory"])
         self.inboxes, self.gone = state["inboxes"], state["gone"]
 
 

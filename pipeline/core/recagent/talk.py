@@ -78,11 +78,11 @@ class Talk:
 
     def _addressing(self, visit: Visit) -> list[Blank]:
         """A few of its friends and one friend of a friend, unless there is no choice."""
-        luck, friends = visit.turn.luck, self.friends(visit.viewer)
-        offered = luck.permutation(friends)[:_FRIENDS_OFFERED].tolist()
+        rng, friends = visit.turn.rng, self.friends(visit.viewer)
+        offered = rng.permutation(friends)[:_FRIENDS_OFFERED].tolist()
         further = {other for friend in offered for other in self.friends(friend)}
         if self._introductions and (strangers := sorted(further - {visit.viewer, *friends})):
-            offered.append(int(luck.choice(strangers)))
+            offered.append(int(rng.choice(strangers)))
         options = tuple(self._cast.names[viewer] for viewer in sorted(offered))
         blank = Blank(
             "friend", options=options, question=prompts.FRIEND_QUESTION, lead=prompts.FRIEND_LEAD
@@ -101,7 +101,7 @@ class Talk:
                 prompts.REPLY,
             )
             for (sender, _, text), (turn, _), lines in zip(
-                chats, queries, cast.faculties.contexts(queries), strict=True
+                chats, queries, cast.memory.contexts(queries), strict=True
             )
         ]
         for (sender, friend, _), answer in zip(chats, self._model.fill(forms), strict=True):

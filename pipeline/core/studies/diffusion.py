@@ -37,7 +37,7 @@ class Diffusion(Study):
         if luck.step == 1:
             news = prompts.PREMIERE.format(title=self._title, step=options.premiere_step)
             for viewer in luck.stream("told").permutation(cast.members)[: options.told].tolist():
-                cast.faculties.plant(cast.turn(viewer, luck, "told"), news)
+                cast.memory.plant(cast.turn(viewer, luck, "told"), news)
                 self._setup.journal.note(
                     "messages",
                     sender_id=None,
@@ -45,7 +45,7 @@ class Diffusion(Study):
                     kind=PLANTED,
                     text=news,
                 )
-                if not cast.faculties.minds.held(cast.ids[viewer]):  # it has no memory to plant in
+                if not cast.memory.streams.held(cast.ids[viewer]):  # it has no memory to plant in
                     cast.deliver(viewer, news)
         if luck.step != options.premiere_step:
             return None

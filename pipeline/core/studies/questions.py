@@ -41,9 +41,9 @@ def put(
     cast = agents.cast
     turns = [cast.turn(q.viewer, luck, f"question {q.cue}") for q in questions]
     cues = [(turn, question.cue) for turn, question in zip(turns, questions, strict=True)]
-    recalled = cast.faculties.minds.recall(cues, leaves_trace=False)
+    recalled = cast.memory.streams.recall(cues, leaves_trace=False)
     known = [
-        [listed(memories), *cast.faculties.plans.lines(turn), heard_line(cast.inboxes[q.viewer])]
+        [listed(memories), *cast.memory.plans.lines(turn), heard_line(cast.inboxes[q.viewer])]
         for q, turn, memories in zip(questions, turns, recalled, strict=True)
     ]
     choices = [
@@ -56,7 +56,7 @@ def put(
         answer = None
         if not isinstance(chances, NoAnswer):
             answer = q.options[turn.draw(chances) if q.is_drawn else int(np.argmax(chances))]
-        held = [memory.text for memory in cast.faculties.minds.held(cast.ids[q.viewer])]
+        held = [memory.text for memory in cast.memory.streams.held(cast.ids[q.viewer])]
         note_answer(
             setup,
             q,

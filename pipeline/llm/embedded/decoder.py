@@ -31,7 +31,7 @@ class Line:
     max_tokens: int
     is_finished: Callable[[str], bool]
     temperature: float
-    luck: np.random.Generator
+    rng: np.random.Generator
     is_new: bool = False
 
 
@@ -144,4 +144,4 @@ def _sample(logits: torch.Tensor, line: Line) -> int:
         return int(logits.argmax())
     weights = ((logits - logits.max()) / line.temperature).exp().double().numpy()
     likely = np.flatnonzero(weights >= _MIN_P)
-    return int(line.luck.choice(likely, p=weights[likely] / weights[likely].sum()))
+    return int(line.rng.choice(likely, p=weights[likely] / weights[likely].sum()))

@@ -29,9 +29,9 @@ class Dialogue:
             self.blanks = [Blank(CHOICE, options=request.options, lead=request.lead)]
         else:
             self.blanks = list(request.blanks)
-        # With the prompt in the seed, requests that share a seed do not share their luck.
+        # With the prompt in the seed, requests that share a seed do not share their draws.
         digest = hashlib.sha256(request.prompt.encode(errors="replace")).digest()
-        self.luck = np.random.default_rng([attempt.seed, int.from_bytes(digest[:8])])
+        self.rng = np.random.default_rng([attempt.seed, int.from_bytes(digest[:8])])
         self.prompt_tokens = 0
         self.completion_tokens = 0
         self._said = [Message(role="system", content=request.system)]
@@ -63,7 +63,7 @@ class Dialogue:
         else:
             index = int(np.argmax(probabilities))
             if not self.request.takes_likeliest:
-                index = self.luck.choice(len(probabilities), p=probabilities)
+                index = self.rng.choice(len(probabilities), p=probabilities)
             self._note(blank, self.answers(blank)[index], blank.options[index])
 
     def write(self, blank: Blank, text: str, *, is_cut: bool) -> None:

@@ -85,7 +85,7 @@ def _write_lines(decoder: Decoder, dialogues: Sequence[Dialogue], temperature: f
             max_tokens=blank.max_words * _TOKENS_PER_WORD,
             is_finished=partial(is_finished, blank),
             temperature=max(temperature, _REPAIR_TEMPERATURE if dialogue.is_repair else 0),
-            luck=dialogue.luck,
+            rng=dialogue.rng,
             is_new=blank.is_new,
         )
         for dialogue, blank in turns

@@ -1,6 +1,8 @@
 """A table of weights that Adam trains a few rows at a time.
 
-torch's optimisers either visit every row at each step, or cannot take a table that grows.
+torch's do not fit: AdamW moves and decays every row at each step, where only a batch's rows may
+move; SparseAdam has no decay; and neither takes a table that grows. Their arithmetic also rounds
+in another order, so finished runs of `din` and `dcn` could not be repeated.
 """
 
 import torch

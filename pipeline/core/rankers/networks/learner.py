@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,11 +13,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits, embedding, pad
 
 from pipeline.core.arrays import Flags, Ints, Scores
 from pipeline.core.rankers.networks import adam
+from pipeline.core.rankers.networks.options import NeuralOptions
 from pipeline.core.rankers.networks.protocol import Inputs, Network
 from pipeline.core.rankers.protocol import History
-
-if TYPE_CHECKING:
-    from pipeline.core.rankers.neural import NeuralOptions
 
 _VIEWERS_AT_ONCE, _ITEMS_AT_ONCE = 2048, 256
 
@@ -32,7 +30,7 @@ class Learner:
     def __init__(
         self,
         network: Network,
-        options: "NeuralOptions",
+        options: NeuralOptions,
         history: History,
         rng: np.random.Generator,
     ) -> None:

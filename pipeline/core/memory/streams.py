@@ -16,7 +16,7 @@ from pipeline.core.memory.thinking import Thought
 from pipeline.core.memory.turn import Turn, own_words
 
 
-class Minds:
+class MemoryStreams:
     def __init__(
         self, options: MemoryOptions, model: LanguageModel, embedder: Embedder, journal: Journal
     ) -> None:
@@ -85,7 +85,7 @@ class Minds:
                 [t for t in turns if self._unreflected[t.agent_id] > options.reflect_after]
             )
         for turn in turns if options.memory and options.forgetting else ():
-            self._stream(turn.agent_id).forget(turn.step, turn.luck)
+            self._stream(turn.agent_id).forget(turn.step, turn.rng)
 
     def save(self) -> dict[str, Any]:
         """Without the vectors, which the embedder has cached."""

@@ -3,37 +3,37 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline.core.memory.minds import Minds
 from pipeline.core.memory.options import MemoryOptions
 from pipeline.core.memory.plans import Plans
 from pipeline.core.memory.stream import MOST_IMPORTANT
+from pipeline.core.memory.streams import MemoryStreams
 from pipeline.core.memory.turn import Turn, listed
 from pipeline.core.setup import Setup
 
 
-class Faculties:
+class AgentMemory:
     def __init__(self, options: MemoryOptions, setup: Setup) -> None:
-        self.minds = Minds(options, setup.model, setup.embedder, setup.journal)
-        self.plans = Plans(options, setup.model, self.minds, setup.journal)
+        self.streams = MemoryStreams(options, setup.model, setup.embedder, setup.journal)
+        self.plans = Plans(options, setup.model, self.streams, setup.journal)
 
     def observe(self, observations: Sequence[tuple[Turn, str]]) -> None:
-        for turn, memory in self.minds.observe(observations):
+        for turn, memory in self.streams.observe(observations):
             self.plans.notice(turn, memory.text, memory.importance)
 
     def plant(self, turn: Turn, text: str) -> None:
-        self.minds.plant(turn, text)
+        self.streams.plant(turn, text)
         self.plans.notice(turn, text, MOST_IMPORTANT)
 
     def contexts(self, queries: Sequence[tuple[Turn, str]]) -> list[list[str]]:
         """For each agent, the lines of a prompt that give its memories of a matter and its plan."""
         return [
             [listed(memories), *self.plans.lines(turn)]
-            for (turn, _), memories in zip(queries, self.minds.recall(queries), strict=True)
+            for (turn, _), memories in zip(queries, self.streams.recall(queries), strict=True)
         ]
 
     def save(self) -> dict[str, Any]:
-        return {"minds": self.minds.save(), "plans": self.plans.save()}
+        return {"streams": self.streams.save(), "plans": self.plans.save()}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.minds.restore(state["minds"])
+        self.streams.restore(state["streams"])
         self.plans.restore(state["plans"])
