@@ -23,12 +23,6 @@ app = typer.Typer(
 )
 
 
-class Until(StrEnum):
-    clean = "clean"
-    sample = "sample"
-    profiles = "profiles"
-
-
 class Format(StrEnum):
     table = "table"
     csv = "csv"
@@ -37,7 +31,13 @@ class Format(StrEnum):
 
 @app.command()
 def run(
-    until: Annotated[Until | None, typer.Option(help="Stop here and publish this much.")] = None,
+    until: Annotated[
+        str | None,
+        typer.Option(
+            metavar="STAGE",
+            help="Stop after this stage, such as clean, sample or profiles, and publish this much.",
+        ),
+    ] = None,
     data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
@@ -46,17 +46,21 @@ def run(
     from pipeline.defs import launch
     from pipeline.project.project import Project
     from pipeline.runs.plan import plugin_fingerprints
+    from pipeline.stages.graph import LAST, STAGES, stages_until, stopping_points
 
     project = Project.open(data, config)
+    if until is not None and until not in (stops := stopping_points(project.settings)):
+        raise InputError(f"--until takes one of {', '.join(stops)}, and not '{until}'.")
     if until is None:
         project.settings.require_models()
         plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
-    if until in (None, Until.profiles):
+    stages = stages_until(until or LAST, project.settings)
+    if any(STAGES[name].asks_model(project.settings) for name in stages):
         project.check_extra()
     with project.folder.lock():
         if any(project.folder.forgetting.glob("*")):
             errors().print("Warning: a `forget` was stopped halfway. Repeat it.", style="yellow")
-        launch.refresh(project, config, until.value if until else "evaluate")
+        launch.refresh(project, config, until or LAST)
         holes = print_summary(project.folder, with_results=until is None)
     if holes:
         raise CreatorsimError("\n".join(["The rest is published, but not these runs:", *holes]))
@@ -113,14 +117,14 @@ def estimate(data: Data = DEFAULT_DATA, config: Config = None) -> None:
     from pipeline.cli.summary import print_estimate
     from pipeline.estimate import remaining as estimate
     from pipeline.project.project import Project
-    from pipeline.stages.clean import clean
-    from pipeline.stages.sample import sample
+    from pipeline.stages.graph import stages_until
+    from pipeline.stages.receipts import run_stage
 
     project = Project.open(data, config)
     project.settings.require_models()
     with project.folder.lock():
-        clean(project)
-        sample(project)
+        for name in stages_until("sample", project.settings):
+            run_stage(project, name)
         print_estimate(estimate.estimate(project))
 
 

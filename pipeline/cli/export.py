@@ -2,10 +2,9 @@
 
 import csv
 import getpass
-import json
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,8 +20,9 @@ from pipeline.errors import CreatorsimError, InputError
 from pipeline.privacy.aggregates import AGGREGATES
 from pipeline.privacy.export_log import load_exports, log_exports, logged_exports
 from pipeline.privacy.suppression import prepare_suppression, suppressed
+from pipeline.project.publication import Publication
 from pipeline.storage.database import Connection, connect, scalar
-from pipeline.storage.folder import DataFolder, write_atomically
+from pipeline.storage.folder import DataFolder
 from pipeline.storage.rewriting import qualified, rewritten
 
 _ROWS_AT_ONCE = 50_000
@@ -82,8 +82,6 @@ def _refuse_overwriting(paths: dict[str, Path]) -> None:
 
 def _log(connection: Connection, folder: DataFolder, paths: dict[str, Path]) -> None:
     """Before any row leaves, so that a kill cannot leave an export off the log."""
-    from pipeline.stages.publish import Publication
-
     logged_exports(folder)  # a damaged log stops it here
     known = {"exported_at": datetime.now(UTC).replace(tzinfo=None), "exported_by": _account()}
     rows = [
@@ -101,8 +99,7 @@ def _log(connection: Connection, folder: DataFolder, paths: dict[str, Path]) -> 
     with rewritten(folder.warehouse, folder.work) as copy:
         load_exports(copy, folder)
     if last:  # or the sensor would take the warehouse for someone else's, and start a run
-        stamp = replace(last, warehouse_modified_ns=folder.warehouse.stat().st_mtime_ns)
-        write_atomically(publisher.publication_stamp, json.dumps(asdict(stamp)))
+        replace(last, warehouse_modified_ns=folder.warehouse.stat().st_mtime_ns).write(publisher)
 
 
 def _account() -> str | None:

@@ -9,7 +9,8 @@ from pipeline.defs.collection import collected
 from pipeline.defs.publication import is_fresh, publication
 from pipeline.defs.resources import CreatorsimResource
 from pipeline.defs.simulations import simulations_asset
-from pipeline.defs.stages import STAGE_ASSETS
+from pipeline.defs.stages import stage_assets
+from pipeline.stages.graph import STAGES
 
 
 def build_definitions(data: Path, config: Path | None = None) -> dg.Definitions:
@@ -19,7 +20,12 @@ def build_definitions(data: Path, config: Path | None = None) -> dg.Definitions:
     )
     settings = resource.open().settings
     return dg.Definitions(
-        assets=[collected, *STAGE_ASSETS, simulations_asset(settings), publication],
+        assets=[
+            collected,
+            *map(stage_assets, STAGES.values()),
+            simulations_asset(settings),
+            publication,
+        ],
         asset_checks=[is_fresh],
         jobs=[automation.refresh, automation.collect_and_refresh, automation.check_freshness],
         sensors=[automation.raw_sensor(settings)],

@@ -13,11 +13,12 @@ from pipeline.defs.watch import has_unpublished_data, unbudgeted_model, unfinish
 from pipeline.errors import InputError
 from pipeline.project.fingerprints import fingerprint
 from pipeline.settings.model import Settings
-from pipeline.stages.receipts import INDIVIDUALS, STAGES
+from pipeline.stages.graph import STAGES
+from pipeline.storage.tables import PUBLISH
 
 UI_SESSION = "CREATORSIM_UI_SESSION"  # a variable that differs with each `creatorsim ui`
 
-_STAGES = dg.AssetSelection.groups(*STAGES, INDIVIDUALS, "publish")
+_STAGES = dg.AssetSelection.groups(*STAGES, PUBLISH)
 
 refresh = dg.define_asset_job(
     "refresh", _STAGES, description="Bring everything up to date from raw/, and publish."

@@ -11,14 +11,13 @@ from pipeline.defs.publication import publication
 from pipeline.defs.simulations import all_partitions
 from pipeline.errors import CreatorsimError
 from pipeline.project.project import Project
-from pipeline.stages.receipts import INDIVIDUALS, stages_until, will_be_idle
+from pipeline.stages.graph import stages_until
+from pipeline.storage.tables import PUBLISH
 
 
-def refresh(project: Project, config: Path | None, until: str = "evaluate") -> None:
+def refresh(project: Project, config: Path | None, until: str) -> None:
     definitions = build_definitions(project.folder.root, config)
-    groups = [*stages_until(until), "publish"]
-    if INDIVIDUALS in groups and will_be_idle(project, INDIVIDUALS):
-        groups.remove(INDIVIDUALS)  # even an idle step takes time
+    groups = [*stages_until(until, project.settings), PUBLISH]
     assets = dg.AssetSelection.groups(*groups).resolve(definitions.resolve_asset_graph())
     run_config = {
         "ops": {publication.op.name: {"config": {"until": until}}},

@@ -11,7 +11,7 @@ from pipeline.project.project import Project
 from pipeline.quality.checks import Check, failures
 from pipeline.report.comparison import differences
 from pipeline.storage.database import Connection, records, scalar
-from pipeline.storage.tables import Table, upstream_of
+from pipeline.storage.tables import Table
 
 _PREVIEW_ROWS = 5
 _CELL_LENGTH = 80
@@ -21,14 +21,13 @@ def key_of(table: str) -> dg.AssetKey:
     return dg.AssetKey(table.split("."))
 
 
-def spec_of(table: Table, group: str, deps: Iterable[dg.AssetKey]) -> dg.AssetSpec:
-    """A dbt model's dependencies come from its SQL; any other table takes `deps`."""
+def spec_of(table: Table, made_from: Iterable[str]) -> dg.AssetSpec:
     columns = [dg.TableColumn(c.name, c.data_type, c.description) for c in table.columns]
     return dg.AssetSpec(
         key_of(table.name),
         description=table.description,
-        group_name=group,
-        deps=map(key_of, sorted(upstream_of(table.model))) if table.model else deps,
+        group_name=table.stage,
+        deps=map(key_of, made_from),
         kinds={"duckdb", "dbt"} if table.model else {"duckdb"},
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
     )

@@ -8,25 +8,16 @@ import dagster as dg
 from pipeline.defs.metadata import data_label, key_of, markdown_table
 from pipeline.defs.resources import CreatorsimResource
 from pipeline.defs.watch import staleness
+from pipeline.stages.graph import LAST, STAGES
 from pipeline.stages.publish import publish
 from pipeline.storage.database import connect, records
 
 WAREHOUSE = dg.AssetKey("warehouse")
 REPORT = dg.AssetKey("report")
 
-# One table of each stage, so that publishing comes last however few stages are selected.
-_STAGE_TABLES = [
-    "clean.comments",
-    "eval.dataset_stats",
-    "profiles.creators",
-    "sim.runs",
-    "eval.comparison",
-    "eval.individual_fidelity",
-]
-
 
 class PublishConfig(dg.Config):
-    until: str = "evaluate"  # the last stage that must have passed
+    until: str = LAST  # the last stage that must have passed
 
 
 @dg.multi_asset(
@@ -37,7 +28,7 @@ class PublishConfig(dg.Config):
             description="warehouse.duckdb: every table that passed its gate, swapped in whole.",
             group_name="publish",
             kinds={"duckdb"},
-            deps=map(key_of, _STAGE_TABLES),
+            deps=[key_of(stage.gate_on) for stage in STAGES.values()],
         ),
         dg.AssetSpec(
             REPORT,

@@ -11,10 +11,17 @@ from pipeline.defs.metadata import check_result, data_label, key_of, markdown_ta
 from pipeline.defs.resources import CreatorsimResource
 from pipeline.defs.stages import IDLE, SIMULATIONS
 from pipeline.quality.checks import Check, failures
-from pipeline.runs.making import RunOutcome, simulate
+from pipeline.runs.making import RunOutcome
 from pipeline.settings.model import Settings
-from pipeline.stages.receipts import is_idle
+from pipeline.stages.graph import STAGES
+from pipeline.stages.receipts import make_runs
+from pipeline.storage.tables import tables_of
 
+_MADE_FROM = [
+    *("small_youtube.interactions", "small_youtube.replies"),
+    *("profiles.by_model", "profiles.viewers", "profiles.expert_notes"),
+    *(table.name for source in STAGES["simulate"].inputs for table in tables_of(source)),
+]
 _GATE = dg.AssetCheckSpec(
     "run_gate",
     asset=SIMULATIONS,
@@ -33,18 +40,7 @@ def simulations_asset(settings: Settings) -> dg.AssetsDefinition:
         description="One simulation run for each scenario and seed, as Parquet files.",
         group_name="simulate",
         kinds={"python", "parquet"},
-        deps=map(
-            key_of,
-            [
-                "small_youtube.interactions",
-                "small_youtube.replies",
-                "profiles.by_model",
-                "profiles.viewers",
-                "profiles.expert_notes",
-                "models.distilled",
-                "models.adapters",
-            ],
-        ),
+        deps=map(key_of, _MADE_FROM),
         partitions_def=dg.StaticPartitionsDefinition(keys) if keys else None,
         backfill_policy=dg.BackfillPolicy.single_run() if keys else None,
         check_specs=[_GATE],
@@ -53,11 +49,8 @@ def simulations_asset(settings: Settings) -> dg.AssetsDefinition:
         context: dg.AssetExecutionContext, creatorsim: CreatorsimResource
     ) -> Iterator[Any]:
         with creatorsim.working(context) as project:
-            outcomes = []
-            if not is_idle(project, "simulate"):
-                # Scenarios may have been added since these definitions were loaded with none.
-                wanted = context.partition_keys if keys else list(project.settings.partitions())
-                outcomes = simulate(project, wanted)
+            # Scenarios may have been added since these definitions were loaded with none.
+            outcomes = make_runs(project, context.partition_keys if keys else None)
         rows = [
             {"partition": o.partition, "run_id": o.run_id, "outcome": _in_a_word(o)}
             for o in outcomes

@@ -7,9 +7,9 @@ from pathlib import Path
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.local_install import models_that_may_charge
 from pipeline.project.project import Project, holds_no_data
+from pipeline.project.publication import Publication
 from pipeline.settings.llm import NO_MODEL
 from pipeline.settings.model import Settings
-from pipeline.stages.publish import Publication
 from pipeline.storage.database import connect, records
 
 _COLLECTED = "youtube_api/"  # the collector's files appear whole

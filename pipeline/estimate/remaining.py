@@ -23,10 +23,10 @@ from pipeline.project.project import Project
 from pipeline.runs.plan import PlannedRun, plan_runs
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.stages.profiles import commissions
-from pipeline.stages.receipts import INDIVIDUALS, idle_stages, passed_stages, require
+from pipeline.stages.receipts import Standing, standing_of
 from pipeline.storage.sample import load_evidence, load_sample
 
-_ASKING = (INDIVIDUALS, "profiles", "simulate")
+_ASKING = ("individuals", "profiles", "simulate")
 
 # On one core.
 _SECONDS_PER_RUN = 1.0
@@ -56,21 +56,20 @@ class Task:
 def estimate(project: Project, *, stages: Collection[str] = _ASKING) -> list[Task]:
     """For those of these stages that have work, in its order. It sends and stores nothing."""
     require_sound_limits(project.settings)
-    with project.database() as connection:
-        passed = passed_stages(connection, project.settings)
-        due = set(stages) - idle_stages(connection, project.settings, passed)
-    tasks = _individual_tasks(project, passed) if INDIVIDUALS in due - set(passed) else []
+    now = standing_of(project)
+    due = set(stages) - now.idle
+    tasks = _individual_tasks(project, now) if "individuals" in due - set(now.passed) else []
     if "profiles" in due:
-        tasks += _scenario_tasks(project, profiles_only="simulate" not in due)
+        tasks += _scenario_tasks(project, now, profiles_only="simulate" not in due)
     return tasks
 
 
-def _individual_tasks(project: Project, passed: dict[str, str]) -> list[Task]:
+def _individual_tasks(project: Project, now: Standing) -> list[Task]:
     settings = project.settings
     if not settings.asks_about_individuals:
         return []
     settings.require_model_for_individuals()
-    require(passed, "sample" if settings.individuals.reads_youtube else "clean")
+    now.require_inputs("individuals")
     with project.database() as connection:
         inquiries = plan_inquiries(connection, settings)
     tasks = []
@@ -81,11 +80,10 @@ def _individual_tasks(project: Project, passed: dict[str, str]) -> list[Task]:
     return tasks
 
 
-def _scenario_tasks(project: Project, *, profiles_only: bool) -> list[Task]:
-    settings = project.settings
+def _scenario_tasks(project: Project, now: Standing, *, profiles_only: bool) -> list[Task]:
+    settings, passed = project.settings, now.passed
+    now.require_inputs("profiles")
     with project.database() as connection:
-        passed = passed_stages(connection, settings)
-        require(passed, "sample")
         tasks, book = list[Task](), None
         if "profiles" not in passed:
             tasks, book = _profile_tasks(

@@ -82,9 +82,9 @@ class Project:
         return [file for file in list_raw(self.folder.raw) if file.path != marker]
 
     def clean_inputs(self) -> list[object]:
-        """What cleaning depends on, the settings aside."""
+        """What cleaning depends on, the settings aside. They alone decide the demo's files."""
         forgotten = Forgotten.read(self.folder).fingerprint(*YOUTUBE_ROLES, "respondent")
-        return [*self.raw_files(), *filter(None, [forgotten])]
+        return [*([] if self.folder.is_demo else self.raw_files()), *filter(None, [forgotten])]
 
     @property
     def staging(self) -> Path:

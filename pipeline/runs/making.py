@@ -1,4 +1,4 @@
-"""Stage 4, first half: one run for each scenario and seed, gated one by one."""
+"""One run for each scenario and seed, gated one by one."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pipeline.errors import InputError
 from pipeline.project.fingerprints import code_fingerprint
 from pipeline.project.project import Project
+from pipeline.quality.check_log import latest_checks, record_checks
 from pipeline.quality.checks import Check, failures
 from pipeline.runs.job import Job, Result
 from pipeline.runs.plan import PlannedRun, plan_runs
 from pipeline.runs.workers import perform_all
-from pipeline.stages.receipts import latest_checks, passed_stages, record_checks, require
 
 _log = logging.getLogger(__name__)
 
@@ -29,7 +29,6 @@ def simulate(project: Project, partitions: Sequence[str] | None = None) -> list[
     project.settings.require_models()
     with project.folder.lock():
         with project.database() as connection:
-            require(passed_stages(connection, project.settings), "models")
             planned = plan_runs(connection, project)
         if unknown := set(partitions or ()) - planned.keys():
             raise InputError(

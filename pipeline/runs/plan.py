@@ -20,7 +20,6 @@ from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
 from pipeline.runs.plugins import load_plugin
 from pipeline.settings.scenario import Scenario, is_plugin, partition_key
-from pipeline.stages.receipts import STAGES
 from pipeline.storage.database import Connection, records
 from pipeline.storage.sample import data_version, load_replies, load_sample
 
@@ -101,14 +100,14 @@ class PlannedRun:
 def plan_runs(
     connection: Connection,
     project: Project,
-    built: Collection[str] = STAGES,
+    built: Collection[str] | None = None,
     book: ProfileBook | None = None,
 ) -> dict[str, PlannedRun]:
     """By partition key. A run that needs a stage not yet `built` has an id that matches nothing."""
     settings, sample = project.settings, load_sample(connection)
     version, plugins = data_version(sample), plugin_fingerprints(project)
     distilled, adapters = [], {}
-    if "models" in built:
+    if built is None or "models" in built:
         distilled = records(connection, "from models.distilled")
         adapters = {
             row["adapter"]: Adapter(project.adapters / row["folder"], row["weights"])

@@ -1,4 +1,4 @@
-"""Stage 1: the files under raw/ become the clean tables."""
+"""The files under raw/ become the clean tables."""
 
 import logging
 import shutil
@@ -10,38 +10,37 @@ from pipeline.project.fingerprints import code_fingerprint, fingerprint
 from pipeline.project.project import Project, holds_no_data
 from pipeline.quality.checks import Check, failures
 from pipeline.settings.model import Settings
-from pipeline.stages.receipts import run_gated
 from pipeline.storage.database import Connection, records
 
 _log = logging.getLogger(__name__)
 
 
-def clean(project: Project) -> list[Check]:
+def settings_read(settings: Settings) -> object:
+    panel = settings.panel.model_dump(include={"demographics", "ignore", "waves"})
+    needed = ["panel" in settings.model_fields_set, settings.individuals.reads_youtube]
+    return [settings.clean, settings.columns, settings.demo, panel, needed]
+
+
+def build(project: Project) -> list[Check]:
+    from pipeline.ingest.clean import build_clean
+    from pipeline.ingest.panel.load import is_interview, load_panel
+
     folder, settings = project.folder, project.settings
-
-    def build() -> list[Check]:
-        from pipeline.ingest.clean import build_clean
-        from pipeline.ingest.panel.load import is_interview, load_panel
-
-        _log.info("clean: reading %s", "synthetic demo data" if folder.is_demo else folder.raw)
-        with project.database() as connection:
-            forgotten = Forgotten.read(folder)
-            tables = [file for file in files if not is_interview(file)]
-            options = settings.clean, settings.columns, forgotten
-            build_clean(connection, folder.raw, tables, project.staging, *options)
-            load_panel(connection, folder.raw, files, settings, forgotten)
-            return _check(connection, settings, has_interviews=len(tables) < len(files))
-
-    with folder.lock():
-        if folder.is_demo:
-            _generate_demo(project)
-        inputs, files = project.clean_inputs(), project.raw_files()
-        if holds_no_data(files):
-            raise InputError(
-                f"There are no data files in {folder.raw}. Put your comments and videos there, or "
-                'set source = "demo" on the first line of the settings to use synthetic data.'
-            )
-        return run_gated(project, "clean", build, also_reads=inputs)
+    if folder.is_demo:
+        _generate_demo(project)
+    if holds_no_data(files := project.raw_files()):
+        raise InputError(
+            f"There are no data files in {folder.raw}. Put your comments and videos there, or "
+            'set source = "demo" on the first line of the settings to use synthetic data.'
+        )
+    _log.info("clean: reading %s", "synthetic demo data" if folder.is_demo else folder.raw)
+    with project.database() as connection:
+        forgotten = Forgotten.read(folder)
+        tables = [file for file in files if not is_interview(file)]
+        options = settings.clean, settings.columns, forgotten
+        build_clean(connection, folder.raw, tables, project.staging, *options)
+        load_panel(connection, folder.raw, files, settings, forgotten)
+        return _check(connection, settings, has_interviews=len(tables) < len(files))
 
 
 def _check(connection: Connection, settings: Settings, *, has_interviews: bool) -> list[Check]:

@@ -1,4 +1,4 @@
-"""Before stage 1: fetch what is new on YouTube channels into raw/."""
+"""Before cleaning: fetch what is new on YouTube channels into raw/."""
 
 import logging
 import os

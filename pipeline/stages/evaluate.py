@@ -1,4 +1,4 @@
-"""Stage 5: the evaluation tables, in dbt."""
+"""The evaluation tables, in dbt."""
 
 import logging
 
@@ -9,7 +9,6 @@ from pipeline.core.studies.registry import STUDIES
 from pipeline.fitting.validation import validate_against_real_data
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check
-from pipeline.stages.receipts import run_gated
 from pipeline.storage.database import replace_table
 from pipeline.storage.dbt import run_dbt
 from pipeline.storage.tables import store_rows
@@ -18,30 +17,24 @@ STUDY_TABLES = [f"eval.{name}" for name in (*STUDIES, "study_summary", "study_co
 _log = logging.getLogger(__name__)
 
 
-def evaluate(project: Project) -> list[Check]:
+def build(project: Project) -> list[Check]:
+    from scipy.special import stdtrit
+
+    from pipeline.quality.evaluate import check_evaluation, check_studies
+
     settings = project.settings
-
-    def build() -> list[Check]:
-        from scipy.special import stdtrit
-
-        from pipeline.quality.evaluate import check_evaluation, check_studies
-
-        _log.info("evaluate: building the eval tables")
-        degrees = np.arange(1, max(s.simulation.seeds for s in settings.scenarios.values()) + 1)
-        student_t = pa.table({"degrees_of_freedom": degrees, "critical": stdtrit(degrees, 0.975)})
-        evaluation = pa.Table.from_pylist([settings.evaluation.model_dump()])
-        with project.database() as connection:
-            replace_table(connection, "inputs.student_t", student_t)
-            replace_table(connection, "inputs.evaluation_settings", evaluation)
-            validate_against_real_data(project, connection)
-            for name in STUDY_TABLES:
-                store_rows(connection, name, [])
-        has_studies = any(scenario.study for scenario in settings.scenarios.values())
-        left_out = (
-            [] if has_studies else ["--exclude", "tag:studies"]
-        )  # even empty, each takes time
-        run_dbt(project.folder.build_database, "run", "--select", "tag:evaluate", *left_out)
-        with project.database() as connection:
-            return check_evaluation(connection) + (check_studies(connection) if has_studies else [])
-
-    return run_gated(project, "evaluate", build)
+    _log.info("evaluate: building the eval tables")
+    degrees = np.arange(1, max(s.simulation.seeds for s in settings.scenarios.values()) + 1)
+    student_t = pa.table({"degrees_of_freedom": degrees, "critical": stdtrit(degrees, 0.975)})
+    evaluation = pa.Table.from_pylist([settings.evaluation.model_dump()])
+    with project.database() as connection:
+        replace_table(connection, "inputs.student_t", student_t)
+        replace_table(connection, "inputs.evaluation_settings", evaluation)
+        validate_against_real_data(project, connection)
+        for name in STUDY_TABLES:
+            store_rows(connection, name, [])
+    has_studies = any(scenario.study for scenario in settings.scenarios.values())
+    left_out = [] if has_studies else ["--exclude", "tag:studies"]  # even empty, each takes time
+    run_dbt(project.folder.build_database, "run", "--select", "tag:evaluate", *left_out)
+    with project.database() as connection:
+        return check_evaluation(connection) + (check_studies(connection) if has_studies else [])

@@ -1,4 +1,4 @@
-"""The stage itself. It branches off after the sample, or for a panel alone, after cleaning."""
+"""How well agents predict single people: a panel's respondents, or YouTube's users and channels."""
 
 import logging
 from collections import defaultdict
@@ -14,7 +14,7 @@ from pipeline.individuals.plan import Inquiry, plan_inquiries
 from pipeline.individuals.resampling import store_intervals
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check, failures
-from pipeline.stages.receipts import INDIVIDUALS, run_gated
+from pipeline.settings.model import Settings
 from pipeline.storage.dbt import run_dbt
 from pipeline.storage.tables import store_rows
 
@@ -25,37 +25,41 @@ _TABLES = ("people", "subgroups", "questions", "answers", "notes", "predictions"
 _log = logging.getLogger(__name__)
 
 
-def individuals(project: Project) -> list[Check]:
+def settings_read(settings: Settings) -> object:
+    asked = settings.asks_about_individuals and [
+        settings.llm.answer_settings(),
+        settings.llm.for_embeddings().model,
+    ]
+    return [settings.panel, settings.individuals, settings.gates, asked]
+
+
+def build(project: Project) -> list[Check]:
+    from pipeline.quality.individuals import check_fidelity, check_prompts
+
     settings = project.settings
-
-    def build() -> list[Check]:
-        from pipeline.quality.individuals import check_fidelity, check_prompts
-
-        settings.require_model_for_individuals()
-        with project.database() as connection:
-            inquiries = plan_inquiries(connection, settings)
-        rows: dict[str, list[Row]] = defaultdict(list)
-        checks: list[Check] = []
-        for inquiry in inquiries:
-            source, asked = inquiry.population.source, ask(project, inquiry)
-            _log.info("individuals, %s: scoring %s", source, ", ".join(inquiry.settings.conditions))
-            if inquiry.design.people:
-                checks += check_prompts(audit_row(inquiry, asked))
-            if failures(checks):
-                return checks
-            for name, row in _rows(project, inquiry, asked):
-                rows[name].append(row | {"source": source})
-        with project.database() as connection:
-            for name in _TABLES:
-                store_rows(connection, f"individuals.{name}", rows[name])
-        run_dbt(project.folder.build_database, "run", "--select", "tag:person_scores")
-        with project.database() as connection:
-            store_intervals(connection, settings.individuals)
-        run_dbt(project.folder.build_database, "run", "--select", "tag:group_scores")
-        with project.database() as connection:
-            return checks + check_fidelity(connection, settings.gates.max_fallback_share)
-
-    return run_gated(project, INDIVIDUALS, build)
+    settings.require_model_for_individuals()
+    with project.database() as connection:
+        inquiries = plan_inquiries(connection, settings)
+    rows: dict[str, list[Row]] = defaultdict(list)
+    checks: list[Check] = []
+    for inquiry in inquiries:
+        source, asked = inquiry.population.source, ask(project, inquiry)
+        _log.info("individuals, %s: scoring %s", source, ", ".join(inquiry.settings.conditions))
+        if inquiry.design.people:
+            checks += check_prompts(audit_row(inquiry, asked))
+        if failures(checks):
+            return checks
+        for name, row in _rows(project, inquiry, asked):
+            rows[name].append(row | {"source": source})
+    with project.database() as connection:
+        for name in _TABLES:
+            store_rows(connection, f"individuals.{name}", rows[name])
+    run_dbt(project.folder.build_database, "run", "--select", "tag:person_scores")
+    with project.database() as connection:
+        store_intervals(connection, settings.individuals)
+    run_dbt(project.folder.build_database, "run", "--select", "tag:group_scores")
+    with project.database() as connection:
+        return checks + check_fidelity(connection, settings.gates.max_fallback_share)
 
 
 def audit_row(inquiry: Inquiry, asked: Asked) -> Row:

@@ -18,14 +18,30 @@ from pipeline.project.project import Project
 from pipeline.quality.checks import Check
 from pipeline.runs.making import bring_up_to_date
 from pipeline.runs.plan import PlannedRun, plan_runs, plugin_fingerprints
-from pipeline.stages.receipts import run_gated
+from pipeline.settings.model import Settings
+from pipeline.stages import simulate
 from pipeline.storage.run_log import load_run_log
 from pipeline.storage.tables import store_rows
 
 _log = logging.getLogger(__name__)
 
 
-def models(project: Project) -> list[Check]:
+def settings_read(settings: Settings) -> object:
+    fitted_on = _is_fitting(settings) and simulate.settings_read(settings)
+    return [settings.adapters, settings.distillation, fitted_on]
+
+
+def files_read(project: Project) -> object:
+    return plugin_fingerprints(project) if _is_fitting(project.settings) else None
+
+
+def _is_fitting(settings: Settings) -> bool:
+    return bool(settings.adapters or settings.lessons())
+
+
+def build(project: Project) -> list[Check]:
+    from pipeline.quality.models import check_models
+
     settings = project.settings
     settings.require_models()
 
@@ -37,25 +53,18 @@ def models(project: Project) -> list[Check]:
         with project.database() as connection:
             store_rows(connection, name, list(rows))
 
-    def build() -> list[Check]:
-        from pipeline.quality.models import check_models
-
-        store("models.distilled", [])
-        store("models.adapters", [])
-        runs = plan() if settings.adapters else {}
-        store(
-            "models.adapters",
-            [row for name in settings.adapters for row in tune(project, name, runs)],
-        )
-        # Planned again, since a teacher may use one of those adapters.
-        runs = plan() if settings.lessons() else {}
-        store(
-            "models.distilled", [_distil(project, *lesson, runs) for lesson in settings.lessons()]
-        )
-        with project.database() as connection:
-            return check_models(connection, settings.distillation.min_agreement)
-
-    return run_gated(project, "models", build, also_reads=plugin_fingerprints(project))
+    store("models.distilled", [])
+    store("models.adapters", [])
+    runs = plan() if settings.adapters else {}
+    store(
+        "models.adapters",
+        [row for name in settings.adapters for row in tune(project, name, runs)],
+    )
+    # Planned again, since a teacher may use one of those adapters.
+    runs = plan() if settings.lessons() else {}
+    store("models.distilled", [_distil(project, *lesson, runs) for lesson in settings.lessons()])
+    with project.database() as connection:
+        return check_models(connection, settings.distillation.min_agreement)
 
 
 def _distil(

@@ -1,4 +1,4 @@
-"""Stage 3: the profiles of creators and of viewers, from each model in use."""
+"""The profiles of creators and of viewers, from each model in use."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,6 @@ from pipeline.project.project import Project
 from pipeline.quality.checks import Check
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.settings.model import Settings
-from pipeline.stages.receipts import run_gated
 from pipeline.storage.sample import load_evidence, load_sample
 from pipeline.storage.tables import store_rows
 
@@ -45,31 +44,47 @@ def commissions(settings: Settings, sample: Sample) -> dict[str, Commission]:
     return found
 
 
-def profiles(project: Project) -> list[Check]:
-    def build() -> list[Check]:
-        import pandas as pd
+def settings_read(settings: Settings) -> object:
+    scenarios = settings.scenarios.values()
+    profiled: list[object] = [
+        (s.llm.answer_settings(), s.simulation.creators, s.simulation.include_creators)
+        for s in scenarios
+        if s.reads_profiles
+    ]
+    profiled += [
+        (
+            s.llm.answer_settings(),
+            s.simulation,
+            [s.creator, s.viewer_options.get("agents"), s.expert_notes],
+        )
+        for s in scenarios
+        if s.reads_extra_profiles
+    ]
+    return [settings.profiles, settings.llm.answer_settings(), settings.gates, profiled]
 
-        from pipeline.quality.profiles import check_extra_profiles, check_profiles
 
-        settings = project.settings
-        with project.database() as connection:
-            evidence, sample = load_evidence(connection), load_sample(connection)
-            rows = [
-                row
-                for commission in commissions(settings, sample).values()
-                for row in _derive(project, commission, evidence)
-            ]
-            main = [row for row in rows if row["requested_model"] == settings.llm.label]
-            viewers, notes = write_extra_profiles(settings, sample, partial(_open, project))
-            store_rows(connection, "profiles.by_model", rows)
-            store_rows(connection, "profiles.creators", main)
-            store_rows(connection, "profiles.viewers", viewers)
-            store_rows(connection, "profiles.expert_notes", notes)
-        most = settings.gates.max_fallback_share
-        checks = check_profiles(pd.DataFrame(rows), len(evidence), most)
-        return checks + check_extra_profiles(viewers, notes, most)
+def build(project: Project) -> list[Check]:
+    import pandas as pd
 
-    return run_gated(project, "profiles", build)
+    from pipeline.quality.profiles import check_extra_profiles, check_profiles
+
+    settings = project.settings
+    with project.database() as connection:
+        evidence, sample = load_evidence(connection), load_sample(connection)
+        rows = [
+            row
+            for commission in commissions(settings, sample).values()
+            for row in _derive(project, commission, evidence)
+        ]
+        main = [row for row in rows if row["requested_model"] == settings.llm.label]
+        viewers, notes = write_extra_profiles(settings, sample, partial(_open, project))
+        store_rows(connection, "profiles.by_model", rows)
+        store_rows(connection, "profiles.creators", main)
+        store_rows(connection, "profiles.viewers", viewers)
+        store_rows(connection, "profiles.expert_notes", notes)
+    most = settings.gates.max_fallback_share
+    checks = check_profiles(pd.DataFrame(rows), len(evidence), most)
+    return checks + check_extra_profiles(viewers, notes, most)
 
 
 def _open(project: Project, llm: LlmSettings, requests: int) -> LanguageModel:

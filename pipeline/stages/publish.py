@@ -1,64 +1,38 @@
-"""Stage 6: the warehouse, the report and paper/, from stages that passed their gates."""
+"""The warehouse, the report and paper/, from stages that passed their gates."""
 
-import json
 import logging
-from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
-from typing import Self
 
 from pipeline.privacy.export_log import load_exports
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
+from pipeline.project.publication import Publication
 from pipeline.project_files import read_sql
 from pipeline.report.paper_folder import is_complete, write_paper
 from pipeline.report.provenance import Provenance
-from pipeline.stages.receipts import (
-    INDIVIDUALS,
-    idle_stages,
-    passed_stages,
-    require,
-    stages_until,
-)
+from pipeline.stages.graph import LAST, STAGES, stages_until
+from pipeline.stages.receipts import standing
 from pipeline.stages.simulate import kept_versions
 from pipeline.storage.database import Connection, literal, records, replace_table, scalar
-from pipeline.storage.folder import FORMAT_VERSION, DataFolder, write_atomically
+from pipeline.storage.folder import FORMAT_VERSION, write_atomically
+from pipeline.storage.tables import PUBLISH
 from pipeline.storage.warehouse import empty_stage, keep_only, snapshot
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Publication:
-    """What was last published from this work folder."""
-
-    key: str
-    raw: str  # fingerprint of the raw files that it was built from
-    warehouse_modified_ns: int
-
-    @classmethod
-    def current(cls, folder: DataFolder) -> Self | None:
-        """None if there is no warehouse, or if it has been replaced or changed since."""
-        if not (folder.publication_stamp.exists() and folder.warehouse.exists()):
-            return None
-        last = cls(**json.loads(folder.publication_stamp.read_text(encoding="utf-8")))
-        return last if last.warehouse_modified_ns == folder.warehouse.stat().st_mtime_ns else None
-
-
-def publish(project: Project, until: str = "evaluate") -> None:
+def publish(project: Project, until: str = LAST) -> None:
     """Publish every stage that holds a receipt, provided that all with work up to `until` do."""
     folder, paper = project.folder, project.folder.root / "paper"
     provenance = Provenance.of(project.settings, is_demo=folder.is_demo)
     with folder.lock():
         with project.database() as connection:
-            passed = passed_stages(connection, project.settings)
-            idle = idle_stages(connection, project.settings, passed)
-            passed = {stage: key for stage, key in passed.items() if stage not in idle}
-            for stage in stages_until(until):
-                if stage not in idle:
-                    require(passed, stage)
-            is_whole = all(stage in passed or stage in idle for stage in stages_until("evaluate"))
+            now = standing(connection, project.settings)
+            now.require(*stages_until(until, project.settings))
+            passed = now.passed
             raw = scalar(connection, "select also_read from private.receipts where stage = 'clean'")
+            is_whole = all(name in passed or name in now.idle for name in STAGES)
             attempts = scalar(connection, "select max(attempt) from private.checks")
         stale_after_hours = project.settings.automation.stale_after_hours
         key = fingerprint(passed, attempts, stale_after_hours, repr(provenance))
@@ -74,18 +48,17 @@ def publish(project: Project, until: str = "evaluate") -> None:
             if "evaluate" in passed:
                 project.history.add(connection, next(iter(current.values())))
             project.history.load(connection)
-            _add_ops(project, connection, list(passed), list(current), is_whole=is_whole)
-            kept = [*passed, "publish"]
-            if is_whole and INDIVIDUALS in idle:  # so that queries on its tables still run
-                empty_stage(connection, INDIVIDUALS)
-                kept.append(INDIVIDUALS)
-            keep_only(connection, kept, is_synthetic=folder.is_demo)
+            reached = [n for n in passed if is_whole or n == until or not STAGES[n].is_optional]
+            _add_ops(project, connection, list(passed), list(current), last_stage=reached[-1])
+            emptied = [name for name in now.idle if is_whole and STAGES[name].is_optional]
+            for name in emptied:
+                empty_stage(connection, name)
+            keep_only(connection, [*passed, *emptied, PUBLISH], is_synthetic=folder.is_demo)
             report = render_report(connection, provenance, is_whole=is_whole)
         write_atomically(folder.report, report.html)
         write_paper(paper, report.paper)
         # The stamp comes last, so that a publication that was killed is made again.
-        stamp = Publication(key, raw, folder.warehouse.stat().st_mtime_ns)
-        write_atomically(folder.publication_stamp, json.dumps(asdict(stamp)))
+        Publication(key, raw, folder.warehouse.stat().st_mtime_ns).write(folder)
         if "evaluate" in passed:
             _remove_old_runs(project, next(iter(current.values())))
 
@@ -101,7 +74,7 @@ def _add_ops(
     stages: list[str],
     run_ids: list[str],
     *,
-    is_whole: bool,
+    last_stage: str,
 ) -> None:
     replace_table(connection, "ops.llm_calls", project.calls.calls())
     load_exports(connection, project.folder)
@@ -109,8 +82,6 @@ def _add_ops(
     now = datetime.now(UTC).replace(tzinfo=None)
     stale_after = now + timedelta(hours=project.settings.automation.stale_after_hours)
     newest = scalar(connection, "select max(published_at) from clean.comments")
-    is_branch_last = is_whole and "evaluate" not in stages
-    last_stage = [stage for stage in stages if stage != INDIVIDUALS or is_branch_last][-1]
     # A view takes no parameters. It is one so that is_stale moves with the reader's clock.
     connection.execute(
         read_sql("publish/status").format(

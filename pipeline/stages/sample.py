@@ -1,4 +1,4 @@
-"""Stage 2: Small_YouTube, in dbt."""
+"""Small_YouTube, in dbt."""
 
 import logging
 from datetime import date
@@ -9,35 +9,29 @@ from pipeline.errors import InputError
 from pipeline.project.project import Project
 from pipeline.project_files import read_sql
 from pipeline.quality.checks import Check
-from pipeline.stages.receipts import run_gated
 from pipeline.storage.database import Connection, records, replace_table
 from pipeline.storage.dbt import run_dbt
 
 _log = logging.getLogger(__name__)
 
 
-def sample(project: Project) -> list[Check]:
-    def build() -> list[Check]:
-        from pipeline.quality.sample import check_sample
+def build(project: Project) -> list[Check]:
+    from pipeline.quality.sample import check_sample
 
-        settings = project.settings.sample.in_force()
-        row = settings.model_dump() | {"is_synthetic": project.folder.is_demo}
-        cutoff = project.settings.backtest.cutoff
-        inputs = pa.Table.from_pylist([row]).append_column(
-            "cutoff", pa.array([cutoff], pa.date32())
-        )
-        with project.database() as connection:
-            if cutoff:
-                _require_data_on_both_sides(connection, cutoff)
-            replace_table(connection, "inputs.sample_settings", inputs)
-        run_dbt(project.folder.build_database, "run", "--select", "tag:sample")
-        with project.database() as connection:
-            [small] = records(connection, "from eval.dataset_stats where dataset = 'small'")
-            counts = (f"{small[unit]:,} {unit}" for unit in ("users", "creators", "items"))
-            _log.info("sample: %s", ", ".join(counts))
-            return check_sample(connection, settings)
-
-    return run_gated(project, "sample", build)
+    settings = project.settings.sample.in_force()
+    row = settings.model_dump() | {"is_synthetic": project.folder.is_demo}
+    cutoff = project.settings.backtest.cutoff
+    inputs = pa.Table.from_pylist([row]).append_column("cutoff", pa.array([cutoff], pa.date32()))
+    with project.database() as connection:
+        if cutoff:
+            _require_data_on_both_sides(connection, cutoff)
+        replace_table(connection, "inputs.sample_settings", inputs)
+    run_dbt(project.folder.build_database, "run", "--select", "tag:sample")
+    with project.database() as connection:
+        [small] = records(connection, "from eval.dataset_stats where dataset = 'small'")
+        counts = (f"{small[unit]:,} {unit}" for unit in ("users", "creators", "items"))
+        _log.info("sample: %s", ", ".join(counts))
+        return check_sample(connection, settings)
 
 
 def _require_data_on_both_sides(connection: Connection, cutoff: date) -> None:

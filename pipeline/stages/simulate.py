@@ -1,4 +1,4 @@
-"""Stage 4, second half: the runs that passed their gate become the sim tables."""
+"""The runs that passed their gate become the sim tables."""
 
 from typing import Any
 
@@ -8,45 +8,50 @@ from pipeline.runs.plan import PlannedRun, plan_runs
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import as_text
 from pipeline.settings.sweeps import SweptScenario
-from pipeline.stages.receipts import passed_stages, require, run_gated
 from pipeline.storage.tables import store_rows
 
 
-def gather(project: Project) -> list[Check]:
+def settings_read(settings: Settings) -> object:
+    planned = [
+        (name, s.deciding_settings(), s.simulation.seeds, settings.baseline_of(name))
+        for name, s in settings.scenarios.items()
+    ]
+    return [planned, _sweeps(settings), settings.history]
+
+
+def run_rows(project: Project) -> list[dict[str, Any]]:
+    """The rows of sim.runs, as the runs stand on disk."""
+    with project.database() as connection:
+        planned = plan_runs(connection, project)
+    current = [_current(project, run) for run in planned.values()]
+    return current + _earlier(project, current)
+
+
+def build(project: Project) -> list[Check]:
+    from pipeline.quality.simulate import check_simulations
+
     settings = project.settings
-    sweeps = _sweeps(settings)
-
-    def build() -> list[Check]:
-        from pipeline.quality.simulate import check_simulations
-
-        scenarios = [
-            {
-                "scenario": name,
-                "position": position,
-                "baseline": settings.baseline_of(name),
-                "seeds": scenario.simulation.seeds,
-                "teacher": scenario.teacher,
-                "random_counterpart": settings.counterpart(name, "random"),
-                "history_counterpart": settings.counterpart(name, "history"),
-                **scenario.model_dump(include={"study", "fork_from", "fork_at"}),
-            }
-            for position, (name, scenario) in enumerate(settings.scenarios.items(), start=1)
-        ]
-        with project.database() as connection:
-            store_rows(connection, "sim.scenarios", scenarios)
-            store_rows(connection, "sim.sweeps", sweeps)
-            store_rows(connection, "sim.runs", runs)
-            finished = [run["run_id"] for run in runs if run["status"] == "finished"]
-            project.runs.load(connection, finished)
-            return check_simulations(connection)
-
-    with project.folder.lock():
-        with project.database() as connection:
-            require(passed_stages(connection, settings), "models")
-            planned = plan_runs(connection, project)
-        current = [_current(project, run) for run in planned.values()]
-        runs = current + _earlier(project, current)
-        return run_gated(project, "simulate", build, also_reads=[runs, sweeps])
+    runs = run_rows(project)
+    scenarios = [
+        {
+            "scenario": name,
+            "position": position,
+            "baseline": settings.baseline_of(name),
+            "seeds": scenario.simulation.seeds,
+            "teacher": scenario.teacher,
+            "random_counterpart": settings.counterpart(name, "random"),
+            "history_counterpart": settings.counterpart(name, "history"),
+            **scenario.model_dump(include={"study", "fork_from", "fork_at"}),
+        }
+        for position, (name, scenario) in enumerate(settings.scenarios.items(), start=1)
+    ]
+    with project.database() as connection:
+        store_rows(connection, "sim.scenarios", scenarios)
+        store_rows(connection, "sim.sweeps", _sweeps(settings))
+        store_rows(connection, "sim.runs", runs)
+        finished = [run["run_id"] for run in runs if run["status"] == "finished"]
+        project.runs.load(connection, finished)
+        return check_simulations(connection)
 
 
 def _sweeps(settings: Settings) -> list[dict[str, Any]]:

@@ -1,4 +1,9 @@
-"""Every published table, as the dbt project's YAML describes it."""
+"""Every published table, as the dbt project's YAML describes it.
+
+A source or one of its tables names the stage that writes it as `config.meta.stage`, and what it is
+made from as `config.meta.reads`. A dbt model belongs to the stage that its folder under marts/ is
+named after, unless it names another in the same way.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -13,16 +18,7 @@ from pipeline.project_files import DBT_PROJECT
 from pipeline.storage.database import Connection, replace_table
 
 _MODELS = DBT_PROJECT / "models"
-_MART_SCHEMAS = {"sample": "small_youtube", "evaluate": "eval", "individuals": "eval"}
-_SOURCE_STAGES = {
-    "clean": "clean",
-    "panel": "clean",
-    "individuals": "individuals",
-    "profiles": "profiles",
-    "models": "models",
-    "sim": "simulate",
-    "eval": "evaluate",
-}
+PUBLISH = "publish"  # stands for a stage in the tables that publishing itself writes
 _ARROW_TYPES = {
     "varchar": pa.string(),
     "varchar[]": pa.list_(pa.string()),
@@ -75,6 +71,7 @@ class Table:
     columns: tuple[Column, ...]
     stage: str  # the stage that writes it
     model: str | None = None  # its dbt model, if it has one
+    reads: tuple[str, ...] | None = None  # the assets that it is made from, if dbt does not make it
 
     @property
     def arrow_schema(self) -> pa.Schema:
@@ -91,8 +88,13 @@ def tables() -> dict[str, Table]:
             name=f"history.{name}",
             description=f"{origin}, as each version in history.versions published it.",
             columns=version + found[origin].columns,
+            reads=(origin,),
         )
     return found
+
+
+def tables_of(stage: str) -> list[Table]:
+    return [table for table in tables().values() if table.stage == stage]
 
 
 def store_rows(connection: Connection, name: str, rows: list[dict[str, Any]]) -> None:
@@ -114,30 +116,36 @@ def upstream_of(model: str) -> set[str]:
 
 
 def _sources() -> list[Table]:
-    found = []
-    for path in sorted((_MODELS / "sources").glob("*.yml")):
-        for source in _read(path)["sources"]:
-            schema = source.get("schema", source["name"])
-            for entry in source["tables"] if schema != "inputs" else []:
-                name = f"{schema}.{entry['name']}"
-                stage = "clean" if name == "ops.files" else _SOURCE_STAGES.get(schema, "publish")
-                found.append(_table(name, entry, stage))
-    return found
+    return [
+        _table(schema, entry, meta)
+        for path in sorted((_MODELS / "sources").glob("*.yml"))
+        for source in _read(path)["sources"]
+        if (schema := source.get("schema", source["name"])) != "inputs"
+        for entry in source["tables"]
+        if (meta := {"stage": PUBLISH} | _meta(source) | _meta(entry))
+    ]
 
 
 def _marts() -> list[Table]:
+    configured = _read(DBT_PROJECT / "dbt_project.yml")["models"]["creatorsim"]["marts"]
     found = []
-    for stage, default_schema in _MART_SCHEMAS.items():
-        files = sorted((_MODELS / "marts" / stage).rglob("_models.yml"))
-        for entry in (entry for file in files for entry in _read(file)["models"]):
-            schema = entry.get("config", {}).get("schema", default_schema)
-            found.append(_table(f"{schema}.{entry['name']}", entry, stage, entry["name"]))
+    for path in sorted((_MODELS / "marts").rglob("*.yml")):
+        folder = path.relative_to(_MODELS / "marts").parts[0]
+        for entry in _read(path).get("models", []):
+            schema = entry.get("config", {}).get("schema") or configured[folder]["+schema"]
+            found.append(_table(schema, entry, {"stage": folder} | _meta(entry), entry["name"]))
     return found
 
 
-def _table(name: str, entry: Any, stage: str, model: str | None = None) -> Table:
+def _meta(entry: Any) -> dict[str, Any]:
+    return dict(entry.get("config", {}).get("meta", {}))
+
+
+def _table(schema: str, entry: Any, meta: dict[str, Any], model: str | None = None) -> Table:
     columns = (Column(c["name"], c["data_type"], c["description"]) for c in entry["columns"])
-    return Table(name, entry["description"].strip(), tuple(columns), stage, model)
+    reads = tuple(meta["reads"]) if "reads" in meta else None
+    name, description = f"{schema}.{entry['name']}", entry["description"].strip()
+    return Table(name, description, tuple(columns), meta["stage"], model, reads)
 
 
 def _read(path: Path) -> Any:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pipeline.storage.database import Connection, connect, literal
 from pipeline.storage.folder import DataFolder, move_into_place
-from pipeline.storage.tables import tables
+from pipeline.storage.tables import tables, tables_of
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def snapshot(folder: DataFolder) -> Iterator[Connection]:
 
 def empty_stage(connection: Connection, stage: str) -> None:
     statements = []
-    for table in (table for table in tables().values() if table.stage == stage):
+    for table in tables_of(stage):
         columns = ", ".join(f'"{column.name}" {column.data_type}' for column in table.columns)
         statements.append(f"create schema if not exists {table.name.split('.')[0]}")
         statements.append(f"create or replace table {table.name} ({columns})")

@@ -4,7 +4,7 @@ create schema if not exists private;
 create table if not exists private.receipts (
     stage varchar,
     settings varchar,  -- fingerprint of the settings and code that it was built with
-    upstream varchar,  -- the key of the stage before it, at that time
+    upstream varchar,  -- fingerprint of its inputs' keys, at that time
     also_read varchar, -- fingerprint of the files that it read
     key varchar        -- fingerprint of those three
 );

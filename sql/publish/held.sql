@@ -1,1 +1,4 @@
-select exists (from clean.videos) as videos, exists (from panel.questions) as panel
+select
+    exists (from clean.videos) as videos,
+    exists (from clean.comments) as comments,
+    exists (from panel.questions) as panel

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipeline.privacy.aggregates import AGGREGATES
-from pipeline.stages.publish import Publication
+from pipeline.project.publication import Publication
 from pipeline.storage.folder import DataFolder
 from pipeline.storage.tables import tables
 

@@ -6,9 +6,7 @@ import pytest
 from pipeline.estimate.preflight import preflight
 from pipeline.estimate.remaining import estimate
 from pipeline.project.project import Project
-from pipeline.runs.making import simulate
-from pipeline.stages.models import models
-from pipeline.stages.profiles import profiles
+from pipeline.stages.receipts import make_runs
 from tests.model_server import ModelServer
 from tests.projects import NO_MODEL, with_model
 
@@ -51,7 +49,7 @@ def test_work_that_is_wholly_cached_is_foreseen_to_need_no_call_and_makes_none(c
     preflight(project, will_simulate=True)
     for stage in (profiles, models):
         stage(project)
-    assert [outcome.partition for outcome in simulate(project) if not outcome.was_reused] == [
+    assert [outcome.partition for outcome in make_runs(project) if not outcome.was_reused] == [
         "agents/seed-0"
     ]
     assert model.requests == []

@@ -25,7 +25,6 @@ from pipeline.defs.assembly import build_definitions
 from pipeline.defs.instance import open_instance
 from pipeline.defs.simulations import all_partitions
 from pipeline.project.project import Project
-from pipeline.stages.receipts import STAGES
 from tests.model_server import ModelServer, valid_reply
 from tests.projects import Folder, command, with_model
 from tests.recovery.commands import PATIENCE_SECONDS, Point, ctrl_c, forking, kill
@@ -33,7 +32,8 @@ from tests.recovery.commands import PATIENCE_SECONDS, Point, ctrl_c, forking, ki
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks, and sets limits")
 
 CONCURRENCY = 2
-STEPS = ["start", *STAGES[:-2], "simulations", *STAGES[-2:], "publish"]
+STEPS = ["start", "clean", "sample", "profiles", "models", "simulations"]
+STEPS += ["simulate", "evaluate", "publish"]
 INTERRUPTED = "Interrupted. The same command finishes what is left."
 # A model is asked in every stage that can ask one, and a teacher's run is made before the others.
 EVERY_STAGE = """

@@ -16,9 +16,8 @@ from pipeline.errors import CreatorsimError, InputError
 from pipeline.project.project import Project
 from pipeline.quality.checks import failures
 from pipeline.quality.models import check_models
-from pipeline.runs.making import simulate
 from pipeline.runs.plugins import load_plugin
-from pipeline.stages.models import models
+from pipeline.stages.receipts import make_runs, run_stage
 from pipeline.storage.database import connect
 from pipeline.storage.sample import load_sample
 from pipeline.storage.tables import store_rows
@@ -164,7 +163,7 @@ def test_a_poor_fit_is_refused_and_reaches_no_run(variant, server):
     assert "models gate failed" in outcome.err
     assert "min_agreement" in outcome.err
     with pytest.raises(CreatorsimError, match="The models stage has not passed"):
-        simulate(Project.open(variant.path))
+        make_runs(Project.open(variant.path))
 
 
 @pytest.mark.parametrize(
@@ -193,8 +192,8 @@ def test_model_rules(tmp_path, table, row, rule):
 def test_a_changed_signal_reruns_its_own_scenario_and_a_wrong_one_fails_only_that(variant):
     def rerun():
         project = Project.open(variant.path)
-        models(project)
-        return {o.partition: failures(o.checks) for o in simulate(project) if not o.was_reused}
+        run_stage(project, "models")
+        return {o.partition: failures(o.checks) for o in make_runs(project) if not o.was_reused}
 
     (variant.path / "notes.txt").write_text("second")
     assert rerun() == {"told/seed-0": []}

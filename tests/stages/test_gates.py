@@ -3,31 +3,21 @@
 import json
 import shutil
 import socket
+from functools import partial
 
 import pytest
 
 from pipeline.core.rankers.bpr import PersonalisedRanking
 from pipeline.errors import CreatorsimError
 from pipeline.project.project import Project
-from pipeline.runs.making import simulate
 from pipeline.stages import evaluate as evaluate_stage
-from pipeline.stages.evaluate import evaluate
-from pipeline.stages.profiles import profiles
+from pipeline.stages.graph import STAGES, upstream_of
 from pipeline.stages.publish import publish
-from pipeline.stages.sample import sample
-from pipeline.stages.simulate import gather
+from pipeline.stages.receipts import make_runs, run_stage
 from pipeline.storage import draft
 from pipeline.storage.database import connect
 from tests.model_server import valid_reply
 from tests.projects import with_model
-
-LATER = {
-    "clean": [sample, profiles, simulate, gather, evaluate, publish],
-    "sample": [profiles, simulate, gather, evaluate, publish],
-    "profiles": [simulate, gather, evaluate, publish],
-    "simulate": [evaluate, publish],
-    "evaluate": [publish],
-}
 
 
 def assert_blocked(folder, stage, code, *words):
@@ -38,9 +28,12 @@ def assert_blocked(folder, stage, code, *words):
     assert "Traceback" not in outcome.err
     for word in words:
         assert word in outcome.err
-    for later in LATER[stage]:
+    project = Project.open(folder.path)
+    later = [name for name in STAGES if stage in upstream_of(name, project.settings)]
+    steps = [partial(run_stage, name=name) for name in later if not STAGES[name].is_optional]
+    for step in [*steps, *[make_runs] * ("simulate" in later), publish]:
         with pytest.raises(CreatorsimError, match=f"The {stage} stage has not passed"):
-            later(Project.open(folder.path))
+            step(project)
     assert (folder.warehouse.read_bytes(), folder.report) == before
 
 
@@ -98,7 +91,7 @@ def test_empty_and_copied_profiles_are_stopped_and_not_cached(copy, model, reply
 
     model.reply = valid_reply
     model.requests.clear()
-    profiles(Project.open(copy.path))
+    run_stage(Project.open(copy.path), "profiles")
     assert len(model.requests) == 2 * copy.value("select count(*) from profiles.creators")
 
 
@@ -173,4 +166,4 @@ def test_a_metric_out_of_range_is_stopped(copy, model, monkeypatch):
 def test_a_stage_that_was_built_on_other_settings_is_not_read(copy, model):
     copy.configure(with_model(model.url) + "[sample]\nseed = 1")
     with pytest.raises(CreatorsimError, match="The sample stage has not passed"):
-        simulate(Project.open(copy.path))
+        make_runs(Project.open(copy.path))

@@ -23,9 +23,7 @@ from pipeline.errors import CreatorsimError, InputError, RunError
 from pipeline.project.project import Project
 from pipeline.quality.checks import failures
 from pipeline.runs import job, workers
-from pipeline.runs.making import simulate
-from pipeline.stages.models import models
-from pipeline.stages.profiles import profiles
+from pipeline.stages.receipts import make_runs, run_stage
 from pipeline.storage.checkpoints import load_checkpoint, save_checkpoint
 from tests.model_server import valid_reply
 from tests.projects import with_model
@@ -88,9 +86,9 @@ def running(copy, model, caplog, monkeypatch):
         if afresh:
             shutil.rmtree(copy.path / "work" / "real" / "runs")
         project = Project.open(copy.path)
-        profiles(project)
-        models(project)
-        return {o.partition: failures(o.checks) for o in simulate(project) if failures(o.checks)}
+        run_stage(project, "profiles")
+        run_stage(project, "models")
+        return {o.partition: failures(o.checks) for o in make_runs(project) if failures(o.checks)}
 
     return run
 

@@ -2,6 +2,8 @@ version: 2
 
 sources:
   - name: clean
+    config:
+      meta: {stage: clean, reads: [raw.youtube_api]}
     schema: clean
     description: >-
       The raw files as tidy tables: typed, deduplicated, with commenters hashed.
@@ -135,6 +137,8 @@ sources:
               duplicate.
 
   - name: ingest_log
+    config:
+      meta: {stage: clean, reads: [raw.youtube_api]}
     schema: ops
     description: What happened to each raw file.
     tables:

@@ -2,6 +2,8 @@ version: 2
 
 sources:
   - name: history
+    config:
+      meta: {reads: [sim.runs]}
     schema: history
     tables:
       - name: versions

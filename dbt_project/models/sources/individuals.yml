@@ -2,6 +2,8 @@ version: 2
 
 sources:
   - name: individuals
+    config:
+      meta: {stage: individuals, reads: [panel.answers, panel.questions, small_youtube.interactions]}
     schema: individuals
     tables:
       - name: people

@@ -3,6 +3,8 @@ version: 2
 # What agents and studies put on record. A run has rows only in those that its scenario uses.
 sources:
   - name: sim
+    config:
+      meta: {stage: simulate, reads: [sim.simulations]}
     schema: sim
     tables:
       - name: agents

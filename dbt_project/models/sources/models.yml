@@ -2,6 +2,8 @@ version: 2
 
 sources:
   - name: models
+    config:
+      meta: {stage: models}
     schema: models
     tables:
       - name: distilled

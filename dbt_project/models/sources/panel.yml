@@ -2,6 +2,8 @@ version: 2
 
 sources:
   - name: panel
+    config:
+      meta: {stage: clean, reads: []}
     schema: panel
     tables:
       - name: respondents

@@ -2,6 +2,8 @@ version: 2
 
 sources:
   - name: profiles
+    config:
+      meta: {stage: profiles, reads: [small_youtube.creators, small_youtube.items]}
     schema: profiles
     tables:
       - name: creators
@@ -58,6 +60,8 @@ sources:
             description: What was wrong with the model's reply.
 
       - name: viewers
+        config:
+          meta: {reads: [small_youtube.users, small_youtube.interactions]}
         description: One row per user that a recagent viewer stands for, and model in use.
         columns:
           - name: user_id

@@ -2,9 +2,13 @@ version: 2
 
 sources:
   - name: validation
+    config:
+      meta: {stage: evaluate, reads: [small_youtube.interactions]}
     schema: eval
     tables:
       - name: viewer_alignment
+        config:
+          meta: {reads: [small_youtube.interactions, models.distilled]}
         description: One row per viewer model and ratio m, on telling a real user's held-out items from m times as many untouched ones.
         columns:
           - name: viewer_model
@@ -79,6 +83,8 @@ sources:
             description: Creators that made them.
 
       - name: offline
+        config:
+          meta: {reads: [small_youtube.interactions, sim.runs]}
         description: One row per scenario and metric, for its ranker alone on held-out real interactions. A ranker that failed here has no rows.
         columns:
           - name: scenario

@@ -1,0 +1,27 @@
+"""The stamp that a publication leaves."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Self
+
+from pipeline.storage.folder import DataFolder, write_atomically
+
+
+@dataclass(frozen=True)
+class Publication:
+    """What was last published from this work folder."""
+
+    key: str
+    raw: str  # fingerprint of the raw files that it was built from
+    warehouse_modified_ns: int
+
+    @classmethod
+    def current(cls, folder: DataFolder) -> Self | None:
+        """None if there is no warehouse, or if it has been replaced or changed since."""
+        if not (folder.publication_stamp.exists() and folder.warehouse.exists()):
+            return None
+        last = cls(**json.loads(folder.publication_stamp.read_text(encoding="utf-8")))
+        return last if last.warehouse_modified_ns == folder.warehouse.stat().st_mtime_ns else None
+
+    def write(self, folder: DataFolder) -> None:
+        write_atomically(folder.publication_stamp, json.dumps(asdict(self)))
