@@ -67,11 +67,14 @@ def standing(connection: Connection, settings: Settings) -> Standing:
     receipts = {row["stage"]: row for row in records(connection, "from private.receipts")}
     found, held = Standing(settings), None
     for name, stage in STAGES.items():
+        expected = {
+            "settings": _settings_key(stage, settings),
+            "upstream": found.upstream_key(name),
+        }
         if held and stage.is_idle(settings, held):
             found.idle.add(name)
-        elif (receipt := receipts.get(name)) and receipt["upstream"] == found.upstream_key(name):
-            if receipt["settings"] == _settings_key(stage, settings):
-                found.passed[name] = receipt["key"]
+        elif expected.items() <= receipts.get(name, {}).items():
+            found.passed[name] = receipts[name]["key"]
         if name == FIRST and name in found.passed:
             held = Held(**records(connection, read_sql("publish/held"))[0])
     return found

@@ -6,7 +6,7 @@ import pytest
 from pipeline.estimate.preflight import preflight
 from pipeline.estimate.remaining import estimate
 from pipeline.project.project import Project
-from pipeline.stages.receipts import make_runs
+from pipeline.stages.receipts import make_runs, run_stage
 from tests.model_server import ModelServer
 from tests.projects import NO_MODEL, with_model
 
@@ -47,8 +47,8 @@ def test_work_that_is_wholly_cached_is_foreseen_to_need_no_call_and_makes_none(c
     [task] = estimate(project)
     assert (task.name, task.workload.calls) == ("agents, 1 run", 0)
     preflight(project, will_simulate=True)
-    for stage in (profiles, models):
-        stage(project)
+    for stage in ("profiles", "models"):
+        run_stage(project, stage)
     assert [outcome.partition for outcome in make_runs(project) if not outcome.was_reused] == [
         "agents/seed-0"
     ]
