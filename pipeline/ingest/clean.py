@@ -70,7 +70,7 @@ def _fingerprint(settings: CleanSettings, columns: ColumnSettings, forgotten: Fo
 
 
 def _still_holds(reading: Reading, file: RawFile) -> bool:
-    # A file can become readable without changing, as when its permissions are mended.
+    # A file can become readable without changing, as when its permissions are corrected.
     is_same = (reading.size, reading.modified_ns) == (file.size, file.modified_ns)
     return is_same and reading.status != "unreadable"
 

@@ -8,6 +8,8 @@ import pyarrow as pa
 
 from pipeline.ingest.rows import KINDS, Kind
 from pipeline.ingest.staging import Staging, define_macros
+from pipeline.ingest.statements import statement
+from pipeline.input_tables import INPUT_TABLES
 from pipeline.project_files import read_sql
 
 REBUILD_FROM_ROWS = 100_000  # when most rows are new, starting again is quicker than matching keys
@@ -16,7 +18,6 @@ _TABLES = {
     *(f"clean.{kind}" for kind in KINDS),
     *("clean.rejects", "ops.files", "ingest.merged"),
 }
-_KEYS: dict[Kind, str] = {"comments": "comment_id", "videos": "video_id", "channels": "channel_id"}
 _READINGS = pa.schema({"reading_id": pa.int64(), "file": pa.string()})
 
 
@@ -33,7 +34,9 @@ def merge(
     con.execute("begin")
     try:
         if not merged:
-            con.execute(read_sql("clean/create_tables"))
+            con.execute(read_sql("clean/create_logs"))
+            for kind in KINDS:
+                con.execute(statement("create_table", kind))
         readings = {"reading_id": list(live), "file": list(live.values())}
         con.register("given_readings", pa.table(readings, _READINGS))
         con.register("given_log", log)
@@ -83,11 +86,9 @@ def _merge_kind(
     if changed_parts := staging.paths(kind, changed):
         _view(con, "changed_parts", changed_parts)
         scope = "scope_all" if is_first else "scope_changed"
-        steps = [scope, "reject_faults", "find_contested", f"merge_{kind}"]
-    # Replies that name no video depend on their parents, so they are redone with any change.
-    redo = "video_id is null" if kind == "comments" else "false"
+        steps = [scope, "reject_faults", "find_contested", INPUT_TABLES[kind].merge_sql]
     for step in [*steps, "count_staged"]:
-        con.execute(read_sql(f"clean/{step}").format(kind=kind, key=_KEYS[kind], redo=redo))
+        con.execute(statement(step, kind))
 
 
 def _view(con: duckdb.DuckDBPyConnection, name: str, parts: list[Path]) -> None:

@@ -3,15 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 import pyarrow as pa
 
+from pipeline.input_tables import INPUT_TABLES
 from pipeline.settings.clean import CleanSettings
 from pipeline.settings.columns import ColumnSettings
 
-Kind = Literal["comments", "videos", "channels"]
-KINDS: tuple[Kind, ...] = ("channels", "videos", "comments")  # each refers to those before it
+Kind = str  # the name of an input table
+KINDS = tuple(INPUT_TABLES)
 
 NOT_ON_A_VIDEO = "not on a video"  # a reject that is no fault of the file
 

@@ -2,27 +2,16 @@
 
 import re
 
-import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.ingest.rows import Kind
-from pipeline.ingest.staging import define_macros
+from pipeline.ingest.staging import raw_connection
+from pipeline.ingest.statements import statement
 from pipeline.privacy.forgotten import YOUTUBE_ROLES, Forgotten, digest
-from pipeline.project_files import read_sql
-from pipeline.storage.database import Connection
 
 _CHANNEL_ID = re.compile(r"UC[A-Za-z0-9_-]{22}")
 _FREE_TEXTS = ("text", "title", "description")
-
-
-def raw_connection(salt: str) -> Connection:
-    """In memory and never spilled, as it sees raw ids and names."""
-    config = {"temp_directory": "", "autoinstall_known_extensions": "false", "threads": "1"}
-    connection = duckdb.connect(config={**config})
-    connection.execute("set enable_progress_bar = false")
-    define_macros(connection, salt)
-    return connection
 
 
 class Screen:
@@ -43,10 +32,10 @@ class Screen:
         if self._connection is None:
             return rows
         self._connection.register("given", rows)
-        verdicts = self._connection.sql(read_sql(f"clean/screen_{kind}")).to_arrow_table()
+        verdicts = self._connection.sql(statement("screen", kind)).to_arrow_table()
         columns = {}
         for name, column in zip(rows.column_names, rows.columns, strict=True):
-            if name not in ("unit", "position"):
+            if name not in ("unit", "place"):
                 left = verdicts[name] if name in verdicts.column_names else None
                 column = pc.if_else(verdicts["is_forgotten"], left, column)
             columns[name] = self._masked_column(column) if name in _FREE_TEXTS else column

@@ -18,6 +18,7 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, ValidationError
 
 from pipeline.ingest.rows import Kind
+from pipeline.ingest.statements import statement
 from pipeline.project_files import read_sql
 
 PART_BYTES = 32_000_000  # small files share a part, and a large file has many
@@ -124,13 +125,9 @@ class Staging:
             self.manifest.parts.update([self._writing.popleft().result()])
 
     def _stage(self, kind: Kind, rows: pa.Table) -> tuple[str, Part]:
-        # In memory and never spilled: this is the only database that sees raw ids and names.
-        config = {"temp_directory": "", "autoinstall_known_extensions": "false", "threads": "1"}
-        with duckdb.connect(config={**config}) as con:
-            con.execute("set enable_progress_bar = false")
-            define_macros(con, self._salt)
+        with raw_connection(self._salt) as con:
             con.register("given", rows)
-            return self._write(kind, con.sql(read_sql(f"clean/stage_{kind}")).to_arrow_table())
+            return self._write(kind, con.sql(statement("stage", kind)).to_arrow_table())
 
     def _write(self, kind: Kind, rows: pa.Table) -> tuple[str, Part]:
         path = self._folder / f"{kind}-{uuid4().hex}.parquet"
@@ -139,6 +136,15 @@ class Staging:
         pq.write_table(rows, path, use_dictionary=repeating, write_statistics=counted)
         readings = set(rows["reading_id"].unique().to_pylist())
         return path.name, Part(kind=kind, size=path.stat().st_size, readings=readings)
+
+
+def raw_connection(salt: str) -> duckdb.DuckDBPyConnection:
+    """In memory and never spilled, as it sees raw ids and names."""
+    config = {"temp_directory": "", "autoinstall_known_extensions": "false", "threads": "1"}
+    connection = duckdb.connect(config={**config})
+    connection.execute("set enable_progress_bar = false")
+    define_macros(connection, salt)
+    return connection
 
 
 def define_macros(con: duckdb.DuckDBPyConnection, salt: str) -> None:

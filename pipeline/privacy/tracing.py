@@ -12,7 +12,7 @@ from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.readers.survey import SurveySource
 from pipeline.ingest.readers.survey_headers import RESPONDENT
 from pipeline.ingest.rows import NotData, Source, Unreadable
-from pipeline.ingest.screen import raw_connection
+from pipeline.ingest.staging import raw_connection
 from pipeline.ingest.values.typed import Converter
 from pipeline.privacy.erasure.person import Person
 from pipeline.project_files import read_sql

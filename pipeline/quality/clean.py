@@ -1,5 +1,9 @@
 """The gate after cleaning."""
 
+import pandas as pd
+
+from pipeline.input_tables import INPUT_TABLES
+from pipeline.project_files import read_sql
 from pipeline.quality.checks import Check
 from pipeline.quality.rules import REBUILD, Rule, equal, measure, some_rows, validate, within, zero
 from pipeline.storage.database import Connection
@@ -15,7 +19,7 @@ def check_clean(connection: Connection, max_reject_share: float) -> list[Check]:
             within("invalid_share", high=max_reject_share),
             "{file}: {rows_invalid} of {rows_read} rows are invalid; the commonest reason is "
             "'{reason}', first at {place}.",
-            f"Mend or remove the file, or raise [clean] max_reject_share ({max_reject_share}).",
+            f"Correct or remove the file, or raise [clean] max_reject_share ({max_reject_share}).",
         ),
         Rule(
             "rows read = rows kept + rows rejected",
@@ -25,7 +29,7 @@ def check_clean(connection: Connection, max_reject_share: float) -> list[Check]:
         ),
     )
     tables = validate(
-        measure(connection, "clean_tables"),
+        _measure_tables(connection),
         Rule(
             "there are comments and videos",
             zero("is_missing"),
@@ -69,3 +73,17 @@ def check_clean(connection: Connection, max_reject_share: float) -> list[Check]:
         ),
     )
     return files + tables + links
+
+
+def _measure_tables(connection: Connection) -> pd.DataFrame:
+    each = (
+        read_sql("gates/clean_table").format(
+            kind=kind,
+            key=", ".join(table.key),
+            key_hash=table.key_hash,
+            lacks_value=" or ".join(f"{c.name} is null" for c in table.stored if c.is_required),
+        )
+        for kind, table in INPUT_TABLES.items()
+    )
+    query = read_sql("gates/clean_tables").format(tables=" union all ".join(each))
+    return connection.execute(query).df()

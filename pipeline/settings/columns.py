@@ -1,35 +1,34 @@
-"""The `[columns]` table."""
+"""The `[columns]` table: a key for each column of the input tables that a file can hold."""
 
-from pydantic import Field
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field, create_model
 
 from pipeline.core.options import Options
+from pipeline.input_tables import INPUT_TABLES
 
 Headers = str | list[str] | None
 
 
-class ColumnSettings(Options):
-    """For each of our columns, the header or headers that stand for it in the user's files."""
+def _fields() -> dict[str, Any]:
+    holders: dict[str, list[str]] = {}
+    for table in INPUT_TABLES.values():
+        for column in (column for column in table.columns if column.headers):
+            holders.setdefault(column.name, []).append(table.name)
+    return {
+        name: (Headers, Field(None, description=f"Its header in files of {' or '.join(kinds)}."))
+        for name, kinds in holders.items()
+    }
 
-    comment_id: Headers = Field(default=None, description="A comment's id.")
-    video_id: Headers = Field(default=None, description="A video's id.")
-    channel_id: Headers = Field(default=None, description="A channel's id.")
-    parent_id: Headers = Field(default=None, description="The comment that a reply answers.")
-    author_id: Headers = Field(default=None, description="A commenter's id.")
-    author_name: Headers = Field(default=None, description="A commenter's name, if it has no id.")
-    published_at: Headers = Field(default=None, description="When it was posted.")
-    updated_at: Headers = Field(default=None, description="When a comment was last edited.")
-    fetched_at: Headers = Field(default=None, description="When the row was collected.")
-    text: Headers = Field(default=None, description="A comment's text.")
-    title: Headers = Field(default=None, description="A video's or a channel's title.")
-    channel_title: Headers = Field(default=None, description="The title of a video's channel.")
-    description: Headers = Field(default=None, description="A video's description.")
-    tags: Headers = Field(default=None, description="A video's tags.")
-    genre: Headers = Field(default=None, description="A video's genre, by name.")
-    category_id: Headers = Field(default=None, description="YouTube's number for the genre.")
-    view_count: Headers = Field(default=None, description="A video's views.")
-    like_count: Headers = Field(default=None, description="A video's or a comment's likes.")
-    comment_count: Headers = Field(default=None, description="A video's number of comments.")
-    subscriber_count: Headers = Field(default=None, description="A channel's subscribers.")
+
+if TYPE_CHECKING:
+    _Columns = Options
+else:
+    _Columns = create_model("Columns", __base__=Options, **_fields())
+
+
+class ColumnSettings(_Columns):
+    """For each of our columns, the header or headers that stand for it in the user's files."""
 
     def headers(self) -> dict[str, list[str]]:
         """The columns that are set, each with its headers in order of preference."""

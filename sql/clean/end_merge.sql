@@ -35,7 +35,7 @@ drop view if exists temp.owners;
 drop view if exists temp.candidates;
 drop view if exists temp.staged;
 drop view if exists temp.changed_parts;
-drop table if exists temp.candidate_rows;
+drop table if exists temp.touched_rows;
 drop table if exists temp.touched;
 drop table if exists temp.contested;
 drop table if exists temp.rivals;

@@ -35,17 +35,7 @@ select
     row_number() over best as rank,
     first(video_id) over best as kept_video_id
 from rivals
-window best as (
-    partition by comment_id
-    order by
-        video_id is null,
-        updated_at desc nulls last,
-        is_approximate,
-        fetched_at desc nulls last,
-        text is null,
-        list_position,
-        file desc, unit desc, position desc
-);
+window best as (partition by comment_id order by {precedence});
 
 -- Two inserts, since a union would shuffle the files' order, which compresses and scans better.
 insert into clean.comments
@@ -68,7 +58,7 @@ insert into clean.rejects
 select
     file,
     'comments',
-    unit || ' ' || position,
+    unit || ' ' || place,
     case
         when kept_video_id is null and parent_digest is not null then 'forgotten'
         when kept_video_id is null then 'no video_id, and its parent comment is in no file'

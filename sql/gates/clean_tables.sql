@@ -1,21 +1,5 @@
--- Grouping hashes first spares a table of every comment id.
-with suspect_comments as (
-    select comment_id
-    from clean.comments
-    where hash(comment_id) in (select hash(comment_id) from clean.comments group by all having count(*) > 1)
-),
-
-held as (
-    select
-        'comments' as name,
-        count(*) as rows,
-        count(*) filter (comment_id is null or video_id is null or author_id is null)
-            + (select count(comment_id) - count(distinct comment_id) from suspect_comments) as bad_keys
-    from clean.comments
-    union all
-    select 'videos', count(*), count(*) - count(distinct video_id) + count(*) - count(channel_id) from clean.videos
-    union all
-    select 'channels', count(*), count(*) - count(distinct channel_id) from clean.channels
+with held as (
+    {tables}
     union all
     select 'rejects', count(*), count(*) filter (file is null or reason is null) from clean.rejects
 ),

@@ -94,7 +94,7 @@ def test_what_is_written_is_read_back(
     assert [row["text"] or "" for row in found] == [each.strip() for each in written]
     assert [row["like_count"] for row in found] == list(range(len(written)))
     first = 2 if len(container) == 1 else 1
-    assert [row["position"] for row in found] == list(range(first, first + len(written)))
+    assert [row["place"] for row in found] == list(range(first, first + len(written)))
 
 
 @seeded

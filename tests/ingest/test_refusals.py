@@ -45,7 +45,7 @@ UNREADABLE: dict[str, tuple[str | bytes, str]] = {
     "cut workbook": (b"PK\x03\x04 and no more", "damaged or cut short"),
     "cut utf-16": (GOOD.encode("utf-16")[:-1], "damaged or cut short"),
     "cut json": (json.dumps([RECORD] * 2, indent=1)[:-20], "broken or cut short at line 10"),
-    "json cut between records": (json.dumps([RECORD])[:-1], "ends before its list does"),
+    "json cut between records": (json.dumps([RECORD])[:-1], "broken or cut short at line 1"),
     "fenced json": (f"```json\n{as_lines([RECORD])}```", "above its JSON"),
     "zip": (as_zip("c.csv", GOOD.encode()), "Unpack"),
     "xls": (b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as .xlsx"),

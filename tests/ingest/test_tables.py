@@ -166,6 +166,23 @@ def test_a_broken_json_line_is_one_reject(folder: Folder) -> None:
     assert pick(tables.rejects, "place", "reason") == [("line 3", "not a JSON object")]
 
 
+def test_json_as_python_and_javascript_write_it(folder: Folder) -> None:
+    texts = ['"a": NaN \\ud83d', "cut \ud83d", "whole 🙂"]
+    rows = [row | {"like_count": float("nan")} for row in with_values("text", texts)]
+    folder.write("c.json", json.dumps(rows)[:-1] + ",]")
+
+    assert pick(folder.build().comments, "text", "like_count") == [
+        (text, None) for text in (texts[0], "cut \ufffd", texts[2])
+    ]
+
+
+def test_utf_8_that_looks_like_noise_is_still_utf_8(folder: Folder) -> None:
+    text = "a" + "\u200b █▀ " * 60 + "z"
+    folder.write("c.csv", f"{COMMENTS}c,v,a,{NOON},{text}\n")
+
+    assert pick(folder.build().comments, "text") == [text]
+
+
 def test_unquoted_tsv_keeps_its_quotes(folder: Folder) -> None:
     folder.write("c.tsv", f'{COMMENTS}c,v,a,{NOON},"Great" video\n'.replace(",", "\t"))
 

@@ -77,7 +77,7 @@ def _require_grouped_columns(codebook: Mapping[str, Entry], names: Sequence[str]
         if entry.group and key not in known:
             raise InputError(
                 f"{entry.file}, {entry.place}: the panel has no column '{entry.question}'; "
-                f"{suggest(entry.question, list(names))} Mend or remove the row."
+                f"{suggest(entry.question, list(names))} Correct or remove the row."
             )
 
 

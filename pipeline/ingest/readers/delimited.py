@@ -2,6 +2,9 @@
 
 Arrow parses each large block that is strictly well formed. It would let a stray quote swallow the
 rows after it, so any other block goes through Python's strict parser, a row at a time.
+
+Both do the parsing. What is ours has no library: finding the header below a title, and rejecting
+one bad row by its number while keeping the rest. DuckDB's sniffer misreads deep in large files.
 """
 
 import csv
@@ -174,5 +177,5 @@ def _fit(cells: list[str], header: list[str]) -> Row:
 def _too_long(row: int) -> Unreadable:
     return Unreadable(
         f"has a field above the limit of {limits.FIELD_BYTES // limits.MB} MB at row {row}, or a "
-        "quote there that is never closed. Mend or remove that row."
+        "quote there that is never closed. Correct or remove that row."
     )

@@ -8,7 +8,8 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from pipeline.ingest.readers.binary_tables import read_parquet, read_workbook
-from pipeline.ingest.readers.content import as_utf8, unpacked, wide_encoding
+from pipeline.ingest.readers.content import unpacked
+from pipeline.ingest.readers.decoding import as_utf8, wide_encoding
 from pipeline.ingest.readers.delimited import read_delimited
 from pipeline.ingest.readers.json_files import read_json
 from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
@@ -60,7 +61,8 @@ def _refuse_other_binaries(head: bytes) -> None:
         raise NotData("is not a data file.")
     start = head[:1000]
     controls = len(re.findall(rb"[\x01-\x08\x0e-\x1a]", start))
-    if (controls > len(start) / 25 or start.startswith(b"SQLite")) and not wide_encoding(head):
+    is_binary = controls > len(start) / 25 or start.startswith(b"SQLite")
+    if is_binary and not wide_encoding(head):
         raise Unreadable(
             "is in a binary format that is not read. Export it as CSV, JSON or Parquet, or move "
             "it out of raw/."

@@ -8,63 +8,14 @@ from functools import lru_cache
 
 from pipeline.ingest.readers.survey_headers import survey_kind
 from pipeline.ingest.rows import Kind, Unreadable
+from pipeline.input_tables import INPUT_TABLES
 from pipeline.settings.columns import ColumnSettings
 
 HEADER_ROWS = 30  # how far down a header is looked for
 
-_PUBLISHED = "publishedat publishtime publishdate publisheddate published createdat timestamp"
-_FETCHED = "fetchedat collectedat scrapedat snapshotat"
-_GENRE = "genre videocategorylabel categoryname category"
-_CATEGORY = "categoryid videocategoryid"
-
-# Headers in lower case without spaces or punctuation; of several in one file, the first counts.
-_SPELLINGS: dict[Kind, dict[str, str]] = {
-    "comments": {
-        "comment_id": "commentid cid replyid id",
-        "video_id": "videoid",
-        "author_id": "authorid authorchannelid authorchannelidvalue commenterid userid "
-        "authorchannelurl",
-        "author_name": "authorname authordisplayname displayname author commenter username",
-        "published_at": "commentpublishedat commentcreatetimestamp commentdate timeparsed "
-        f"{_PUBLISHED} date time",
-        "updated_at": "updatedat editedat",
-        "fetched_at": _FETCHED,
-        "text": "text textoriginal commenttext replycomment replytext comment textdisplay",
-        "like_count": "commentlikecount likecount likes votes",
-        "parent_id": "parentid parentcommentid isreplyto parent",
-    },
-    "videos": {
-        "video_id": "videoid id",
-        "channel_id": "channelid",
-        "channel_title": "channeltitle channelname",
-        "title": "title videotitle",
-        "description": "description videodescription",
-        "tags": "tags videotags",
-        "genre": _GENRE,
-        "category_id": _CATEGORY,
-        "published_at": f"{_PUBLISHED} uploaddate",
-        "fetched_at": _FETCHED,
-        "view_count": "viewcount views",
-        "like_count": "likecount likes",
-        "comment_count": "commentcount commenttotal",
-    },
-    "channels": {
-        "channel_id": "channelid id",
-        "title": "title channeltitle channelname name",
-        "subscriber_count": "subscribercount subscribers followercount followers",
-        "fetched_at": _FETCHED,
-    },
-}
-# Each group needs one of its columns. A comment's video may also come from the file's name.
-_NEEDS: dict[Kind, list[tuple[str, ...]]] = {
-    "comments": [("author_id", "author_name"), ("published_at",)],
-    "videos": [
-        ("video_id",),
-        ("channel_id", "channel_title"),
-        ("category_id", "genre"),
-        ("published_at",),
-    ],
-    "channels": [("channel_id",)],
+_SPELLINGS = {
+    kind: {column.name: column.headers for column in table.columns if column.headers}
+    for kind, table in INPUT_TABLES.items()
 }
 _KNOWN = {name for kind in _SPELLINGS.values() for names in kind.values() for name in names.split()}
 _ABOUT_A_CHANNEL = {"", "url", "channelurl", "description", "country", "videocount", "viewcount"}
@@ -168,7 +119,8 @@ def _kind(names: list[str], found: dict[Kind, dict[str, int]]) -> Kind | None:
 
 
 def _require(layout: Layout, header: Sequence[str]) -> None:
-    missing = [group for group in _NEEDS[layout.kind] if not layout.indexes.keys() & group]
+    needs = INPUT_TABLES[layout.kind].needs
+    missing = [group for group in needs if not layout.indexes.keys() & group]
     if not missing or layout.export == KAGGLE_COMMENTS:
         return
     what = " and no ".join(" or ".join(group) for group in missing)

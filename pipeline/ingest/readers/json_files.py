@@ -10,7 +10,13 @@ import pyarrow as pa
 from pipeline.ingest.readers import creagent, youtube_api, yt_dlp
 from pipeline.ingest.readers.cells import BATCH_ROWS, batch_of, strings
 from pipeline.ingest.readers.headers import find_header
-from pipeline.ingest.readers.json_values import BROKEN, JsonValues, Value
+from pipeline.ingest.readers.json_values import (
+    BROKEN,
+    Value,
+    is_lines,
+    line_values,
+    streamed_values,
+)
 from pipeline.ingest.readers.survey import open_table
 from pipeline.ingest.readers.table import Grid
 from pipeline.ingest.rows import Batch, Kind, NotData, Source, Unreadable
@@ -24,9 +30,10 @@ _EXPORTS = [
 
 
 def read_json(source: Source, blocks: Iterator[bytes]) -> Iterator[Batch]:
-    parser = JsonValues(blocks)
-    source.format = "json lines" if parser.is_lines else "json"
-    values = iter(parser)
+    first = next(blocks)
+    has_lines = is_lines(first)
+    source.format = "json lines" if has_lines else "json"
+    values = (line_values if has_lines else streamed_values)(chain([first], blocks))
     head = list(islice(values, 20))
     if [value.content for value in head] in ([], [{}]):
         raise NotData("is empty.")
@@ -48,7 +55,7 @@ def read_json(source: Source, blocks: Iterator[bytes]) -> Iterator[Batch]:
         for key in lists:
             records = (record for wrapper in wrappers for record in _unwrap(wrapper, key))
             yield from _record_batches(source, enumerate(records, 1), f"'{key}' record")
-    elif parser.is_lines:
+    elif has_lines:
         yield from _record_batches(source, ((each.line, each.content) for each in values), "line")
     else:
         yield from _record_batches(source, enumerate((v.content for v in values), 1), "record")

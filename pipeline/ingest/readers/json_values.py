@@ -6,17 +6,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import ijson
+
 from pipeline.ingest import limits
 from pipeline.ingest.rows import Unreadable
 
 BROKEN = object()  # stands for a line that is not JSON
 
-# Numbers stay as they are spelled, since they may be ids.
+# Numbers stay as text, since they may be ids.
 _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
-_CONTENT = re.compile(r"[^\s,\ufeff]")
-_WHOLE_LINE = re.compile(r"^\{.*\}[ \t\r,]*$", re.MULTILINE)
+_WHOLE_LINE = re.compile(rb"^\{.*\}[ \t\r,]*$", re.MULTILINE)
+_DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+# What Python, JavaScript and people write, and ijson refuses: NaN, half an emoji, a last comma.
+_NOT_STANDARD = {
+    re.compile(rb'":(?<!\\":)\s*(?:NaN|-?Infinity)'): b'":null',
+    re.compile(rb"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f].."): lambda m: m[1] or rb"\ufffd",
+    re.compile(rb",(?=\s*\]\s*\Z)"): b"",
+}
 
 
 @dataclass(slots=True)
@@ -25,112 +33,104 @@ class Value:
     content: Any
 
 
-class JsonValues:
-    """Elements of a top-level list count as values, so that a long list is never held whole."""
+def is_lines(head: bytes) -> bool:
+    """One value a line: only then is it known where the value after a broken one starts."""
+    head = head.lstrip()
+    return (
+        head.startswith(b"{")
+        and _WHOLE_LINE.search(head) is not None
+        and not re.search(rb'\}\s?\{"', head.partition(b"\n")[0])
+        and not re.match(rb"\{\s*[\r\n]|.*\[\s*[\r\n]", head)
+    )
 
-    def __init__(self, blocks: Iterator[bytes]) -> None:
-        self._blocks = blocks
-        self._text, self._at, self._line = "", 0, 1
-        self._extend()
-        head = self._text.lstrip()
-        # One value a line: only then is it known where the value after a broken one starts.
-        self.is_lines = (
-            head.startswith("{")
-            and _WHOLE_LINE.search(head) is not None
-            and '}{"' not in head
-            and not re.match(r"\{\s*[\r\n]|.*\[\s*[\r\n]", head)
-        )
 
-    def __iter__(self) -> Iterator[Value]:
-        in_list = False
-        while (char := self._peek()) is not None:
-            if char == ("]" if in_list else "[") and not self.is_lines:
-                in_list = not in_list
-                self._at += 1
-            else:
-                yield Value(self._line, self._decode_line() if self.is_lines else self._decode())
-        if in_list:
-            raise Unreadable("is JSON that ends before its list does. Copy or export it again.")
-
-    def _extend(self) -> bool:
-        """At least doubles what is left, so that a large value is parsed only a few times."""
-        rest = self._text[self._at :]
-        if len(rest) > limits.JSON_VALUE_BYTES:
-            raise Unreadable(
-                f"has a JSON object above the limit of {limits.JSON_VALUE_BYTES // limits.MB} MB "
-                f"at line {self._line}. Save its records as a list, or one to a line."
-            )
-        more = bytearray()
-        for block in self._blocks:
-            more += block
-            if len(more) > len(rest):
-                break
-        if more:
-            self._text, self._at = rest + more.decode(), 0
-        return bool(more)
-
-    def _move(self, to: int) -> None:
-        self._line += self._text.count("\n", self._at, to)
-        self._at = to
-
-    def _peek(self) -> str | None:
-        while not (found := _CONTENT.search(self._text, self._at)):
-            self._move(len(self._text))
-            if not self._extend():
-                return None
-        self._move(found.start())
-        return found[0]
-
-    def _decode_line(self) -> Any:
-        while (end := self._text.find("\n", self._at)) < 0:
-            if not self._extend():
-                end = len(self._text)
-                break
+def line_values(blocks: Iterator[bytes]) -> Iterator[Value]:
+    lines = (line for block in _cut_after(b"\n\r", blocks) for line in block.splitlines())
+    for number, line in enumerate(lines, start=1):
+        text = line.decode().strip("\ufeff, \t")
         try:
-            content, length = self._parse(self._text[self._at : end], 0)
+            contents = _DECODER.decode(f"[{text}]")
         except json.JSONDecodeError:
-            content, length = BROKEN, end - self._at
-        self._at += length
-        return content
-
-    def _decode(self) -> Any:
-        while True:
-            try:
-                content, end = self._parse(self._text, self._at)
-            except json.JSONDecodeError as error:
-                # Only an error at the very end, or inside a text, can be for want of more.
-                cut_off = len(self._text) - error.pos < 16 or error.msg.startswith("Unterminated")
-                if cut_off and self._extend():
-                    continue
-                line = self._line + self._text.count("\n", self._at, error.pos)
-                raise Unreadable(
-                    f"is JSON that is broken or cut short at line {line} ({error.msg}). "
-                    "Mend it, or export it again."
-                ) from error
-            self._move(end)
-            return content
-
-    def _parse(self, text: str, start: int) -> tuple[Any, int]:
-        try:
-            content, end = _DECODER.raw_decode(text, start)
-            openers = text.count("{", start, end) + text.count("[", start, end)
-            if openers <= limits.JSON_DEPTH or not _too_deep(content):
-                return content, end
+            contents = [BROKEN]
         except RecursionError:
-            pass
+            raise _too_deep(number) from None
+        if text.count("{") + text.count("[") > limits.JSON_DEPTH and _is_too_deep(contents):
+            raise _too_deep(number)
+        yield from (Value(number, content) for content in contents)
+
+
+def streamed_values(blocks: Iterator[bytes]) -> Iterator[Value]:
+    """Elements of a top-level list count as values, so that a long list is never held whole."""
+    builder, depth, start, is_in_list = ijson.ObjectBuilder(), 0, 0, False
+    for line, offset, events in _events(blocks):
+        for event, value in events:
+            if depth == 0 and event == ("end_array" if is_in_list else "start_array"):
+                is_in_list = not is_in_list
+                continue
+            builder.event(event, str(value) if event == "number" else value)
+            depth += _DEPTH_CHANGES.get(event, 0)
+            if depth == 0:
+                yield Value(line, builder.value)
+                builder, start = ijson.ObjectBuilder(), offset
+            elif depth > limits.JSON_DEPTH:
+                raise _too_deep(line)
+        _check_size(offset - start)
+
+
+def _events(blocks: Iterator[bytes]) -> Iterator[tuple[int, int, list[tuple[str, Any]]]]:
+    """Line by line, since ijson's errors name no place. With the bytes read so far."""
+    events = ijson.sendable_list()
+    parser = ijson.basic_parse_coro(events, multiple_values=True, allow_comments=True)
+    line, offset = 1, 0
+    try:
+        for block in _cut_after(b"}", blocks):
+            for pattern, standard in _NOT_STANDARD.items():
+                block = pattern.sub(standard, block)  # type: ignore[call-overload]
+            for piece in block.splitlines(keepends=True):
+                parser.send(piece)
+                offset += len(piece)
+                yield line, offset, events
+                events.clear()
+                line += piece.endswith((b"\n", b"\r"))
+        parser.close()
+    except (ijson.JSONError, ValueError, ArithmeticError) as error:
         raise Unreadable(
-            f"nests JSON deeper than the limit of {limits.JSON_DEPTH} levels at line {self._line}. "
-            "Remove that value, or move the file out of raw/."
+            f"is JSON that is broken or cut short at line {line}. Correct it, or export it again."
+        ) from error
+
+
+def _cut_after(marks: bytes, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    waiting = bytearray()
+    for block in blocks:
+        if cut := next(filter(None, (block.rfind(mark) + 1 for mark in marks)), 0):
+            yield bytes(waiting) + block[:cut]
+            waiting.clear()
+        waiting += block[cut:]
+        _check_size(len(waiting))
+    yield bytes(waiting)
+
+
+def _check_size(value_bytes: int) -> None:
+    if value_bytes > limits.JSON_VALUE_BYTES:
+        raise Unreadable(
+            f"has a JSON object above the limit of {limits.JSON_VALUE_BYTES // limits.MB} MB. "
+            "Save its records as a list, or one to a line."
         )
 
 
-def _too_deep(content: Any) -> bool:
-    level = [content] if isinstance(content, dict | list) else []
+def _too_deep(line: int) -> Unreadable:
+    return Unreadable(
+        f"nests JSON deeper than the limit of {limits.JSON_DEPTH} levels at line {line}. "
+        "Remove that value, or move the file out of raw/."
+    )
+
+
+def _is_too_deep(level: list[Any]) -> bool:
     for _ in range(limits.JSON_DEPTH):
         level = [
             child
             for parent in level
+            if isinstance(parent, dict | list)
             for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
         ]
-    return bool(level)
+    return any(isinstance(each, dict | list) for each in level)

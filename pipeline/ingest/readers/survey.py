@@ -59,7 +59,7 @@ class SurveyTable:
         rows = zip(*(_cells(column) for column in grid.columns), strict=True)
         for position, fault, cells in zip(positions, faults, map(list, rows), strict=True):
             if fault:
-                raise Unreadable(f"cannot be read at {self._unit} {position}: {fault}. Mend it.")
+                raise Unreadable(f"cannot be read at {self._unit} {position}: {fault}. Correct it.")
             if any(cells) and cells != self._sheet.header:  # joined files repeat the header
                 self._sheet.rows.append(SurveyRow(f"{self._unit} {position}", cells))
         yield self.empty()

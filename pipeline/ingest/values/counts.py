@@ -1,4 +1,7 @@
-"""Counts: 1200, 1200.0, 1,200, 1 200, 1.2K, 1,2 mil."""
+"""Counts: 1200, 1200.0, 1,200, 1 200, 1.2K, 1,2 mil.
+
+Babel's parser needs the file's locale, which no export states, and reads no 1.2K.
+"""
 
 import re
 import unicodedata

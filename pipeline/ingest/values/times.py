@@ -1,4 +1,8 @@
-"""Times. A spelling that is not understood gives None, never a guess."""
+"""Times. A spelling that is not understood gives None, never a guess.
+
+dateutil and pandas are no substitute: they settle 03/04/2021 value by value, swap day and month
+where the order asked for does not fit, and fill in a missing part from today's date.
+"""
 
 import re
 from collections.abc import Callable, Iterable

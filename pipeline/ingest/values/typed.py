@@ -16,21 +16,20 @@ from pipeline.ingest import limits
 from pipeline.ingest.rows import Batch, Kind, Source, Unreadable
 from pipeline.ingest.values import counts, labels, times
 from pipeline.ingest.values.mentions import mask_known_names
+from pipeline.input_tables import INPUT_TABLES
+from pipeline.input_tables.declaration import ValueType
 
 _TIME, _COUNT, _TEXT = pa.timestamp("us"), pa.int64(), pa.string()
-_TYPES = {
-    **dict.fromkeys(["published_at", "updated_at", "fetched_at"], _TIME),
-    **dict.fromkeys(["view_count", "like_count", "comment_count", "subscriber_count"], _COUNT),
-    "list_position": _COUNT,
-    "creation_rate": pa.float64(),
+_ARROW_TYPES = {
+    "time": _TIME,
+    "count": _COUNT,
+    "rate": pa.float64(),
+    "flag": pa.bool_(),
     "tags": pa.list_(_TEXT),
 }
-_COLUMNS: dict[Kind, str] = {
-    "comments": "comment_id video_id author_id author_name published_at updated_at text "
-    "like_count parent_id list_position is_approximate",
-    "videos": "video_id channel_id title description tags genre category_id published_at "
-    "view_count like_count comment_count list_position",
-    "channels": "channel_id title subscriber_count creation_rate",
+_TYPES: dict[Kind, dict[str, ValueType]] = {
+    kind: {column.name: column.type for column in table.columns} | {"fault": "text"}
+    for kind, table in INPUT_TABLES.items()
 }
 # Made once: a folder of small files would spend much of its time converting them.
 _ZERO, _NO_TEXT, _NO_TIME = pa.scalar(0, pa.int32()), pa.scalar(None, _TEXT), pa.scalar(None, _TIME)
@@ -44,8 +43,8 @@ class Converter:
     def __init__(self, source: Source, reread: Callable[[], Iterable[Batch]]) -> None:
         self._source, self._reread = source, reread
         settings = source.settings
-        date_order = cache(lambda: times.find_date_order(self._all(_TIME), settings.date_order))
-        mark = cache(lambda: counts.find_decimal_mark(self._all(_COUNT), settings.decimal_mark))
+        date_order = cache(lambda: times.find_date_order(self._all("time"), settings.date_order))
+        mark = cache(lambda: counts.find_decimal_mark(self._all("count"), settings.decimal_mark))
         self._parse_time = partial(times.parse_time, date_order=date_order)
         self._parse_count = partial(counts.parse_count, decimal_mark=mark)
 
@@ -53,16 +52,17 @@ class Converter:
         columns = {
             name: self._convert(name, batch)
             if name in batch.columns
-            else pa.nulls(len(batch), _TYPES.get(name, _TEXT))
-            for name in f"{_COLUMNS[batch.kind]} fetched_at fault".split()
+            else pa.nulls(len(batch), _ARROW_TYPES.get(value_type, _TEXT))
+            for name, value_type in _TYPES[batch.kind].items()
         }
         if {"text", "author_name"} <= batch.columns.keys():
             columns["text"] = mask_known_names(columns["text"], columns["author_name"])
         unit = pa.repeat(batch.unit, len(batch))
-        return pa.table(columns | {"unit": unit, "position": batch.positions})
+        return pa.table(columns | {"unit": unit, "place": batch.positions})
 
     def _convert(self, name: str, batch: Batch) -> pa.Array:
-        column, wanted = batch.columns[name], _TYPES.get(name, _TEXT)
+        column, value_type = batch.columns[name], _TYPES[batch.kind][name]
+        wanted = _ARROW_TYPES.get(value_type, _TEXT)
         if wanted == _TIME and pa.types.is_timestamp(column.type):
             return _within_range(column.cast(_TIME, safe=False))
         try:
@@ -76,8 +76,8 @@ class Converter:
             values = self._times(texts)
         elif wanted == _COUNT:
             values = self._counts(texts)
-        elif name in _PARSERS:
-            return _each_distinct(texts, _PARSERS[name], wanted)
+        elif value_type in _PARSERS:
+            return _each_distinct(texts, _PARSERS[value_type], wanted)
         else:
             return texts
         if name != "published_at" and values.null_count > texts.null_count:  # that one rejects
@@ -97,10 +97,10 @@ class Converter:
             return values
         return _each_distinct(texts, self._parse_count, _COUNT)
 
-    def _all(self, wanted: pa.DataType) -> Iterator[str]:
+    def _all(self, wanted: ValueType) -> Iterator[str]:
         for batch in self._reread():
             for name, column in sorted(batch.columns.items()):
-                if _TYPES.get(name) == wanted:
+                if _TYPES[batch.kind][name] == wanted:
                     yield from _trimmed(column).drop_null().unique().to_pylist()
 
 
@@ -117,7 +117,7 @@ def _check_size(name: str, texts: pa.Array, batch: Batch) -> None:
     if index >= 0:
         raise Unreadable(
             f"has a field above the limit of {limits.FIELD_BYTES // limits.MB} MB: {name} at "
-            f"{batch.unit} {batch.positions[index]}. Mend or remove it."
+            f"{batch.unit} {batch.positions[index]}. Correct or remove it."
         )
 
 
@@ -148,9 +148,10 @@ def _parse_rate(text: str) -> float | None:
     return rate if isfinite(rate) and rate >= 0 else None
 
 
-_PARSERS: dict[str, Callable[[str], Any]] = {
+_PARSERS: dict[ValueType, Callable[[str], Any]] = {
     "genre": labels.parse_genre,
-    "category_id": labels.parse_category,
+    "category": labels.parse_category,
     "tags": labels.parse_tags,
-    "creation_rate": _parse_rate,
+    "rate": _parse_rate,
+    "flag": "true".__eq__,
 }

@@ -1,0 +1,2 @@
+-- Its key is not declared: an index over millions of ids costs more than the load itself.
+create or replace table clean.{kind} ({definitions});
