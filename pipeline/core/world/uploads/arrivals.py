@@ -1,54 +1,59 @@
-"""The recent rate at which creators upload for the first time."""
+"""The rate at which creators upload for the first time, as the data ends."""
 
 import numpy as np
+from scipy import optimize
+from scipy.special import softmax
 
 from pipeline.core.arrays import Floats
 from pipeline.core.world.uploads.estimate import Estimate
-from pipeline.core.world.uploads.history import UploadHistory
+from pipeline.core.world.uploads.history import UploadHistory, recency
 
 # At the start of any data everyone looks new. Arrivals count from this day of it, or from its
 # middle if that comes sooner.
 SETTLING_DAYS = 365
-SHORTEST_SPAN_DAYS = 120
-WINDOWS = (180, 90, 365)  # the first is used where the past cannot choose
+YEARLY_GROWTH_SPREAD = 0.5  # of the log rate, before any data
 FORECAST_DAYS = 180
-# The default: newcomers in 30 days, as a share of those who uploaded in the last 365.
-DEFAULT_MONTHLY_SHARE = 0.03
-DEFAULT_SPREAD = 0.5
 
 
 def fit_arrivals(history: UploadHistory) -> Estimate:
-    """The log of arrivals a day."""
-    span = history.span_days
-    if span < SHORTEST_SPAN_DAYS:
-        return _default(history)
-    settled = span - min(SETTLING_DAYS, span // 2)
+    """The log of arrivals a day. It is as uncertain as counting, or as it proved in the past."""
+    settled = history.span_days - min(SETTLING_DAYS, history.span_days // 2)
     newest_first = np.bincount(-history.first_days, minlength=settled)[:settled].astype(float)
-    window, drift = _best_window(newest_first)
-    recent = newest_first[:window]
-    count = recent.sum() + 0.5  # Jeffreys' prior, so that a closed platform has a finite log
-    variance = max(min(1 / count, 1.0), drift)
-    return Estimate(np.log([count / len(recent)]), np.array([[variance]]), np.array([True]))
+    log_rate, variance = _latest_rate(newest_first)
+    variance = min(max(variance, _past_error(newest_first)), 1.0)
+    return Estimate(np.array([log_rate]), np.array([[variance]]), np.array([True]))
 
 
-def _default(history: UploadHistory) -> Estimate:
-    active = len(np.unique(history.creators[history.days > -365])) or history.creator_count
-    rate = DEFAULT_MONTHLY_SHARE * max(active, 1) / 30
-    return Estimate.assumed(np.log([rate]), np.array([DEFAULT_SPREAD]))
+def _latest_rate(newest_first: Floats) -> tuple[float, float]:
+    """Where a trend through the daily counts ends, and the variance of that.
+
+    A plain mean lags behind a growing platform. The trend is not carried into the future.
+    """
+    days = -np.arange(len(newest_first))
+    years, importance = days / 365, recency(days)
+    count = importance @ newest_first + 0.5  # so that a closed platform has a finite log
+
+    def shares(growth: float) -> Floats:
+        return np.asarray(softmax(np.log(importance) + growth * years))
+
+    def slope(growth: float) -> float:
+        unexplained = (importance * newest_first - (count - 0.5) * shares(growth)) @ years
+        return float(unexplained - growth / YEARLY_GROWTH_SPREAD**2)
+
+    growth = optimize.minimize_scalar(lambda g: slope(g) ** 2, bounds=(-5, 5)).x
+    rate = count / (importance @ np.exp(growth * years))
+    design, expected = np.array([np.ones(len(days)), years]), count * shares(growth)
+    prior = np.diag([0, YEARLY_GROWTH_SPREAD**-2])
+    inverse = np.linalg.inv((design * expected) @ design.T + prior)
+    covariance = inverse @ ((design * expected * importance) @ design.T + prior) @ inverse
+    return float(np.log(rate)), float(covariance[0, 0])
 
 
-def _best_window(newest_first: Floats) -> tuple[int, float]:
-    """The window that best foretold two years of arrivals, and its mean squared log error."""
-    origins = np.arange(FORECAST_DAYS, 731, 30)
-    windows = [window for window in WINDOWS if FORECAST_DAYS + window <= len(newest_first)]
-    if not windows:
-        return WINDOWS[0], 0.0
-    origins = origins[origins + max(windows) <= len(newest_first)]
-    totals = np.concatenate([[0], np.cumsum(newest_first)])
-    followed = (totals[origins] - totals[origins - FORECAST_DAYS] + 0.5) / FORECAST_DAYS
-    errors = {}
-    for window in windows:
-        foretold = (totals[origins + window] - totals[origins] + 0.5) / window
-        errors[window] = float(np.mean(np.log(foretold / followed) ** 2))
-    best = min(errors, key=errors.__getitem__)
-    return best, min(errors[best], 1.0)
+def _past_error(newest_first: Floats) -> float:
+    """The mean squared log error of this rule over two years, less the noise in what followed."""
+    errors = []
+    for origin in range(FORECAST_DAYS, min(731, len(newest_first) - FORECAST_DAYS), 30):
+        followed = newest_first[origin - FORECAST_DAYS : origin].sum() + 0.5
+        foretold, _ = _latest_rate(newest_first[origin:])
+        errors.append((foretold - np.log(followed / FORECAST_DAYS)) ** 2 - 1 / followed)
+    return float(np.mean(errors)) if errors else 0.0

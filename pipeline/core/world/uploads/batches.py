@@ -9,8 +9,7 @@ from scipy import optimize
 from pipeline.core.arrays import Floats, Ints
 from pipeline.core.world.uploads import traces as at
 from pipeline.core.world.uploads.estimate import Estimate
-from pipeline.core.world.uploads.hazard import recency
-from pipeline.core.world.uploads.history import UploadHistory
+from pipeline.core.world.uploads.history import UploadHistory, recency
 
 
 def mean_extras(traces: Floats, logs: Floats) -> Floats:
@@ -28,8 +27,6 @@ def draw_videos(means: Floats, uniforms: Floats) -> Ints:
 
 def fit_batches(history: UploadHistory, default: Estimate) -> Estimate:
     _, days, videos = history.upload_days
-    if not len(days):
-        return default
     after = at.after_each_upload(history)
     before = np.roll(after, 1, axis=0) * (after[:, [at.TOTAL]] > 1)
     extras, importance = videos - 1, recency(days)

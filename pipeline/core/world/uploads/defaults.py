@@ -5,36 +5,45 @@ import numpy as np
 from pipeline.core.world.uploads.estimate import Estimate
 from pipeline.core.world.uploads.features import FEATURES
 
+# The fit to an invented platform of mixed rhythms, so that no backtest of real data has seen them.
+# `python -m tests.benchmarks.uploads defaults` prints it.
 WEIGHTS = {
-    "base": -0.64,
-    "count_2": 0.39,
-    "count_14": 0.0,
-    "count_90": 0.16,
-    "count_500": -0.32,
+    "base": -0.69,
+    "count_2": 0.38,
+    "count_14": 0.01,
+    "count_90": 0.18,
+    "count_500": -0.35,
     "yesterday": 0.32,
     "silence": 0.24,
-    "silence_7": 0.08,
+    "silence_7": 0.1,
     "silence_30": -0.56,
-    "silence_180": 0.04,
-    "tenure": 0.69,
-    "total": -0.43,
-    "novice": 1.79,
-    "novice_silence": -0.22,
-    "novice_silence_30": 0.35,
-    "first": 0.24,
-    "first_silence": -0.04,
-    "life_pace": 0.67,
-    "life_lapse": -0.2,
-    "life_long_lapse": 0.22,
-    "recent_pace": 0.81,
-    "recent_lapse": 0.39,
-    "recent_long_lapse": 0.1,
-    "early": -2.0,
-    "due": 2.61,
-    "late": -0.99,
+    "silence_180": 0.03,
+    "tenure": 0.67,
+    "total": -0.39,
+    "novice": 1.81,
+    "novice_silence": -0.23,
+    "novice_silence_30": 0.32,
+    "first": 0.19,
+    "first_silence": -0.02,
+    "life_pace": 0.66,
+    "life_lapse": -0.11,
+    "life_long_lapse": 0.12,
+    "life_gone": -0.63,
+    "recent_pace": 0.79,
+    "recent_lapse": 0.55,
+    "recent_long_lapse": -0.03,
+    "recent_gone": -0.37,
+    "early": -1.98,
+    "due": 2.62,
+    "late": -0.9,
     "weekday": 0.67,
 }
 HAZARD = Estimate.assumed(
-    np.array([WEIGHTS[name] for name in FEATURES]), np.full(len(FEATURES), 0.3)
+    np.array([WEIGHTS[name] for name in FEATURES]), np.full(len(FEATURES), 0.4)
 )
 BATCHES = Estimate.assumed(np.log([0.1, 3.0]), np.array([1.0, 1.0]))
+MONTHLY_NEW_SHARE = 0.03
+
+
+def arrivals(creators: int) -> Estimate:
+    return Estimate.assumed(np.log([MONTHLY_NEW_SHARE * max(creators, 1) / 30]), np.array([0.5]))

@@ -30,9 +30,11 @@ FEATURES = {
     "life_pace": "the log-odds of an upload day since the first",
     "life_lapse": "the log chance of not having quit, given the silence and that pace",
     "life_long_lapse": "the same, followed further down",
+    "life_gone": "the silence is all but impossible at that pace",
     "recent_pace": "the log-odds of an upload day over the last few gaps",
     "recent_lapse": "the log chance of not having quit, given the silence and that pace",
     "recent_long_lapse": "the same, followed further down",
+    "recent_gone": "the silence is all but impossible at that pace",
     "early": "regular gaps, and the next upload is not yet due",
     "due": "regular gaps, and the next upload is due",
     "late": "regular gaps, and the next upload is overdue",
@@ -94,20 +96,20 @@ def _describe(trace: Floats, day: int, out: Floats) -> None:
     out[15] = total == 1
     out[16] = silence * out[15]
     life_days = trace[at.LAST_DAY] - trace[at.FIRST_DAY]
-    out[17], out[18], out[19] = _pace(total - 1, life_days, gap, total)
-    out[20], out[21], out[22] = _pace(trace[at.GAPS], trace[at.GAP_DAYS], gap, total)
-    out[23], out[24], out[25] = _schedule(trace, silence)
-    out[26] = _weekday(int(trace[at.CALENDAR]), gap)
+    out[17], out[18], out[19], out[20] = _pace(total - 1, life_days, gap, total)
+    out[21], out[22], out[23], out[24] = _pace(trace[at.GAPS], trace[at.GAP_DAYS], gap, total)
+    out[25], out[26], out[27] = _schedule(trace, silence)
+    out[28] = _weekday(int(trace[at.CALENDAR]), gap)
 
 
 @numba.njit(cache=True, inline="always")  # type: ignore[untyped-decorator]
-def _pace(gaps: float, gap_days: float, gap: int, total: float) -> tuple[float, float, float]:
+def _pace(gaps: float, gap_days: float, gap: int, total: float) -> tuple[float, ...]:
     """A rate, and the evidence of quitting that a silence is at that rate, much as in BG/NBD."""
     uploads, days = gaps + PRIOR_UPLOADS, gap_days + PRIOR_DAYS
     pace = math.log(uploads / (days + gap - 1 - gaps))
-    silence_chance = math.exp(-uploads * math.log1p((gap - 1) / days))
+    silence_chance = math.exp(-uploads * math.log1p((gap - 1) / (days - gaps / 2)))
     staying = silence_chance / (silence_chance + 1 / (total + 1))
-    return pace, math.log(staying + 0.05), math.log(staying + 0.001)
+    return pace, math.log(staying + 0.05), math.log(staying + 0.001), 0.001 / (staying + 0.001)
 
 
 @numba.njit(cache=True, inline="always")  # type: ignore[untyped-decorator]

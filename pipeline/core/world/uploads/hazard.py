@@ -11,10 +11,8 @@ from scipy.special import expit
 from pipeline.core.arrays import Flags, Floats, Ints
 from pipeline.core.world.uploads import features, traces
 from pipeline.core.world.uploads.estimate import Estimate
-from pipeline.core.world.uploads.history import UploadHistory
+from pipeline.core.world.uploads.history import UploadHistory, recency
 
-# Platforms change, so a day's weight halves with each year of its age.
-HALF_LIFE_DAYS = 365
 # Those seen first in the data's opening days look new and are not, so what follows is left out.
 OPENING_DAYS = 60
 # One silent day is drawn from each band of days since the last upload, and stands for the band.
@@ -42,14 +40,8 @@ class Cases:
             yield part, described, self.stands_for[part] * recency(self.days[part])
 
 
-def recency(days: Ints) -> Floats:
-    return np.exp2(days / HALF_LIFE_DAYS)
-
-
 def fit_hazard(history: UploadHistory, default: Estimate) -> Estimate:
     cases = _sample_cases(history)
-    if not len(cases.rows):
-        return default
     prior = linalg.inv(default.covariance)
     weights, curvature = _maximise(cases, default.values, prior)
     inverse = np.linalg.inv(curvature)

@@ -6,10 +6,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pipeline.core.arrays import Ints
+from pipeline.core.arrays import Floats, Ints
 
 # A few stray old videos must not make a short extract look long.
 STRAY_SHARE = 0.005
+# Less than this cannot tell a pause from quitting, nor a newcomer from one who was there before.
+SHORTEST_SPAN_DAYS = 90
+FEWEST_CREATORS = 5
+
+
+def recency(days: Ints) -> Floats:
+    """A day's weight in a fit. Platforms change, so it halves with each year of its age."""
+    return np.exp2(days / 365)
 
 
 class UploadDays(NamedTuple):
@@ -43,6 +51,10 @@ class UploadHistory:
         if not len(self.days):
             return 0
         return 1 - int(np.quantile(self.upload_days.days, STRAY_SHARE, method="lower"))
+
+    @property
+    def can_be_fitted(self) -> bool:
+        return self.span_days >= SHORTEST_SPAN_DAYS and len(self.first_days) >= FEWEST_CREATORS
 
     @cached_property
     def upload_days(self) -> UploadDays:

@@ -37,7 +37,10 @@ class UploadModel:
 
     @classmethod
     def fit(cls, history: UploadHistory) -> Self:
-        """Small or short data is shrunk toward the defaults, and no data gives just those."""
+        """Small data is shrunk toward the defaults, and too little gives just those."""
+        if not history.can_be_fitted:
+            creators = len(history.first_days) or history.creator_count
+            return cls(defaults.HAZARD, defaults.BATCHES, defaults.arrivals(creators))
         return cls(
             fit_hazard(history, defaults.HAZARD),
             fit_batches(history, defaults.BATCHES),
@@ -74,7 +77,12 @@ def _listed(notes: dict[str, str], estimate: Estimate, *, logs: bool) -> list[Pa
         Parameter(name, value, low, high, "measured", f"{note}.")
         if measured
         else Parameter(
-            name, value, low, high, "assumed", f"{note}. The data says little: mostly a default."
+            name,
+            value,
+            low,
+            high,
+            "assumed",
+            f"{note}. The data says too little, so this rests on a default.",
         )
         for (name, note), (value, low, high), measured in zip(
             notes.items(), rows, estimate.measured, strict=True
