@@ -34,7 +34,7 @@ def check_clean(connection: Connection, max_reject_share: float) -> list[Check]:
             "there are comments and videos",
             zero("is_missing"),
             "No {name} were found in raw/.",
-            "Add a file of them; docs/formats.md lists the columns that each kind needs.",
+            "Add a file of them; docs/data.md lists the columns that each kind needs.",
         ),
         Rule(
             "each table holds the rows counted for it",

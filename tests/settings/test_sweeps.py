@@ -218,8 +218,8 @@ def test_a_swept_secret_is_not_echoed(load):
 
 
 def test_the_manuals_example_makes_the_scenarios_that_it_lists(load):
-    page = (Path(__file__).parents[2] / "docs" / "grids.md").read_text()
-    settings = load(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+    page = (Path(__file__).parents[2] / "docs" / "compare.md").read_text()
+    settings = load(re.search(r"## Sweeps.*?```toml\n(.*?)```", page, re.DOTALL)[1])
     listed = re.findall(r"^\| `(fair\+\S+)` \| (?:`(\S+)` )?\|$", page, re.MULTILINE)
     assert listed == [(name, settings.baseline_of(name) or "") for name in settings.scenarios]
 

@@ -213,8 +213,10 @@ def test_a_signal_loads_from_a_package_and_a_missing_one_is_named(tmp_path):
 
 
 def test_the_documented_signal_steers_creators(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "information.md").read_text()
-    (tmp_path / "signals.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    page = (Path(__file__).parents[2] / "docs" / "components.md").read_text()
+    (tmp_path / "signals.py").write_text(
+        re.search(r"```python\n(# signals.py.*?)```", page, re.DOTALL)[1]
+    )
     signal = load_plugin("signals:Trending", tmp_path).factory(top=1)
     world = worlds.world()
 

@@ -1,4 +1,4 @@
-"""Users' own components, as docs/plugins.md and docs/notebook.md show them."""
+"""Users' own components, as docs/components.md shows them."""
 
 import os
 import re
@@ -17,14 +17,15 @@ from tests.projects import with_model
 ROOT = Path(__file__).parents[2]
 
 
-def blocks(page, language):
-    text = (ROOT / "docs" / page).read_text()
+def blocks(language):
+    text = (ROOT / "docs" / "components.md").read_text()
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
 def write_examples(folder):
-    for block in blocks("plugins.md", "python"):
-        (folder / block.split()[1]).write_text(block)
+    for block in blocks("python"):
+        if block.startswith("# "):  # its file's name
+            (folder / block.split()[1]).write_text(block)
 
 
 def test_the_examples_are_short_and_pass_the_suites(tmp_path):
@@ -51,7 +52,7 @@ def test_the_examples_run_and_a_broken_one_leaves_a_named_hole(copy, model):
     )
     copy.configure(
         with_model(model.url)
-        + blocks("plugins.md", "toml")[0]
+        + blocks("toml")[0]
         + """
         [scenarios.als]
         creator = "my_agents:RepeatTheHit"
@@ -144,7 +145,7 @@ def test_a_notebooks_run_equals_the_pipelines(published):
 def test_the_notebook_example_runs(published, tmp_path, monkeypatch, capsys):
     (tmp_path / "data").symlink_to(published.path)
     monkeypatch.chdir(tmp_path)
-    exec(blocks("notebook.md", "python")[0], {})
+    exec(next(block for block in blocks("python") if "simulate(" in block), {})
     assert float(capsys.readouterr().out.split()[0]) < 0  # newest first loses to mf
 
 

@@ -9,7 +9,7 @@ from pipeline.core.arrays import Floats, Ints
 from pipeline.core.world.catalog import Catalog
 from pipeline.core.world.cohort import Sample
 
-# docs/viewers.md defines each.
+# docs/world.md defines each.
 FEATURES = (
     "genre_share",
     "skill",
