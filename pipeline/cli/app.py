@@ -38,6 +38,13 @@ def run(
             help="Stop after this stage, such as clean, sample or profiles, and publish this much.",
         ),
     ] = None,
+    force: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SCENARIO",
+            help="Make this scenario's runs again, as when a service that it calls has changed.",
+        ),
+    ] = None,
     data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
@@ -46,11 +53,14 @@ def run(
     from pipeline.defs import launch
     from pipeline.project.project import Project
     from pipeline.runs.plan import plugin_fingerprints
+    from pipeline.runs.revisions import outdate
     from pipeline.stages.graph import LAST, STAGES, stages_until, stopping_points
 
     project = Project.open(data, config)
     if until is not None and until not in (stops := stopping_points(project.settings)):
         raise InputError(f"--until takes one of {', '.join(stops)}, and not '{until}'.")
+    if until and force:
+        raise InputError("--force makes runs again, and --until stops before any. Give only one.")
     if until is None:
         project.settings.require_models()
         plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
@@ -60,6 +70,7 @@ def run(
     with project.folder.lock():
         if any(project.folder.forgetting.glob("*")):
             errors().print("Warning: a `forget` was stopped halfway. Repeat it.", style="yellow")
+        outdate(project, force or [])
         launch.refresh(project, config, until or LAST)
         holes = print_summary(project.folder, with_results=until is None)
     if holes:

@@ -11,6 +11,7 @@ from pipeline.core.world.rules import Rules
 from pipeline.errors import CreatorsimError
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
+from pipeline.runs.plugin_files import noting_outputs
 from pipeline.runs.plugins import load_plugin
 from pipeline.settings.scenario import Scenario, is_plugin
 
@@ -32,7 +33,8 @@ def score_rankers(project: Project, sample: Sample, finished: set[str]) -> list[
         key = fingerprint(scenario.ranker, scenario.ranker_options)
         if key not in scored:
             try:
-                scored[key] = _score(project, scenario, test)
+                with noting_outputs(project):
+                    scored[key] = _score(project, scenario, test)
             except CreatorsimError as error:
                 scored[key] = []
                 _warn(name, scenario, str(error))

@@ -20,6 +20,7 @@ from pipeline.project.fingerprints import code_fingerprint
 from pipeline.project.progress import Progress
 from pipeline.project.project import Project
 from pipeline.runs.plan import PlannedRun
+from pipeline.runs.plugin_files import noting_outputs
 from pipeline.runs.plugins import load_plugin
 from pipeline.settings.scenario import as_text
 from pipeline.storage.draft import Draft
@@ -53,7 +54,7 @@ def perform(job: Job) -> Result:
         )
     try:
         # With more threads, BLAS sums in another order, and results would depend on the cores.
-        with draft.lock(), threadpool_limits(1, user_api="blas"):
+        with draft.lock(), threadpool_limits(1, user_api="blas"), noting_outputs(job.project):
             resumed_after = 0 if draft.whole.is_dir() else _simulate(job, draft)
     except RunError as error:
         _log.debug("%s failed", job.partition, exc_info=True)

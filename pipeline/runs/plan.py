@@ -19,6 +19,7 @@ from pipeline.profiles.book import ProfileBook
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
 from pipeline.runs.plugins import load_plugin
+from pipeline.runs.revisions import current_revisions
 from pipeline.settings.scenario import Scenario, is_plugin, partition_key
 from pipeline.storage.database import Connection, records
 from pipeline.storage.sample import data_version, load_replies, load_sample
@@ -44,6 +45,7 @@ class PlannedRun:
     viewer_profiles: dict[str, str] = field(default_factory=dict)
     replies: Ints = field(default_factory=NO_REPLIES.copy)  # only if it has contacts
     origin: "PlannedRun | None" = None  # a run of the scenario that it forks from
+    revision: str = ""  # see `pipeline.runs.revisions`
 
     @cached_property
     def parent(self) -> "PlannedRun | None":
@@ -69,6 +71,7 @@ class PlannedRun:
             "distilled": self.distilled,
             "adapter": self.adapter and self.adapter.weights,
             "plug-ins": self.plugins,
+            "revision": self.revision,
             "plug-in's profiles": is_plugin(scenario.creator) and self.profiles,
             # Released ids hold this key.
             "minds": scenario.has_memories and [MEMORY_PROMPTS_VERSION, self.viewer_profiles],
@@ -106,6 +109,7 @@ def plan_runs(
     """By partition key. A run that needs a stage not yet `built` has an id that matches nothing."""
     settings, sample = project.settings, load_sample(connection)
     version, plugins = data_version(sample), plugin_fingerprints(project)
+    revisions = current_revisions(project)
     distilled, adapters = [], {}
     if built is None or "models" in built:
         distilled = records(connection, "from models.distilled")
@@ -141,6 +145,7 @@ def plan_runs(
             viewer_profiles=viewer_profiles,
             replies=replies if scenario.has_contacts else origin.replies if origin else NO_REPLIES,
             origin=origin,
+            revision=revisions.get(name, ""),
         )
     partitions = settings.partitions().items()
     return {key: replace(first_runs[name], seed=seed) for key, (name, seed) in partitions}

@@ -2,28 +2,36 @@
 
 import importlib
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
+from importlib.util import cache_from_source
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from pipeline.errors import InputError
 from pipeline.project.fingerprints import fingerprint
+from pipeline.runs.sources import PRODUCT, is_own, own_sources
 
-_loaded_beside: set[str] = set()  # modules to forget, so that an edit is seen by a living process
+# What the last load left in this process. The next undoes it, so that an edit is seen.
+_loaded_beside: set[str] = set()
+_added_to_path: set[str] = set()
 
 
 @dataclass(frozen=True)
 class Plugin:
     factory: Any
-    fingerprint: str  # of its source and of the files in its `depends_on`
+    home: Path  # the folder of its module
+    files: tuple[Path, ...]  # its source, and those in its `depends_on`
+    fingerprint: str  # of those files. `revisions` watches whatever else it reads.
 
 
 def load_plugin(name: str, beside: Path) -> Plugin:
     """From the folder `beside`, or else from an installed package."""
     module_name, class_name = name.split(":")
     try:
+        _forget_earlier_loads(module_name, beside)
         module, sources = _load_module(module_name, beside)
         factory = getattr(module, class_name)
         if not isinstance(factory, type):
@@ -32,7 +40,7 @@ def load_plugin(name: str, beside: Path) -> Plugin:
         home = Path(str(module.__file__)).parent
         files = [home / file for file in ([listed] if isinstance(listed, str) else listed)]
         digests = [sha256(file.read_bytes()).hexdigest() for file in [*sources, *files]]
-        return Plugin(factory, fingerprint(digests))
+        return Plugin(factory, home, (*sources, *files), fingerprint(digests))
     except (Exception, SystemExit) as error:  # noqa: BLE001 (a user's module can raise anything)
         cause = str(error) if isinstance(error, OSError | SyntaxError) else repr(error)
         raise InputError(
@@ -40,12 +48,25 @@ def load_plugin(name: str, beside: Path) -> Plugin:
         ) from None
 
 
+def _forget_earlier_loads(name: str, beside: Path) -> None:
+    """So that the code that runs is the source as it now stands."""
+    sys.path[:] = [entry for entry in sys.path if entry not in _added_to_path]
+    _added_to_path.clear()
+    for file, module in own_sources(name, beside).items():
+        # Python trusts bytecode after an edit that keeps the source's size and second.
+        with suppress(OSError):
+            Path(cache_from_source(str(file))).unlink()
+        if (loaded := _file_of(module)).name and is_own(loaded.resolve()):
+            _loaded_beside.add(module)
+    packages = {module.partition(".")[0] for module in _loaded_beside} - {PRODUCT}
+    for module in [module for module in sys.modules if module.partition(".")[0] in packages]:
+        del sys.modules[module]
+    _loaded_beside.clear()
+
+
 def _load_module(name: str, beside: Path) -> tuple[ModuleType, list[Path]]:
     """The module, and the source of its package and of the neighbours that it imports."""
-    while _loaded_beside:
-        sys.modules.pop(_loaded_beside.pop(), None)
     before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
-    # Cached bytecode could be older than the source that is fingerprinted.
     sys.dont_write_bytecode = True
     sys.path.insert(0, str(beside))
     importlib.invalidate_caches()
@@ -54,6 +75,10 @@ def _load_module(name: str, beside: Path) -> tuple[ModuleType, list[Path]]:
         module = _run_file(file) if file.is_file() else importlib.import_module(name)
     finally:
         sys.path.remove(str(beside))
+        if str(beside) not in sys.path:
+            # For imports inside methods. It comes last, so as to hide no library from the product.
+            sys.path.append(str(beside))
+            _added_to_path.add(str(beside))
         sys.dont_write_bytecode = wrote_bytecode
         neighbours = {
             new: source for new in set(sys.modules) - before if (source := _source(new, beside))
@@ -76,6 +101,9 @@ def _run_file(file: Path) -> ModuleType:
 
 def _source(name: str, beside: Path) -> Path | None:
     """The module's file, if it was found through `beside`, and not in a .venv below it."""
-    file, place = getattr(sys.modules[name], "__dict__", {}).get("__file__"), name.replace(".", "/")
-    candidates = (beside / f"{place}.py", beside / place / "__init__.py")
-    return Path(file) if file and Path(file) in candidates else None
+    file, place = _file_of(name), name.replace(".", "/")
+    return file if file in (beside / f"{place}.py", beside / place / "__init__.py") else None
+
+
+def _file_of(module: str) -> Path:
+    return Path(getattr(sys.modules.get(module), "__dict__", {}).get("__file__") or "")

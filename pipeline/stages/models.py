@@ -18,6 +18,7 @@ from pipeline.project.project import Project
 from pipeline.quality.checks import Check
 from pipeline.runs.making import bring_up_to_date
 from pipeline.runs.plan import PlannedRun, plan_runs, plugin_fingerprints
+from pipeline.runs.revisions import current_revisions
 from pipeline.settings.model import Settings
 from pipeline.stages import simulate
 from pipeline.storage.run_log import load_run_log
@@ -32,7 +33,9 @@ def settings_read(settings: Settings) -> object:
 
 
 def files_read(project: Project) -> object:
-    return plugin_fingerprints(project) if _is_fitting(project.settings) else None
+    if _is_fitting(project.settings):
+        return [plugin_fingerprints(project), current_revisions(project)]
+    return None
 
 
 def _is_fitting(settings: Settings) -> bool:
