@@ -6,7 +6,6 @@ creatorsim:
       path: "{{ env_var('CREATORSIM_BUILD_DATABASE') }}"
       schema: private
       threads: 1  # DuckDB already spreads each model over the cores
-      keep_open: false  # dbt runs in process, and must let go of the file
       config_options:  # as in pipeline/storage/database.py, or the two could not share the file
         autoinstall_known_extensions: false
         storage_compatibility_version: v1.0.0

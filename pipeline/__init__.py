@@ -28,11 +28,14 @@ def _can_write(folder: Path) -> bool:
     return os.access(next(filter(os.path.exists, [folder, *folder.parents])), os.W_OK)
 
 
-# numba refuses to load with nowhere to keep compiled code, as in a read-only container. Its cache
-# is pickled, so it may lie neither in the data folder nor under a name that others could guess.
+# For compiled code and dbt's manifest. Both are run as found, so they may lie neither in the data
+# folder nor under a name that others could guess. A read-only container has no cache to offer.
 _user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-if not any(map(_can_write, [Path(__file__).parent, Path(_user_cache).absolute()])):
+CACHE = Path(_user_cache).absolute() / "creatorsim"
+if not _can_write(CACHE):
     from tempfile import TemporaryDirectory
 
     _scratch = TemporaryDirectory(prefix="creatorsim-")
-    os.environ.setdefault("NUMBA_CACHE_DIR", _scratch.name)
+    CACHE = Path(_scratch.name)
+    if not _can_write(Path(__file__).parent):  # numba's first choice
+        os.environ.setdefault("NUMBA_CACHE_DIR", _scratch.name)

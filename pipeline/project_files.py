@@ -9,6 +9,11 @@ DBT_PROJECT = _ROOT / "dbt_project"
 SQL = _ROOT / "sql"
 
 
+def dbt_files() -> list[Path]:
+    inner = (file for name in ("macros", "models") for file in (DBT_PROJECT / name).rglob("*.*"))
+    return sorted([*DBT_PROJECT.glob("[!.]*.yml"), *inner])
+
+
 def read_sql(name: str) -> str:
     """The text of `sql/<name>.sql`."""
     return (SQL / f"{name}.sql").read_text(encoding="utf-8")

@@ -11,6 +11,7 @@ from pipeline.project.project import Project
 from pipeline.quality.checks import Check, failures
 from pipeline.report.comparison import differences
 from pipeline.storage.database import Connection, records, scalar
+from pipeline.storage.dbt import models
 from pipeline.storage.tables import Table
 
 _PREVIEW_ROWS = 5
@@ -22,10 +23,11 @@ def key_of(table: str) -> dg.AssetKey:
 
 
 def spec_of(table: Table, made_from: Iterable[str]) -> dg.AssetSpec:
+    sql = table.model and models()[table.name]["sql"]
     columns = [dg.TableColumn(c.name, c.data_type, c.description) for c in table.columns]
     return dg.AssetSpec(
         key_of(table.name),
-        description=table.description,
+        description=table.description + (f"\n\n```sql\n{sql}\n```" if sql else ""),
         group_name=table.stage,
         deps=map(key_of, made_from),
         kinds={"duckdb", "dbt"} if table.model else {"duckdb"},

@@ -13,7 +13,8 @@ from pipeline.estimate.preflight import preflight
 from pipeline.project.project import Project
 from pipeline.stages.graph import FIRST, STAGES, Stage
 from pipeline.stages.receipts import GateError, run_stage, standing_of
-from pipeline.storage.tables import Table, tables, tables_of, upstream_of
+from pipeline.storage.dbt import models
+from pipeline.storage.tables import Table, tables, tables_of
 
 COLLECTED = dg.AssetKey(["raw", "youtube_api"])
 SIMULATIONS = dg.AssetKey(["sim", "simulations"])
@@ -63,12 +64,20 @@ def _lineage(stage: Stage, written: list[Table]) -> dict[str, list[str]]:
     lineage = {}
     for table in written:
         declared = gated.values() if table.reads is None else table.reads
-        lineage[table.name] = sorted(upstream_of(table.model) if table.model else declared)
+        lineage[table.name] = sorted(_parents(table.name) if table.model else declared)
     read = {name for names in lineage.values() for name in names}
     if stage.name != "simulate":  # whose runs stand between it and its inputs
         covered = {tables()[name].stage for name in read & tables().keys()}
         lineage[stage.gate_on] += [table for name, table in gated.items() if name not in covered]
     return lineage
+
+
+def _parents(model: str) -> set[str]:
+    """The published tables that a dbt model reads, through any private ones."""
+    found = set()
+    for name in models()[model]["reads"]:
+        found |= {name} if name in tables() else _parents(name) if name in models() else set()
+    return found
 
 
 def _prepare(context: dg.AssetExecutionContext, project: Project, stage: Stage) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pipeline.project_files import DBT_PROJECT, SQL
+from pipeline.project_files import SQL, dbt_files
 
 
 def fingerprint(*parts: object) -> str:
@@ -23,8 +23,7 @@ def code_fingerprint() -> str:
         *package.rglob("*.py"),
         *(package / "report" / "templates").iterdir(),
         *(file for file in SQL.rglob("*.sql") if file.parent.name != "examples"),
-        *(DBT_PROJECT / "macros").glob("*.sql"),
-        *(DBT_PROJECT / "models").rglob("*.*"),
+        *dbt_files(),
     ]
     return fingerprint(sorted(sha256(file.read_bytes()).hexdigest() for file in files))
 

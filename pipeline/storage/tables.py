@@ -5,7 +5,6 @@ made from as `config.meta.reads`. A dbt model belongs to the stage that its fold
 named after, unless it names another in the same way.
 """
 
-import re
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -100,19 +99,6 @@ def tables_of(stage: str) -> list[Table]:
 def store_rows(connection: Connection, name: str, rows: list[dict[str, Any]]) -> None:
     """Make a described table hold these rows. Keys that are not its columns are ignored."""
     replace_table(connection, name, pa.Table.from_pylist(rows, tables()[name].arrow_schema))
-
-
-def upstream_of(model: str) -> set[str]:
-    """The published tables that a dbt model reads, through any private models.
-
-    Read from the SQL, since having dbt parse the project would add seconds to every start.
-    """
-    sql = next(_MODELS.rglob(f"{model}.sql")).read_text(encoding="utf-8")
-    published = {table.model: table.name for table in tables().values()}
-    names = {".".join(pair) for pair in re.findall(r"source\('(\w+)', '(\w+)'\)", sql)}
-    for parent in re.findall(r"ref\('(\w+)'\)", sql):
-        names |= {published[parent]} if parent in published else upstream_of(parent)
-    return names & tables().keys()
 
 
 def _sources() -> list[Table]:
