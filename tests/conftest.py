@@ -18,7 +18,12 @@ def real_data():
 
 @pytest.fixture(autouse=True)
 def _no_ambient_project(monkeypatch):
-    for name in ("CREATORSIM_DATA", "CREATORSIM_CONFIG", "YOUTUBE_API_KEY"):
+    for name in (
+        "CREATORSIM_DATA",
+        "CREATORSIM_CONFIG",
+        "YOUTUBE_API_KEY",
+        "CREATORSIM_WEBHOOK_URL",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 

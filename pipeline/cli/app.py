@@ -51,22 +51,26 @@ def run(
     """Bring everything up to date from DIR/raw/, and publish. With no data, run the demo."""
     from pipeline.cli.summary import print_summary
     from pipeline.defs import launch
+    from pipeline.defs.alerts import alerting_on_failure
     from pipeline.project.project import Project
     from pipeline.runs.plan import plugin_fingerprints
     from pipeline.runs.revisions import outdate
     from pipeline.stages.graph import LAST, STAGES, stages_until, stopping_points
 
-    project = Project.open(data, config)
-    if until is not None and until not in (stops := stopping_points(project.settings)):
-        raise InputError(f"--until takes one of {', '.join(stops)}, and not '{until}'.")
-    if until and force:
-        raise InputError("--force makes runs again, and --until stops before any. Give only one.")
-    if until is None:
-        project.settings.require_models()
-        plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
-    stages = stages_until(until or LAST, project.settings)
-    if any(STAGES[name].asks_model(project.settings) for name in stages):
-        project.check_extra()
+    with alerting_on_failure(data.resolve()):  # the definitions do so for their own steps
+        project = Project.open(data, config)
+        if until is not None and until not in (stops := stopping_points(project.settings)):
+            raise InputError(f"--until takes one of {', '.join(stops)}, and not '{until}'.")
+        if until and force:
+            raise InputError(
+                "--force makes runs again, and --until stops before any. Give only one."
+            )
+        if until is None:
+            project.settings.require_models()
+            plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
+        stages = stages_until(until or LAST, project.settings)
+        if any(STAGES[name].asks_model(project.settings) for name in stages):
+            project.check_extra()
     with project.folder.lock():
         if any(project.folder.forgetting.glob("*")):
             errors().print("Warning: a `forget` was stopped halfway. Repeat it.", style="yellow")

@@ -12,6 +12,7 @@ import dagster as dg
 import yaml
 from filelock import BaseFileLock, FileLock, Timeout
 
+from pipeline.defs.alerts import post
 from pipeline.storage.disk import lack_of_room
 from pipeline.storage.folder import DataFolder, write_atomically
 
@@ -81,6 +82,7 @@ def end_abandoned_runs(instance: dg.DagsterInstance, folder: DataFolder) -> None
         run, idle = record.dagster_run, time.time() - record.update_timestamp.timestamp()
         if run.run_id in dead or (run.run_id not in claimed and idle > _START_SECONDS):
             instance.report_run_canceled(run, "Its process was stopped. The next run goes on.")
+            post(folder.root, f"The run {run.run_id[:8]} did not end: its process was stopped.")
     for file in dead.values():
         file.unlink(missing_ok=True)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import dagster as dg
 
+from pipeline.defs.alerts import alert_on_changed_verdicts
 from pipeline.defs.metadata import data_label, key_of, markdown_table
 from pipeline.defs.resources import CreatorsimResource
 from pipeline.defs.watch import staleness
@@ -43,6 +44,7 @@ def publication(
 ) -> Iterator[Any]:
     with creatorsim.working(context) as project:
         publish(project, config.until)
+        alert_on_changed_verdicts(project.folder)
         with connect(project.folder.warehouse, read_only=True) as connection:
             sizes = records(
                 connection,

@@ -9,6 +9,7 @@ from pathlib import Path
 import dagster as dg
 import duckdb
 
+from pipeline.defs.alerts import alerting_on_failure
 from pipeline.defs.instance import claim
 from pipeline.errors import CreatorsimError
 from pipeline.project.project import Project
@@ -34,10 +35,11 @@ class CreatorsimResource(dg.ConfigurableResource):  # type: ignore[type-arg]
         # The runs of one backfill share a budget.
         invocation = context.run.tags.get("dagster/backfill", context.run.run_id)
         try:
-            project = replace(self.open(), invocation=invocation)
-            claim(context.instance, project.folder, context.run.run_id)
-            with project.folder.lock():
-                yield project
+            with alerting_on_failure(Path(self.data)):
+                project = replace(self.open(), invocation=invocation)
+                claim(context.instance, project.folder, context.run.run_id)
+                with project.folder.lock():
+                    yield project
         except (CreatorsimError, OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
             exit_code = getattr(error, "exit_code", 1)
             raise dg.Failure(str(error), {"exit_code": exit_code}, allow_retries=False) from None

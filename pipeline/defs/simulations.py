@@ -7,6 +7,7 @@ from typing import Any
 
 import dagster as dg
 
+from pipeline.defs.alerts import alert_on_failed_runs
 from pipeline.defs.metadata import check_result, data_label, key_of, markdown_table
 from pipeline.defs.resources import CreatorsimResource
 from pipeline.defs.stages import IDLE, SIMULATIONS
@@ -51,6 +52,7 @@ def simulations_asset(settings: Settings) -> dg.AssetsDefinition:
         with creatorsim.working(context) as project:
             # Scenarios may have been added since these definitions were loaded with none.
             outcomes = make_runs(project, context.partition_keys if keys else None)
+            alert_on_failed_runs(project.folder.root, outcomes)
         rows = [
             {"partition": o.partition, "run_id": o.run_id, "outcome": _in_a_word(o)}
             for o in outcomes

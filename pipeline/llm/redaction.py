@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 
-_SECRET_NAME = re.compile(r"(KEY|KEY_ID|TOKEN|SECRET|PASSWORD|CREDENTIALS)$", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"(KEY|KEY_ID|TOKEN|SECRET|PASSWORD|CREDENTIALS|WEBHOOK_URL)$", re.IGNORECASE
+)
 _SHORTEST_SECRET = 8  # shorter values are placeholders, and would match ordinary words
 
 
