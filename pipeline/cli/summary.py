@@ -7,6 +7,7 @@ from pathlib import Path
 from rich import box
 from rich.table import Column, Table
 
+from pipeline.cli.supply import print_supply
 from pipeline.cli.terminal import output, printable
 from pipeline.estimate.remaining import Task, in_words, total
 from pipeline.project_files import read_sql
@@ -27,8 +28,12 @@ _MOST_HOLES = 12
 def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
     """Returns lines that name the runs which are missing from the results."""
     compared, holes, labels, individuals, table = [], [], {}, [], "ops.files"
+    totals, scores = [], []
     if with_results:
         with connect(folder.warehouse, read_only=True) as connection:
+            if totals := records(connection, read_sql("report/supply_totals")):
+                table = "eval.creator_forecast"
+                scores = records(connection, read_sql("report/supply_backtest"))
             if individuals := records(connection, read_sql("report/individuals")):
                 table = "eval.individual_fidelity"
             if scalar(connection, "select last_stage = 'evaluate' from ops.status"):
@@ -40,6 +45,7 @@ def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
         console.print("\nOn synthetic demo data, which says nothing about any real platform.")
     _print_comparison(compared, lambda name: printable(labels.get(name, name)))
     _print_individuals(individuals)
+    print_supply(totals, scores)
     is_default = folder.root == Path("data").resolve()
     data = "" if is_default else f" --data {shlex.quote(str(folder.root))}"
     console.print(

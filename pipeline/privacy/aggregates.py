@@ -91,6 +91,9 @@ AGGREGATES = {
     ),
     "eval.viewer_alignment": Aggregate("viewer_model, model, scenario, m", "users"),
     "eval.offline": Aggregate("scenario, ranker, metric, k", "users"),
+    "eval.supply_backtest": Aggregate("forecaster, cutoff", "creators"),
+    "eval.supply_calibration": Aggregate("forecaster, chance_from", "creators", "forecaster"),
+    "eval.supply_totals": Aggregate("cutoff, fact", "creators"),
     "eval.next_genre": Aggregate("predictor", "creators"),
     **{
         f"eval.{study}": Aggregate("run_id, scenario, seed, step, metric", _study())

@@ -9,7 +9,9 @@ from pipeline.quality.rules import REBUILD, Rule, equal, measure, some_rows, val
 from pipeline.storage.database import Connection
 
 
-def check_clean(connection: Connection, max_reject_share: float) -> list[Check]:
+def check_clean(
+    connection: Connection, max_reject_share: float, needs_comments: bool = True
+) -> list[Check]:
     files = validate(
         measure(connection, "clean_files"),
         Rule("raw/ holds files", some_rows(), "raw/ holds no files.", "Add your exports to it."),
@@ -28,13 +30,16 @@ def check_clean(connection: Connection, max_reject_share: float) -> list[Check]:
             REBUILD,
         ),
     )
+    held = _measure_tables(connection)
+    held.loc[held["name"] == "comments", "is_missing"] *= needs_comments
     tables = validate(
-        _measure_tables(connection),
+        held,
         Rule(
             "there are comments and videos",
             zero("is_missing"),
             "No {name} were found in raw/.",
-            "Add a file of them; docs/data.md lists the columns that each kind needs.",
+            "Add a file of them; docs/data.md lists the columns that each kind needs. "
+            "Videos alone are enough only for [supply], with no scenario.",
         ),
         Rule(
             "each table holds the rows counted for it",
@@ -49,6 +54,8 @@ def check_clean(connection: Connection, max_reject_share: float) -> list[Check]:
             REBUILD,
         ),
     )
+    if not needs_comments:
+        return files + tables
     links = validate(
         measure(connection, "clean_links"),
         Rule(

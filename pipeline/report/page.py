@@ -40,8 +40,8 @@ def render_report(
     connection: Connection, provenance: Provenance, *, is_whole: bool = False
 ) -> Report:
     """`is_whole` says that no stage is left to run, though there may be no simulation."""
-    tables = connection.execute("select table_schema from information_schema.tables").fetchall()
-    schemas = {schema for (schema,) in tables}
+    tables = connection.execute("select schema_name, table_name from duckdb_tables()").fetchall()
+    schemas = {schema for schema, _ in tables}
     content: dict[str, Any] = {
         name: records(connection, read_sql(f"report/{name}")) if schema in schemas else []
         for name, schema in _FOUNDATIONS.items()
@@ -55,13 +55,18 @@ def render_report(
         from pipeline.report.results import results  # its charts are slow to import
 
         sections += results(study)
+    totals = study.rows("supply_totals") if ("eval", "supply_totals") in tables else []
+    if totals:
+        from pipeline.report.sections.supply import supply
+
+        sections.append(supply(study, totals))
     if content["individuals"]:
         from pipeline.report.sections.individuals import individuals
 
         sections.append(individuals(study, content["individuals"]))
     if content["datasets"]:
         sections.append(data_section(content["datasets"], is_synthetic=study.is_synthetic))
-    if has_results or content["individuals"]:
+    if has_results or content["individuals"] or totals:
         settings = provenance.settings | ({} if has_results else {"scenarios": {}})
         sections.append(settings_section(study, settings, versions))
         paper["settings.json"] = _json(settings)

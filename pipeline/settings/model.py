@@ -29,6 +29,7 @@ from pipeline.settings.stages import (
     SampleSettings,
     SimulationSettings,
 )
+from pipeline.settings.supply import SupplySettings
 from pipeline.settings.sweeps import INHERITED, SweptScenario, expand
 
 # Names go into partition keys, where Dagster gives some punctuation a meaning.
@@ -54,6 +55,10 @@ class Settings(Options):
     )
     backtest: BacktestSettings = Field(
         default=BacktestSettings(), description="Scoring on later data."
+    )
+    supply: SupplySettings = Field(
+        default=SupplySettings(),
+        description="A forecast of who will upload. With this table, no scenario is assumed.",
     )
     profiles: ProfileSettings = Field(default=ProfileSettings(), description="Creators' profiles.")
     llm: LlmSettings = Field(default=LlmSettings(), description="The language model (LLM).")
@@ -94,7 +99,7 @@ class Settings(Options):
     @model_validator(mode="before")
     @classmethod
     def _default_to_a_scenario_only_if_nothing_else_is_asked(cls, given: Any) -> Any:
-        if isinstance(given, dict) and given.keys() & {"panel", "individuals"}:
+        if isinstance(given, dict) and given.keys() & {"panel", "individuals", "supply"}:
             return {"scenarios": {}} | given
         if isinstance(given, dict) and given.get("scenarios") == {}:
             raise ValueError("scenarios: Dictionary should have at least 1 item, or be left out")
@@ -183,6 +188,15 @@ class Settings(Options):
             "individuals.viewers": self.individuals.viewers,
             "individuals.creators": self.individuals.creators,
         }
+
+    @property
+    def asks_for_supply(self) -> bool:
+        return "supply" in self.model_fields_set
+
+    @property
+    def needs_comments(self) -> bool:
+        """The forecast of uploads is made from videos alone."""
+        return bool(self.scenarios) or self.individuals.reads_youtube or not self.asks_for_supply
 
     @property
     def asks_about_individuals(self) -> bool:

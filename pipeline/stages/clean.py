@@ -18,6 +18,7 @@ _log = logging.getLogger(__name__)
 def settings_read(settings: Settings) -> object:
     panel = settings.panel.model_dump(include={"demographics", "ignore", "waves"})
     needed = ["panel" in settings.model_fields_set, settings.individuals.reads_youtube]
+    needed += [settings.needs_comments]
     return [settings.clean, settings.columns, settings.demo, panel, needed]
 
 
@@ -56,10 +57,10 @@ def _check(connection: Connection, settings: Settings, *, has_interviews: bool) 
             "The settings have a [panel] table, but no file in raw/ is a panel. Add one with the "
             "columns respondent_id and wave, or remove that table."
         )
-    if kinds & {*KINDS} and not settings.scenarios:
+    if kinds & {*KINDS} and not settings.scenarios and settings.needs_comments:
         _log.info("clean: the settings name no scenario, so none is simulated")
     if not has_people or kinds & {*KINDS} or settings.individuals.reads_youtube:
-        checks = check_clean(connection, settings.clean.max_reject_share)
+        checks = check_clean(connection, settings.clean.max_reject_share, settings.needs_comments)
     else:
         checks = check_files(connection)
         if settings.scenarios:

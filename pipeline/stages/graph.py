@@ -11,7 +11,7 @@ from pipeline.project.project import Project
 from pipeline.quality.checks import Check
 from pipeline.runs.plan import plugin_fingerprints
 from pipeline.settings.model import Settings
-from pipeline.stages import clean, evaluate, individuals, models, profiles, sample, simulate
+from pipeline.stages import clean, evaluate, individuals, models, profiles, sample, simulate, supply
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,19 @@ _DECLARED = [  # each after its inputs
         exit_code=2,
     ),
     Stage(
+        name="supply",
+        inputs=("clean",),
+        settings=lambda settings: [settings.supply, settings.backtest],
+        is_idle=lambda settings, _: not settings.asks_for_supply,
+        is_optional=True,
+        build=supply.build,
+        gate_on="eval.creator_forecast",
+    ),
+    Stage(
         name="sample",
         inputs=("clean",),
         settings=lambda settings: [settings.sample, settings.backtest],
-        is_idle=lambda _, held: not held.videos,
+        is_idle=lambda settings, held: not (held.videos and settings.needs_comments),
         build=sample.build,
         gate_on="small_youtube.interactions",
         exit_code=2,

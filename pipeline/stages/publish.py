@@ -82,6 +82,8 @@ def _add_ops(
     now = datetime.now(UTC).replace(tzinfo=None)
     stale_after = now + timedelta(hours=project.settings.automation.stale_after_hours)
     newest = scalar(connection, "select max(published_at) from clean.comments")
+    if "supply" in stages:
+        newest = newest or scalar(connection, "select max(published_at) from clean.videos")
     # A view takes no parameters. It is one so that is_stale moves with the reader's clock.
     connection.execute(
         read_sql("publish/status").format(

@@ -49,6 +49,8 @@ def test_the_asset_keys_stay(graph, empty):
             eval.person_fidelity eval.subgroup_fidelity individuals.answers individuals.notes
             individuals.people individuals.predictions individuals.questions
             individuals.subgroups""",
+        "supply": """eval.creator_forecast eval.supply_backtest eval.supply_calibration
+            eval.supply_totals""",
         "publish": "report warehouse",
     }
     assert groups == {group: set(keys.split()) for group, keys in expected.items()}
@@ -63,7 +65,7 @@ def test_scenarios_and_seeds_are_partitions_before_anything_has_run(graph):
 def test_each_stage_has_a_blocking_gate(graph):
     blocking = {key.name for key in graph.asset_check_keys if graph.get_check_spec(key).blocking}
     stages = ("clean", "sample", "profiles", "models", "run", "simulate", "evaluate", "individuals")
-    assert blocking == {f"{stage}_gate" for stage in stages}
+    assert blocking == {f"{stage}_gate" for stage in (*stages, "supply")}
 
 
 def test_lineage_equals_dbts_own(graph, copy):

@@ -23,8 +23,9 @@ class Forecast(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """What followed. `upload_days` are those of the creators who were forecast."""
+    """What followed. `upload_days` are those of `creators`, who were forecast."""
 
+    creators: Ints
     upload_days: Ints
     totals: forecast.Totals
 
@@ -58,14 +59,16 @@ def outcome(history: UploadHistory, last_day: int, horizon: int) -> Outcome:
     returning = int(np.count_nonzero(upload_days[np.unique(past.creators)]))
     new = int(np.count_nonzero(upload_days)) - returning
     totals = forecast.Totals(int(videos[within].sum()), returning, new)
-    return Outcome(upload_days[forecast.recent_creators(past)], totals)
+    recent = forecast.recent_creators(past)
+    return Outcome(recent, upload_days[recent], totals)
 
 
 def _constant(past: UploadHistory, horizon: int) -> Forecast:
     """The last period again: its share who returned, and each creator's own days in it."""
     creators = forecast.recent_creators(past)
-    returned = outcome(past, -horizon, horizon).upload_days > 0
+    period = min(horizon, past.span_days // 2)
+    returned = outcome(past, -period, period).upload_days > 0
     share = (np.count_nonzero(returned) + 0.5) / (len(returned) + 1)
     owners, days, _ = past.upload_days
-    own_days = np.bincount(owners[days > -horizon], minlength=past.creator_count)
-    return Forecast(np.full(len(creators), share), own_days[creators].astype(float))
+    own_days = np.bincount(owners[days > -period], minlength=past.creator_count)
+    return Forecast(np.full(len(creators), share), own_days[creators] * horizon / period)

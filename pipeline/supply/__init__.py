@@ -1,0 +1,1 @@
+"""The forecast of uploads, and its test on the past."""

@@ -1,0 +1,1 @@
+from eval.supply_backtest order by cutoff, forecaster != 'fitted', forecaster

@@ -1,0 +1,1 @@
+from eval.supply_calibration where forecaster != 'constant' order by forecaster, chance_from

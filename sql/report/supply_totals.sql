@@ -1,0 +1,1 @@
+from eval.supply_totals order by cutoff, fact desc
