@@ -20,10 +20,10 @@ from pipeline.core.setup import Setup
 from pipeline.core.world.cohort import World
 from pipeline.core.world.rules import Rules
 from pipeline.errors import InputError
+from pipeline.evaluation.build import metrics_of_one_run
 from pipeline.runs.plugins import load_plugin
 from pipeline.settings.scenario import Scenario, as_text
 from pipeline.storage.database import CONFIG, connect, literal, records, replace_table
-from pipeline.storage.dbt import run_dbt
 from pipeline.storage.folder import DataFolder
 from pipeline.storage.run_writer import RUN_TABLES, write_run
 from pipeline.storage.sample import load_replies, load_sample
@@ -53,17 +53,14 @@ class Run:
 
     @cached_property
     def metrics(self) -> dict[str, float | None]:
-        """Those of `eval.long_term`, from the same dbt models."""
+        """Those of `eval.long_term`, from the same SQL."""
         with TemporaryDirectory() as folder:
             database = Path(folder) / "build.duckdb"
             with connect(database) as connection:
                 for name, rows in self._tables.items():
                     replace_table(connection, name, rows)
                 store_rows(connection, "sim.runs", [self._record])
-            run_dbt(database, "run", "--select", "+long_term,tag:evaluate")
-            with connect(database) as connection:
-                rows = records(connection, "from eval.long_term")
-        return {row["metric"]: row["value"] for row in rows}
+            return metrics_of_one_run(database)
 
 
 def simulate(data: str | Path = "data", *, seed: int = 0, **settings: Any) -> Run:

@@ -19,11 +19,7 @@ with paired as (
 differences as ({{ mean_over_seeds('paired', 'scenario, partner, metric') }}),
 
 levels as (
-    select
-        scenario,
-        metric,
-        list_avg(list(partner_value order by seed)) as partner_mean,
-        list_stddev_samp(list(value order by seed)) as deviation
+    select scenario, metric, list_avg(list(partner_value order by seed)) as partner_mean
     from paired
     group by all
 )
@@ -31,35 +27,7 @@ levels as (
 select * from differences inner join levels using (scenario, metric)
 {%- endmacro %}
 
-{# Each scenario against its baseline, with Holm's correction over every row that has a p-value. #}
-{% macro tested_differences(results, scenarios) -%}
-with baselines as (
-    select scenario, baseline as partner, 0 as first_seed from {{ scenarios }}
-),
-
-effects as (
-    select
-        *,
-        case
-            when seeds = 1 then null
-            when mean = 0 then 0
-            -- Differences that are equal but for rounding have no spread either.
-            when deviation <= 1e-9 * abs(mean) then 'infinity'::double
-            else abs(mean) / deviation
-        end as effect
-    from ({{ paired_differences(results, 'baselines') }})
-),
-
-tested as ({{ with_p_value('effects', 'seeds') }}),
-
-scaled as (
-    select *, p_value * (count(p_value) over () - rank() over (order by p_value nulls last) + 1) as scaled_p
-    from tested
-)
-
-select
-    * exclude (scaled_p),
-    if(p_value is null, null, least(max(scaled_p) over (order by p_value), 1)) as p_adjusted,
-    coalesce(p_adjusted <= 0.05, false) as is_established
-from scaled
+{# The partners of a comparison with the baseline. #}
+{% macro baselines(scenarios) -%}
+    (select scenario, baseline as partner, 0 as first_seed from {{ scenarios }})
 {%- endmacro %}

@@ -55,9 +55,3 @@
         left join {{ source('inputs', 'student_t') }} as t on t.degrees_of_freedom = len(by_seed) - 1
     )
 {%- endmacro %}
-
-{# The Gini coefficient of a list in ascending order. #}
-{% macro gini(ascending) -%}
-    list_sum(list_transform({{ ascending }}, lambda x, place: (2 * place - len({{ ascending }}) - 1) * x))
-        / nullif(len({{ ascending }}) * list_sum({{ ascending }}), 0)
-{%- endmacro %}

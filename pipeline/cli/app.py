@@ -68,6 +68,7 @@ def run(
         if until is None:
             project.settings.require_models()
             plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
+            STAGES[LAST].files(project)  # and so is a malformed metric or check
         stages = stages_until(until or LAST, project.settings)
         if any(STAGES[name].asks_model(project.settings) for name in stages):
             project.check_extra()
@@ -76,9 +77,9 @@ def run(
             errors().print("Warning: a `forget` was stopped halfway. Repeat it.", style="yellow")
         outdate(project, force or [])
         launch.refresh(project, config, until or LAST)
-        holes = print_summary(project.folder, with_results=until is None)
-    if holes:
-        raise CreatorsimError("\n".join(["The rest is published, but not these runs:", *holes]))
+        left_out = print_summary(project.folder, with_results=until is None)
+    if left_out:
+        raise CreatorsimError("\n".join(["The rest is published, but not these runs:", *left_out]))
 
 
 # A query that opens with a comment looks like an option.

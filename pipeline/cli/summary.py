@@ -15,19 +15,19 @@ from pipeline.report import fidelity
 from pipeline.report.blocks import Row
 from pipeline.report.comparison import Difference, by_scenario, differences
 from pipeline.report.grouping import short_labels
-from pipeline.report.metrics import METRICS, PLAIN
+from pipeline.report.metrics import PLAIN
 from pipeline.report.sentences import overall
 from pipeline.storage.database import connect, records, scalar
 from pipeline.storage.folder import DataFolder
 
 _FEW_COMPARISONS = 3  # beyond this, each gets a line and not a table
 _HEADLINES = ("user_welfare", "creator_retention", "exposure_gini", "genre_diversity")
-_MOST_HOLES = 12
+_MOST_MISSING = 12
 
 
 def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
     """Returns lines that name the runs which are missing from the results."""
-    compared, holes, labels, individuals, table = [], [], {}, [], "ops.files"
+    compared, missing_runs, labels, individuals, table = [], [], {}, [], "ops.files"
     totals, scores = [], []
     if with_results:
         with connect(folder.warehouse, read_only=True) as connection:
@@ -38,7 +38,7 @@ def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
                 table = "eval.individual_fidelity"
             if scalar(connection, "select last_stage = 'evaluate' from ops.status"):
                 table, compared = "eval.comparison", differences(connection)
-                holes = records(connection, read_sql("report/holes"))
+                missing_runs = records(connection, read_sql("report/missing_runs"))
                 labels = short_labels(records(connection, read_sql("report/sweeps")))
     console = output()
     if folder.is_demo:
@@ -54,8 +54,8 @@ def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
         f"See the pipeline: creatorsim ui{data}",
         soft_wrap=True,
     )
-    lines = ["{scenario}, {seeds}: {reason}".format(**hole) for hole in holes[:_MOST_HOLES]]
-    if more := sum(hole["runs"] for hole in holes[_MOST_HOLES:]):
+    lines = ["{scenario}, {seeds}: {reason}".format(**run) for run in missing_runs[:_MOST_MISSING]]
+    if more := sum(run["runs"] for run in missing_runs[_MOST_MISSING:]):
         lines.append(f"and {more} more, which the report and sim.runs name.")
     return lines
 
@@ -103,7 +103,8 @@ def _comparison_table(rows: list[Difference]) -> Table:
 def _overview_table(compared: list[list[Difference]], label: Callable[[str], str]) -> Table:
     baselines = {own[0].baseline for own in compared}
     against = label(*baselines) if len(baselines) == 1 else "each one's baseline"
-    headings = (METRICS[metric].label.replace(" ", "\n") for metric in _HEADLINES)
+    labels = {row.metric: row.unit.label for own in compared for row in own}
+    headings = (labels.get(metric, metric).replace(" ", "\n") for metric in _HEADLINES)
     table = _table(f"Against {against}", *headings)
     table.collapse_padding = True
     table.columns[0].overflow = "fold"  # generated names differ at their ends

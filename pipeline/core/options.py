@@ -1,15 +1,38 @@
 """The base of every group of settings."""
 
+import re
 from difflib import get_close_matches
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+_MOST_LISTED = 20
+
 
 def suggest(word: str, known: list[str]) -> str:
-    """A hint that names the known word nearest to a wrong one."""
-    nearest = get_close_matches(word, known, n=1, cutoff=0)
-    return f"did you mean '{nearest[0]}'?" if nearest else "it takes none"
+    """A hint that names the known word nearest to a wrong one, or if none is near, all."""
+    if not known:
+        return "it takes none"
+    lowered = {name.lower(): name for name in known}
+    word = word.lower()
+    nearest = get_close_matches(word, lowered, n=1, cutoff=0.75 if len(word) > 4 else 0.6) or [
+        name for name in get_close_matches(word, lowered, len(known), 0) if _share_words(word, name)
+    ]
+    if nearest:
+        return f"did you mean '{lowered[nearest[0]]}'?"
+    more = f" and {len(known) - _MOST_LISTED} more" if len(known) > _MOST_LISTED else ""
+    return f"the choices are {', '.join(known[:_MOST_LISTED])}{more}."
+
+
+def _share_words(given: str, known: str) -> bool:
+    """Whether each word of one name begins like a word of the other, as dims and dimensions do."""
+    fewer, more = sorted((re.findall(r"[^\W_]+", name) for name in (given, known)), key=len)
+    return bool(fewer) and all(any(_is_short_for(a, b) for b in more) for a in fewer)
+
+
+def _is_short_for(first: str, second: str) -> bool:
+    short, long = sorted((first.removesuffix("s"), second.removesuffix("s")), key=len)
+    return short == long or (len(short) >= 3 and long.startswith(short))
 
 
 class Options(BaseModel):

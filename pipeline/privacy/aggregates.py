@@ -36,6 +36,10 @@ def _least(*sizes: str) -> str:
 
 _SCENARIO = _scenario()
 _PAIR = _least(_SCENARIO, _scenario("baseline"))
+_OWN_BASELINE = """(
+    select people from scenario_sizes s join sim.scenarios own on own.baseline = s.scenario
+    where own.scenario = t.scenario
+)"""
 _GENRE = """coalesce(
     (select people from genre_sizes g where g.scenario = t.scenario and g.genre = t.genre), 0
 )"""
@@ -69,6 +73,14 @@ AGGREGATES = {
     "eval.long_term": Aggregate("run_id, scenario, seed, metric", _SCENARIO),
     "eval.summary": Aggregate("scenario, metric", _SCENARIO),
     "eval.comparison": Aggregate("scenario, baseline, metric", _PAIR),
+    "eval.metrics": Aggregate("", None),
+    "eval.period_values": Aggregate("run_id, scenario, seed, period, metric", _SCENARIO),
+    "eval.period_comparison": Aggregate("scenario, baseline, metric, period", _PAIR),
+    "eval.decision": Aggregate("scenario, baseline", _PAIR),
+    "eval.decision_metrics": Aggregate("scenario, metric", _least(_SCENARIO, _OWN_BASELINE)),
+    "eval.sweep_choice": Aggregate(
+        "sweep, baseline", _least(f"if(scenario is null, null, {_SCENARIO})", _scenario("baseline"))
+    ),
     "eval.step_metrics": Aggregate("scenario, step, metric", _SCENARIO),
     "eval.creator_alignment": Aggregate("scenario", _SCENARIO),
     "eval.creator_reward": Aggregate("scenario", _SCENARIO),
@@ -81,6 +93,9 @@ AGGREGATES = {
     ),
     "eval.exposure_curve": Aggregate("scenario, creator_share", f"if({_SPACED}, {_SCENARIO}, 0)"),
     "eval.group_impact": Aggregate(
+        "scenario, baseline, grouped_by, label", _least("creators", _PAIR), "scenario, grouped_by"
+    ),
+    "eval.tenure_impact": Aggregate(
         "scenario, baseline, grouped_by, label", _least("creators", _PAIR), "scenario, grouped_by"
     ),
     "eval.genre_mix": Aggregate(

@@ -22,7 +22,7 @@ def code_fingerprint() -> str:
     files = [
         *package.rglob("*.py"),
         *(package / "report" / "templates").iterdir(),
-        *(file for file in SQL.rglob("*.sql") if file.parent.name != "examples"),
+        *(file for file in SQL.rglob("*.*") if file.parent.name != "examples"),
         *dbt_files(),
     ]
     return fingerprint(sorted(sha256(file.read_bytes()).hexdigest() for file in files))

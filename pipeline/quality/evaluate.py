@@ -26,8 +26,9 @@ def check_evaluation(connection: Connection) -> list[Check]:
         Rule(
             "metrics are defined",
             zero("is_undefined"),
-            "{metric} of {scenario} is undefined, since too little was made or shown.",
-            "Simulate more steps or creators, or lower leave_below.",
+            "{metric} of {scenario} is undefined, as its query gave no number.",
+            "Mostly too little was made or shown: simulate more steps or creators, or lower "
+            "leave_below.",
             "warning",
         ),
     )
@@ -49,6 +50,20 @@ def check_evaluation(connection: Connection) -> list[Check]:
         ),
     )
     return totals + values + comparisons
+
+
+def check_guardrails(connection: Connection) -> list[Check]:
+    return validate(
+        measure(connection, "guardrails"),
+        Rule(
+            "guardrails allow a loss",
+            zero("asks_a_gain"),
+            "A {direction} {metric} is better, so its guardrail of {margin:g} demands a gain; "
+            "{opposite:g} would allow a loss of that size.",
+            "",
+            "warning",
+        ),
+    )
 
 
 def check_studies(connection: Connection) -> list[Check]:

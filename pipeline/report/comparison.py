@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from pipeline.project_files import read_sql
-from pipeline.report.metrics import METRICS, Metric
+from pipeline.report.metrics import Metric, load_metrics
 from pipeline.storage.database import Connection, records
 
 
@@ -22,10 +22,7 @@ class Difference:
     p_adjusted: float | None
     is_established: bool | None
     seeds_to_settle: int | None
-
-    @property
-    def unit(self) -> Metric:
-        return METRICS[self.metric]
+    unit: Metric
 
     @property
     def verdict(self) -> str:
@@ -53,8 +50,8 @@ class Difference:
 
 
 def differences(connection: Connection) -> list[Difference]:
-    rows = records(connection, read_sql("report/comparison"), list(METRICS))
-    return [Difference(**row) for row in rows]
+    metrics, rows = load_metrics(connection), records(connection, read_sql("report/comparison"))
+    return [Difference(**row, unit=metrics[row["metric"]]) for row in rows]
 
 
 def by_scenario(rows: list[Difference]) -> dict[str, list[Difference]]:

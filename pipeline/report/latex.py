@@ -4,7 +4,8 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
-from itertools import groupby
+
+from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
 from pipeline.report.blocks import Number, Table
 from pipeline.report.wording import one_line
@@ -13,57 +14,38 @@ _LINES_PER_FLOAT = 36  # a float cannot break across pages
 _COLUMN_CHARACTERS = 44  # a cell with more is wrapped
 _CELL_CHARACTERS = 600
 
-_SYMBOLS = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
+# What pdfLaTeX's default font can set. It has no thorn, eth, ogonek or barred letter.
+_SETTABLE = re.compile(
+    "([ -~\xb1\u2013\u2014\u2018\u2019\u201c\u201d\u2026"
+    "À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭĴ-ķĹ-ľŁ-ňŌ-ťŨ-űŴ-ž]+)"
+)
+_LEFT_BY_THE_LIBRARY = {
     # After a row's \\ or a rule, these would be read as its options.
     **{character: f"{{{character}}}" for character in "[]*"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
+    # The default text font has other signs in their places.
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}",  # the default text font has no straight one
-    "\N{PLUS-MINUS SIGN}": r"$\pm$",
-    "\N{EN DASH}": r"\textendash{}",
-    "\N{EM DASH}": r"\textemdash{}",
-    "\N{HORIZONTAL ELLIPSIS}": r"\ldots{}",
-    "\N{LEFT SINGLE QUOTATION MARK}": r"\textquoteleft{}",
-    "\N{RIGHT SINGLE QUOTATION MARK}": r"\textquoteright{}",
-    "\N{LEFT DOUBLE QUOTATION MARK}": r"\textquotedblleft{}",
-    "\N{RIGHT DOUBLE QUOTATION MARK}": r"\textquotedblright{}",
-    **dict(
-        zip("ßæÆøØłŁ", (rf"\{n}{{}}" for n in ("ss", "ae", "AE", "o", "O", "l", "L")), strict=True)
-    ),
+    '"': r"\texttt{\char34}",
 }
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
+_ENCODER = UnicodeToLatexEncoder(
+    conversion_rules=[
+        UnicodeToLatexConversionRule(
+            RULE_DICT, {ord(sign): latex for sign, latex in _LEFT_BY_THE_LIBRARY.items()}
+        ),
+        "defaults",
+    ],
+    replacement_latex_protection="braces-after-macro",
 )
 
 
 def escape(text: str) -> str:
-    parts: list[str] = []
-    characters = unicodedata.normalize("NFC", one_line(text))
-    for is_latin, run in groupby(characters, lambda character: bool(_latin(character))):
-        if is_latin:
-            parts += map(_latin, run)
-        else:  # pdfLaTeX stops at these, so only XeLaTeX and LuaLaTeX are given them
-            parts.append(rf"\ifdefined\Umathchar {''.join(run)}\else{{[?]}}\fi{{}}")
+    parts = _SETTABLE.split(unicodedata.normalize("NFC", one_line(text)))
+    # pdfLaTeX stops at the rest, so only XeLaTeX and LuaLaTeX are given it.
+    parts[::2] = [
+        part and rf"\ifdefined\Umathchar {part}\else{{[?]}}\fi{{}}" for part in parts[::2]
+    ]
+    parts[1::2] = map(_ENCODER.unicode_to_latex, parts[1::2])
     return re.sub(r"([-',])(?=\1)", r"\1{}", "".join(parts))  # a pair would join into one sign
-
-
-def _latin(character: str) -> str:
-    if character in _SYMBOLS or character.isascii():
-        return _SYMBOLS.get(character, character)
-    letter, *marks = list(unicodedata.normalize("NFD", character))
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return rf"\{_ACCENTS[marks[0]]}{{{letter}}}"
-    return ""
 
 
 def to_latex(table: Table, rests_on: str) -> str:

@@ -1,24 +1,27 @@
-"""The long-term metrics: their names in words, and how their numbers are written."""
+"""Metrics as eval.metrics describes them, and how their numbers are written."""
 
 from dataclasses import dataclass
-from math import floor, log10
+from math import floor, isfinite, log10
 
+from pipeline.project_files import read_sql
 from pipeline.report.blocks import Number, Row
+from pipeline.storage.database import Connection, records
 
 _ROUNDING_ERROR = 1e-12  # what is left of differences that cancel over seeds
 
 
 @dataclass(frozen=True)
 class Metric:
-    label: str
+    label: str = ""
     meaning: str = ""
+    side: str = ""
+    unit: str = "number"
+    direction: str = "higher"
     decimals: int = 3
-    is_count: bool = False  # so that a change is also given in per cent
-    suffix: str = ""  # its unit, in a sentence
 
     @property
     def in_sentence(self) -> str:
-        return self.label[0].lower() + self.label[1:]
+        return in_sentence(self.label)
 
     def format(self, value: float | None, sign: str = "") -> str:
         if value is None:
@@ -29,6 +32,15 @@ class Metric:
             return f"{value:{sign}.{-floor(log10(abs(value)))}f}"
         return f"{value:{sign},.{self.decimals}f}"
 
+    def from_to(self, before: float, after: float) -> str:
+        """Two levels with their unit, and enough decimals to tell them apart."""
+        kind, fewest = ("%", 1) if self.unit == "share" else ("f", self.decimals)
+        for decimals in range(fewest, fewest + 3):
+            first, second = (f"{level:,.{decimals}{kind}}" for level in (before, after))
+            if first != second or before == after:
+                break
+        return f"{first} to {second}{f' {self.unit}' if self.unit in ('bits', 'hours') else ''}"
+
     def cell(self, row: Row | None, column: str, interval: str = "ci", sign: str = "") -> Number:
         """A column of a row, with the margin of the interval in `interval`_low and _high."""
         row = row or {}
@@ -37,30 +49,26 @@ class Metric:
         return Number(self.format(row.get(column), sign), margin)
 
 
-VIEWER_METRICS = {
-    "user_welfare": Metric("Watches", "All watches after the warm-up.", 0, is_count=True),
-    "click_rate": Metric("Click rate", "Watches per item shown."),
-    "genre_diversity": Metric(
-        "Genres seen", "Entropy of the genres shown to a viewer, in bits.", suffix=" bits"
-    ),
-    "viewer_retention": Metric("Viewer retention", "The share of viewers who stay to the end."),
-    "relevance_lost": Metric(
-        "Relevance lost", "The share of the ranker's own score that re-ranking gave up."
-    ),
-}
-CREATOR_METRICS = {
-    "creator_retention": Metric("Creator retention", "The share of creators who stay to the end."),
-    "exposure_gini": Metric("Exposure Gini", "0 if creators are shown equally, near 1 if one is."),
-    "exposure_merit_gini": Metric("Merit Gini", "The same, for exposure over real popularity."),
-    "worst_off_exposure": Metric(
-        "Worst-off exposure", "The share of exposures that the least shown fifth of creators get."
-    ),
-    "supply_diversity": Metric(
-        "Genres made", "Entropy of the genres that creators make, in bits.", suffix=" bits"
-    ),
-}
-METRICS = VIEWER_METRICS | CREATOR_METRICS
+def load_metrics(connection: Connection) -> dict[str, Metric]:
+    """In the order in which they are shown."""
+    rows = records(connection, read_sql("report/metrics"))
+    return {row.pop("metric"): Metric(**row) for row in rows}
 
-PLAIN = Metric("")
-FINE = Metric("", decimals=4)
-WHOLE = Metric("", decimals=0)
+
+def in_sentence(label: str) -> str:
+    """An abbreviation keeps its capitals."""
+    return label if label[:2].isupper() else label[:1].lower() + label[1:]
+
+
+def percent(change: float | None) -> str:
+    """A relative change, which never reads as none unless it is."""
+    if change is None or not isfinite(change):
+        return "n/a"
+    if abs(change) < _ROUNDING_ERROR:
+        return "0%"
+    return f"{Metric(decimals=0 if abs(change) >= 1 else 1).format(100 * change, '+')}%"
+
+
+PLAIN = Metric()
+FINE = Metric(decimals=4)
+WHOLE = Metric(decimals=0)

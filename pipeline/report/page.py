@@ -24,7 +24,7 @@ _FOUNDATIONS = {  # query: the schema that it needs
     "datasets": "small_youtube",
     "profile_authors": "profiles",
     "scenarios": "sim",
-    "holes": "sim",
+    "missing_runs": "sim",
     "respondents": "panel",
     "individuals": "individuals",
 }

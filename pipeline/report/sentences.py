@@ -74,8 +74,8 @@ def about_metric(rows: Sequence[Difference], label: Callable[[str], str]) -> str
 
 
 def _amount(row: Difference) -> str:
-    text = row.unit.format(abs(row.difference)) + row.unit.suffix
-    if row.unit.is_count and row.baseline_mean:
+    text = row.unit.format(abs(row.difference)) + (" bits" if row.unit.unit == "bits" else "")
+    if row.unit.unit == "count" and row.baseline_mean:
         return f"{text} ({abs(row.difference) / row.baseline_mean:.1%})"
     return text
 

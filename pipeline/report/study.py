@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pipeline.project_files import read_sql
-from pipeline.report.blocks import Row
+from pipeline.report.blocks import Number, Row
 from pipeline.report.comparison import Difference, differences
 from pipeline.report.grouping import Group, Sweep, chart_groups, short_labels, sweeps_along
+from pipeline.report.metrics import Metric, load_metrics
 from pipeline.report.wording import counted, listed, span
 from pipeline.storage.database import Connection, records
 
@@ -29,6 +30,10 @@ class Study:
         return {row["scenario"]: row for row in self.planned if row["finished"]}
 
     @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        return load_metrics(self.connection)
+
+    @cached_property
     def differences(self) -> list[Difference]:
         return differences(self.connection)
 
@@ -36,6 +41,9 @@ class Study:
     def levels(self) -> dict[tuple[str, str], Row]:
         """eval.summary, by scenario and metric."""
         return {(row["scenario"], row["metric"]): row for row in self.rows("levels")}
+
+    def level(self, scenario: str, metric: str) -> Number:
+        return self.metrics[metric].cell(self.levels.get((scenario, metric)), "mean")
 
     @cached_property
     def swept(self) -> list[Row]:

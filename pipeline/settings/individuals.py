@@ -33,10 +33,7 @@ class SourceSettings(Options):
     def _refuse_unknown_conditions(cls, given: list[str]) -> list[str]:
         for name in given:
             if name not in CONDITIONS:
-                raise ValueError(
-                    f"'{name}' is not a condition; {suggest(name, list(CONDITIONS))} There are: "
-                    f"{', '.join(CONDITIONS)}"
-                )
+                raise ValueError(f"'{name}' is not a condition; {suggest(name, list(CONDITIONS))}")
         return [name for name in CONDITIONS if name in given]
 
     @model_validator(mode="after")

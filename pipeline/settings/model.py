@@ -11,6 +11,7 @@ from pipeline.settings.adapters import AdapterSettings
 from pipeline.settings.clean import CleanSettings
 from pipeline.settings.collect import CollectSettings
 from pipeline.settings.columns import ColumnSettings
+from pipeline.settings.decision import DecisionSettings
 from pipeline.settings.demo import DemoSettings
 from pipeline.settings.forks import require_sound_fork, with_parents_keys
 from pipeline.settings.individuals import IndividualSettings, PanelSettings, SourceSettings
@@ -76,6 +77,9 @@ class Settings(Options):
     )
     evaluation: EvaluationSettings = Field(
         default=EvaluationSettings(), description="How agents are scored."
+    )
+    decision: DecisionSettings = Field(
+        default=DecisionSettings(), description="The rule by which a candidate ships or is held."
     )
     panel: PanelSettings = Field(
         default=PanelSettings(), description="A survey panel, and how its answers are predicted."

@@ -119,7 +119,8 @@ _DECLARED = [  # each after its inputs
     Stage(
         name="evaluate",
         inputs=("simulate",),
-        settings=lambda settings: settings.evaluation,
+        settings=evaluate.settings_read,
+        files=evaluate.files_read,
         is_idle=_has_nothing_to_simulate,
         build=evaluate.build,
         gate_on="eval.long_term",

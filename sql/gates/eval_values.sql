@@ -1,16 +1,15 @@
 with measured as (
-    select
-        scenario,
-        metric,
-        value,
-        if(metric = 'relevance_lost', -1e-6, 0)::double as low,  -- its sums round differently
-        case
-            when metric = 'user_welfare' then 'infinity'::double
-            when metric like '%_diversity' then (select log2(count(distinct genre)) + 1e-9 from small_youtube.items)
-            when metric = 'worst_off_exposure' then 0.2
-            else 1
-        end as high
+    -- Sums of floats round, so a bound has some slack.
+    select scenario, metric, value, low - 1e-6 as low, high + 1e-6 as high
     from eval.long_term
+    inner join eval.metrics using (metric)
+    -- The paper world has no watch time. A verdict that needs it says so.
+    where metric <> 'watch_time' or value is not null
+    union all
+    select scenario, metric || ' (' || period || ')', value, low - 1e-6, high + 1e-6
+    from eval.period_values
+    inner join eval.metrics using (metric)
+    where period <> 'all' and value is not null
     union all
     select scenario, 'preference_js', preference_js, 0, 1 from eval.creator_alignment
     union all
@@ -41,8 +40,8 @@ with measured as (
 )
 
 select distinct
-    *,
-    coalesce(value not between low and high, false)::integer as is_out_of_range,
+    * replace (round(low, 5) + 0 as low, round(high, 5) as high),
+    coalesce(value < measured.low or value > measured.high, false)::integer as is_out_of_range,
     (value is null)::integer as is_undefined
 from measured
 order by all

@@ -42,6 +42,8 @@ def test_the_asset_keys_stay(graph, empty):
         "evaluate": """eval.comparison eval.creator_alignment eval.creator_impact
             eval.creator_outcomes eval.creator_reward eval.distillation_gap eval.exploit_by_reward
             eval.exposure_curve eval.genre_mix eval.group_impact eval.long_term
+            eval.metrics eval.periods eval.period_values eval.period_comparison eval.tenure_impact
+            eval.decision eval.decision_metrics eval.sweep_choice
             eval.next_genre eval.offline eval.step_metrics eval.summary eval.viewer_alignment
             eval.viewer_genres eval.cocoon eval.conformity eval.diffusion eval.memory_ablation
             eval.next_items eval.study_comparison eval.study_summary""",

@@ -11,9 +11,10 @@ from pipeline.report.latex import escape, to_latex
         (r"\input{x}", r"\textbackslash{}input\{x\}"),
         ("^^5c ~", r"\textasciicircum{}\textasciicircum{}5c \textasciitilde{}"),
         ("[1cm] *", "{[}1cm{]} {*}"),
-        ("a--b <c>", r"a-{}-b \textless{}c\textgreater{}"),
+        ("a--b <c>", r"a-{}-b \ensuremath{<}c\ensuremath{>}"),
         ("two\n\nparagraphs", "two paragraphs"),
-        ("Zoe\u0308 ß", r"Zo\"{e} \ss{}"),
+        ("Zoe\u0308 ß", r"Zo\"e \ss{}"),
+        ("Дa", r"\ifdefined\Umathchar Д\else{[?]}\fi{}a"),
         ("日本 x", r"\ifdefined\Umathchar 日本\else{[?]}\fi{} x"),
     ],
 )

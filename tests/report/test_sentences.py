@@ -3,18 +3,38 @@
 import pytest
 
 from pipeline.report.comparison import Difference
-from pipeline.report.metrics import PLAIN
+from pipeline.report.metrics import PLAIN, Metric
 from pipeline.report.sections.credible_creators import against_history
 from pipeline.report.sections.exposure import about_concentration, about_creators
 from pipeline.report.sections.offline import Contender, disagreements
 from pipeline.report.sentences import about_metric, about_scenario, overall
+
+METRICS = {
+    "user_welfare": Metric("Watches", unit="count", decimals=0),
+    "click_rate": Metric("Click rate", unit="share"),
+    "genre_diversity": Metric("Genres seen", unit="bits"),
+    "relevance_lost": Metric("Relevance lost", unit="share", direction="lower"),
+    "creator_retention": Metric("Creator retention", unit="share"),
+}
 
 
 def row(metric, difference, margin, *, p=0.5, established=False, settle=None, scenario="new"):
     low, high = (None, None) if margin is None else (difference - margin, difference + margin)
     seeds = 1 if margin is None else 3
     return Difference(
-        scenario, "old", metric, 2000, difference, low, high, seeds, p, p, established, settle
+        scenario,
+        "old",
+        metric,
+        2000,
+        difference,
+        low,
+        high,
+        seeds,
+        p,
+        p,
+        established,
+        settle,
+        METRICS[metric],
     )
 
 
@@ -102,7 +122,7 @@ def test_who_gains_counts_signs_and_intervals_apart():
     assert about_creators(rows) == (
         "Of 5 creators, 3 got more watches and 1 got fewer; the interval excludes 0 for 2 and 1 of them."
     )
-    assert "may be luck" in about_creators([{"difference": 1, "ci_low": None, "ci_high": None}])
+    assert "may be chance" in about_creators([{"difference": 1, "ci_low": None, "ci_high": None}])
 
 
 def test_concentration_names_both_ends():
@@ -114,7 +134,7 @@ def test_concentration_names_both_ends():
     ("ours", "high", "null", "words"),
     [
         (0.2, 0.3, 0.2, "does no better than history"),
-        (0.1, 0.19, 0.2, "luck could explain it"),
+        (0.1, 0.19, 0.2, "chance could explain it"),
         (0.1, 0.11, 0.2, "is nearer to real creators than history ("),
         (0.1, 0.11, None, "nothing shows that it beats"),
     ],

@@ -9,8 +9,8 @@ import pytest
 
 from pipeline.core.rankers.bpr import PersonalisedRanking
 from pipeline.errors import CreatorsimError
+from pipeline.evaluation.build import build_tables
 from pipeline.project.project import Project
-from pipeline.stages import evaluate as evaluate_stage
 from pipeline.stages.graph import STAGES, upstream_of
 from pipeline.stages.publish import publish
 from pipeline.stages.receipts import make_runs, run_stage
@@ -153,12 +153,11 @@ def test_damaged_run_files_are_stopped(copy, model):
 
 def test_a_metric_out_of_range_is_stopped(copy, model, monkeypatch):
     def with_a_wrong_model(database, *arguments):
-        run_dbt(database, *arguments)
+        build_tables(database, *arguments)
         with connect(database) as connection:
             connection.execute("update eval.long_term set value = 7 where metric = 'click_rate'")
 
-    run_dbt = evaluate_stage.run_dbt
-    monkeypatch.setattr(evaluate_stage, "run_dbt", with_a_wrong_model)
+    monkeypatch.setattr("pipeline.evaluation.build.build_tables", with_a_wrong_model)
     copy.configure(with_model(model.url) + "[evaluation]\nentropy_bin_bits = 0.5")
     assert_blocked(copy, "evaluate", 1, "click_rate of agents is 7.0, outside 0 to 1")
 

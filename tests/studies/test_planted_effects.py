@@ -4,13 +4,13 @@ import re
 import statistics
 
 import numpy as np
-import pyarrow as pa
 import pytest
 from scipy import stats
 
 from pipeline.core.recagent.profiles import history_of
+from pipeline.evaluation.build import store_study_tests, store_t_quantiles
 from pipeline.quality.evaluate import check_studies
-from pipeline.storage.database import connect, replace_table
+from pipeline.storage.database import connect
 from pipeline.storage.dbt import run_dbt
 from pipeline.storage.run_writer import write_run
 from pipeline.storage.runs import RunStore
@@ -117,9 +117,11 @@ def database(tmp_path_factory):
         store_rows(connection, "sim.runs", runs)
         store_rows(connection, "sim.scenarios", listed)
         RunStore(folder).load(connection, [run["run_id"] for run in runs])
-        student_t = pa.table({"degrees_of_freedom": [1], "critical": [stats.t.ppf(0.975, 1)]})
-        replace_table(connection, "inputs.student_t", student_t)
-    run_dbt(folder / "build.duckdb", "run", "--select", "stg_runs", "tag:studies")
+        store_t_quantiles(connection, 2)
+    run_dbt(folder / "build.duckdb", "run", "--select", "+study_summary,tag:evaluate")
+    with connect(folder / "build.duckdb") as connection:
+        store_study_tests(connection)
+    run_dbt(folder / "build.duckdb", "run", "--select", "study_comparison")
     with connect(folder / "build.duckdb") as connection:
         yield connection
 

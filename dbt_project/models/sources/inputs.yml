@@ -51,3 +51,25 @@ sources:
           - name: critical
             data_type: double
             description: The 97.5th percentile.
+
+      - name: metric_values
+        description: One row per run, period and metric, from the files in sql/metrics/ and the user's own.
+        columns:
+          - {name: run_id, data_type: varchar, description: The run.}
+          - {name: period, data_type: varchar, description: As in eval.periods.}
+          - {name: metric, data_type: varchar, description: As in eval.metrics.}
+          - {name: value, data_type: double, description: Null where it is undefined.}
+
+      - name: metric_tests
+        description: One row per scenario and metric, with its paired test from SciPy.
+        columns: &tests
+          - {name: scenario, data_type: varchar, description: The scenario.}
+          - {name: metric, data_type: varchar, description: The metric.}
+          - {name: p_value, data_type: double, description: As in eval.comparison.}
+          - {name: p_adjusted, data_type: double, description: As in eval.comparison.}
+          - {name: is_established, data_type: boolean, description: As in eval.comparison.}
+          - {name: seeds_to_settle, data_type: integer, description: As in eval.comparison.}
+
+      - name: study_tests
+        description: The same, for the outcomes of studies.
+        columns: *tests

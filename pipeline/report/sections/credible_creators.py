@@ -39,14 +39,14 @@ def against_history(row: Row) -> str | None:
         return f"{name} does no better than history at matching real creators ({figures})."
     high, low = row["preference_ci_high"], row["history_preference_ci_low"]
     if high is None or low is None or high >= low:
-        return f"{name} is nearer than history, but luck could explain it ({figures})."
+        return f"{name} is nearer than history, but chance could explain it ({figures})."
     return f"{name} is nearer to real creators than history ({figures})."
 
 
 def next_genre_finding(rows: Sequence[Row]) -> str:
     unbeaten = [r["predictor"] for r in rows if r["predictor"] != "calibrated" and r["ci_low"] <= 0]
     if unbeaten:
-        return f"calibrated creators do no better than {' or '.join(unbeaten)}, beyond luck."
+        return f"calibrated creators do no better than {' or '.join(unbeaten)}, beyond chance."
     return "calibrated creators beat both simple rules."
 
 

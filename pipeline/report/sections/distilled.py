@@ -1,7 +1,7 @@
 """How near distilled agents are to their teachers."""
 
 from pipeline.report.blocks import Block, Heading, Number, Paragraph, Table
-from pipeline.report.metrics import METRICS, PLAIN
+from pipeline.report.metrics import PLAIN
 from pipeline.report.study import Study
 
 _FIGURES = {
@@ -35,7 +35,7 @@ def distilled(study: Study) -> list[Block]:
 
 
 def _gaps(study: Study) -> Block:
-    if not (gaps := [row for row in study.rows("distillation_gap") if row["metric"] in METRICS]):
+    if not (gaps := study.rows("distillation_gap")):
         return Paragraph(
             "It is not measured: the teacher ran only the seeds that were fitted. Give it more."
         )
@@ -47,9 +47,9 @@ def _gaps(study: Study) -> Block:
         [
             [
                 study.label(row["scenario"]),
-                METRICS[row["metric"]].label,
-                Number(METRICS[row["metric"]].format(row["teacher_mean"])),
-                METRICS[row["metric"]].cell(row, "difference", sign="+"),
+                study.metrics[row["metric"]].label,
+                Number(study.metrics[row["metric"]].format(row["teacher_mean"])),
+                study.metrics[row["metric"]].cell(row, "difference", sign="+"),
                 Number(str(row["seeds"])),
             ]
             for row in gaps

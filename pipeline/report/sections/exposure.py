@@ -78,7 +78,7 @@ def impact(study: Study) -> list[Block]:
     table = Table(
         "who-gains",
         "Creators whose watches rise or fall against the baseline, paired by seed. Those counted "
-        "have a 95% interval that excludes 0. It is not corrected, so luck alone would count "
+        "have a 95% interval that excludes 0. It is not corrected, so chance alone would count "
         "about 1 in 20.",
         ["Scenario", "Creators", "Gain", "Hurt", "Gains most", "By", "Loses most", "By"],
         [[study.label(name), *_tally(rows)] for name, rows in creators.items()],
@@ -100,12 +100,12 @@ def about_creators(rows: Sequence[Row]) -> str:
     """From one scenario's rows of eval.creator_impact."""
     more, fewer = (sum(sign * row["difference"] > 0 for row in rows) for sign in (1, -1))
     text = f"Of {counted(len(rows), 'creator')}, {more} got more watches and {fewer} got fewer"
-    if (beyond_luck := _beyond_luck(rows)) is None:
-        return f"{text}, on one seed, so this may be luck."
-    return f"{text}; the interval excludes 0 for {beyond_luck[0]} and {beyond_luck[1]} of them."
+    if (beyond_chance := _beyond_chance(rows)) is None:
+        return f"{text}, on one seed, so this may be chance."
+    return f"{text}; the interval excludes 0 for {beyond_chance[0]} and {beyond_chance[1]} of them."
 
 
-def _beyond_luck(rows: Sequence[Row]) -> tuple[int, int] | None:
+def _beyond_chance(rows: Sequence[Row]) -> tuple[int, int] | None:
     if any(row["ci_low"] is None for row in rows):
         return None
     return sum(row["ci_low"] > 0 for row in rows), sum(row["ci_high"] < 0 for row in rows)
@@ -113,7 +113,7 @@ def _beyond_luck(rows: Sequence[Row]) -> tuple[int, int] | None:
 
 def _tally(rows: Sequence[Row]) -> list[str | Number]:
     """`rows` go from the greatest loss to the greatest gain."""
-    counts = _beyond_luck(rows) or ("n/a", "n/a")
+    counts = _beyond_chance(rows) or ("n/a", "n/a")
     cells: list[str | Number] = [Number(str(count)) for count in (len(rows), *counts)]
     for row, sign in ((rows[-1], 1), (rows[0], -1)):
         is_so = sign * row["difference"] > 0

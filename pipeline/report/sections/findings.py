@@ -6,13 +6,12 @@ from pipeline.report import charts, sentences
 from pipeline.report.blocks import Block, Charts, Fold, Number, Paragraph, Table, note
 from pipeline.report.comparison import Difference, by_scenario
 from pipeline.report.drawing import Caption
-from pipeline.report.metrics import CREATOR_METRICS, METRICS, VIEWER_METRICS, Metric
+from pipeline.report.metrics import Metric
 from pipeline.report.study import Study
 from pipeline.report.wording import counted, listed
 
 FEW_COMPARISONS = 4  # beyond this, findings are told by metric and not by scenario
 _ROWS_IN_VIEW = 15  # a longer table is folded away
-_SIDES = {"viewers": VIEWER_METRICS, "creators": CREATOR_METRICS}
 _CORRECTED = "established at the 5% level after Holm's correction over all differences"
 
 
@@ -24,12 +23,14 @@ def findings(study: Study) -> list[Block]:
             "finished run of the same seed."
         )
         return [Paragraph(text), *_not_compared(study)]
-    by_metric = {name: [row for row in rows if row.metric == name] for name in METRICS}
+    by_metric = {name: [row for row in rows if row.metric == name] for name in study.metrics}
     if len(compared) <= FEW_COMPARISONS:
         told = [_about(study, own) for own in compared.values()]
     else:
         told = [
-            Paragraph(sentences.about_metric(own, study.label), lead=f"{METRICS[name].label}.")
+            Paragraph(
+                sentences.about_metric(own, study.label), lead=f"{study.metrics[name].label}."
+            )
             for name, own in by_metric.items()
             if own
         ]
@@ -54,11 +55,9 @@ def findings(study: Study) -> list[Block]:
 def comparison(study: Study) -> list[Block]:
     compared = by_scenario(study.differences)
     blocks: list[Block] = []
-    is_measured = any(metric == "viewer_retention" for _, metric in study.levels)
-    sides = {
-        side: {k: m for k, m in metrics.items() if is_measured or k != "viewer_retention"}
-        for side, metrics in _SIDES.items()
-    }
+    sides: dict[str, dict[str, Metric]] = {}
+    for name, metric in study.metrics.items():
+        sides.setdefault(metric.side, {})[name] = metric
     if compared:
         tables = {side: _differences(study, side, metrics) for side, metrics in sides.items()}
         is_long = len(compared) > _ROWS_IN_VIEW
@@ -106,7 +105,7 @@ def _about(study: Study, rows: list[Difference]) -> Paragraph:
 def _chart(study: Study, rows: list[Difference]) -> str:
     metric, baselines = rows[0].unit, list(dict.fromkeys(row.baseline for row in rows))
     # Counts are drawn in per cent, so that scenarios of different sizes fit one axis.
-    is_relative = metric.is_count and all(row.baseline_mean for row in rows)
+    is_relative = metric.unit == "count" and all(row.baseline_mean for row in rows)
     values = []
     for row in rows:
         unit = row.baseline_mean if is_relative else 1

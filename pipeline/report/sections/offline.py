@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from pipeline.report.blocks import Block, Fold, Number, Paragraph, Row, Table
-from pipeline.report.metrics import FINE, METRICS
+from pipeline.report.metrics import FINE
 from pipeline.report.study import Study
 from pipeline.report.wording import counted, listed
 
@@ -68,7 +68,9 @@ def _about(study: Study, names: list[str], scores: Mapping[tuple[str, str], Row]
             if row.metric == metric
         }
         if len(contenders) > 1:
-            sentences.append(disagreements(contenders, METRICS[metric].in_sentence, established))
+            sentences.append(
+                disagreements(contenders, study.metrics[metric].in_sentence, established)
+            )
     scored = [name for name in names if (name, "ndcg") in scores]
     order = sorted(scored, key=lambda name: -scores[name, "ndcg"]["value"])
     lead = f"Offline, by NDCG: {', then '.join(map(study.label, order))}."
@@ -107,7 +109,7 @@ def _table(study: Study, shown: Sequence[Row], scores: Mapping[tuple[str, str], 
             study.label(row["scenario"]),
             row["ranker"],
             *(FINE.cell(scores.get((row["scenario"], m)), "value") for m in ("recall", "ndcg")),
-            *(METRICS[m].cell(study.levels.get((row["scenario"], m)), "mean") for m in _LONG_TERM),
+            *(study.level(row["scenario"], metric) for metric in _LONG_TERM),
         ]
         for row in shown
     ]
@@ -116,7 +118,7 @@ def _table(study: Study, shown: Sequence[Row], scores: Mapping[tuple[str, str], 
         f"Each ranker alone on the held-out interactions of {counted(any_score['users'], 'user')}, "
         "beside its scenario's long run. ± is half of the 95% interval, over users or seeds.",
         ["Scenario", "Ranker", f"Recall@{any_score['k']}", f"NDCG@{any_score['k']}"]
-        + [METRICS[metric].label for metric in _LONG_TERM],
+        + [study.metrics[metric].label for metric in _LONG_TERM],
         rows,
         [row["scenario"] for row in shown],
     )

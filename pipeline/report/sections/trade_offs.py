@@ -6,7 +6,6 @@ from typing import NamedTuple
 from pipeline.report.blocks import Block, Charts, folded, note
 from pipeline.report.drawing import MORE_COLOURS, Caption
 from pipeline.report.grouping import Sweep, size_of
-from pipeline.report.metrics import METRICS
 from pipeline.report.study import Study
 from pipeline.report.trade_off_chart import Point, trade_off
 
@@ -74,7 +73,7 @@ def _pair(
             and (y := study.levels.get((scenario, "user_welfare")))
         ]
         if points:
-            title = f"Watches against {METRICS[metric].in_sentence}"
+            title = f"Watches against {study.metrics[metric].in_sentence}"
             drawn[f"trade-off-{name}-{metric}"] = trade_off(
                 points, Caption(title, [subtitle, study.chart_note]), x=axis, y="Watches", knob=knob
             )

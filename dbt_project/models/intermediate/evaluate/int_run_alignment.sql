@@ -1,7 +1,7 @@
 with real_items as (
-    select run_id, creator_id, genre, distance
+    select run_id, creator_id, reference.genre, distance
     from {{ source('sim', 'cohort') }}
-    inner join {{ ref('int_reference_items') }} using (creator_id)
+    inner join {{ ref('int_reference_items') }} as reference using (creator_id)
     semi join {{ ref('stg_runs') }} using (run_id)
 ),
 

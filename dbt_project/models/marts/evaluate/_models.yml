@@ -15,7 +15,7 @@ models:
         description: The run's seed, from 0.
       - name: metric
         data_type: varchar
-        description: user_welfare (watches), click_rate (watches per impression), relevance_lost (the share of the ranker's own slates' relevance that re-ranking gave up), creator_retention (creators at the end over those at the end of the warm-up), viewer_retention (the same for viewers; only if they can leave in some current run), exposure_gini (over the whole cohort), exposure_merit_gini (of exposures over merit, which is real interactions per item times rate), worst_off_exposure (the share of exposures that the least-exposed fifth of the cohort gets), genre_diversity (mean over viewers of the entropy of genres shown, bits) or supply_diversity (entropy of genres made, bits).
+        description: As in eval.metrics, which says what each means.
       - name: value
         data_type: double
         description: The metric; null where it is undefined, such as a click rate with no impressions.
@@ -74,13 +74,82 @@ models:
         description: Of the two-sided paired t test, or of the sign test if every seed gives the same difference; 1 if the difference is 0, and null with one seed.
       - name: p_adjusted
         data_type: double
-        description: The p-value after Holm's correction over all the rows of this table that have one.
+        description: The p-value after Holm's correction over the built-in metrics of all scenarios that share this baseline. A metric of your own, or one that is there only for another scenario or for [decision], is corrected by itself over those scenarios.
       - name: is_established
         data_type: boolean
         description: Whether p_adjusted is at most 0.05. The interval is not corrected, so it can exclude 0 while this is false.
       - name: seeds_to_settle
         data_type: integer
-        description: The seeds, in all, that would establish an open difference if its size and spread stayed as they are, up to 1,000,000. Null if it is established, is 0, or rests on one seed.
+        description: The seeds, in all, that would establish an open difference if its size and spread stayed as they are, up to 1,000,000. Null if it is established, is 0, or rests on one seed. It swings widely between draws; eval.decision has a steadier figure.
+
+  - name: periods
+    description: One row per current run and period over which the metrics are measured.
+    columns:
+      - name: run_id
+        data_type: varchar
+        description: The run, as in sim.runs.
+      - name: period
+        data_type: varchar
+        description: all (every step after the warm-up), first (the first 14 of those), end (the last 14) or middle (those between). In a run too short for that, middle and end halve what first leaves, and an empty period has no row.
+      - name: first_step
+        data_type: integer
+        description: Its first step.
+      - name: last_step
+        data_type: integer
+        description: Its last step.
+
+  - name: period_values
+    description: One row per current run, period and metric.
+    columns:
+      - name: run_id
+        data_type: varchar
+        description: The run, as in sim.runs.
+      - name: scenario
+        data_type: varchar
+        description: The scenario's name in the settings.
+      - name: seed
+        data_type: integer
+        description: The run's seed, from 0.
+      - name: period
+        data_type: varchar
+        description: As in eval.periods.
+      - name: metric
+        data_type: varchar
+        description: As in eval.metrics.
+      - name: value
+        data_type: double
+        description: The metric over that period; null where it is undefined. Retention counts from the end of the warm-up to the period's last step.
+
+  - name: period_comparison
+    description: One row per scenario, metric and period, against the scenario's baseline, paired by seed. It shows a short gain beside a long loss. The intervals are not corrected for their number.
+    columns:
+      - name: scenario
+        data_type: varchar
+        description: The scenario's name in the settings.
+      - name: baseline
+        data_type: varchar
+        description: The scenario that it is compared with.
+      - name: metric
+        data_type: varchar
+        description: As in eval.metrics.
+      - name: period
+        data_type: varchar
+        description: As in eval.periods.
+      - name: difference
+        data_type: double
+        description: Mean over seeds of the scenario's value minus the baseline's.
+      - name: ci_low
+        data_type: double
+        description: Lower end of the 95% t interval over seeds; null with one seed.
+      - name: ci_high
+        data_type: double
+        description: Upper end of that interval.
+      - name: seeds
+        data_type: integer
+        description: Seeds that the figure rests on.
+      - name: baseline_mean
+        data_type: double
+        description: The baseline's mean in that period, on the same seeds.
 
   - name: step_metrics
     description: One row per scenario, step and per-step metric, over seeds.
@@ -93,7 +162,7 @@ models:
         description: The step, from 1.
       - name: metric
         data_type: varchar
-        description: watches, click_rate, creators_remaining, viewers_remaining or pool_size, as in sim.steps.
+        description: watches, click_rate, creators_remaining, viewers_remaining or pool_size, as in sim.steps; in the fitted world also uploads.
       - name: mean
         data_type: double
         description: Mean over seeds.
@@ -136,7 +205,7 @@ models:
         description: The step at which it left for good; null if it stayed.
 
   - name: creator_impact
-    description: One row per scenario and creator that is also in the baseline's cohort, on who gains and who is hurt after the warm-up, paired by seed. The intervals are not corrected for their number.
+    description: One row per scenario and real creator that is also in the baseline's cohort, on who gains and who is hurt after the warm-up, paired by seed. The intervals are not corrected for their number.
     columns:
       - name: scenario
         data_type: varchar
@@ -173,7 +242,7 @@ models:
         description: The share of seeds on which it left in the scenario minus that in the baseline.
       - name: size
         data_type: varchar
-        description: small, middle or large, its third of the compared creators by real interactions in the sample.
+        description: small, middle or large, its third of the compared creators by real interactions in the sample. In the fitted world it is by real reward, and one with no upload in the last year is dormant.
       - name: genre
         data_type: varchar
         description: The commonest genre among its real items.
@@ -192,10 +261,50 @@ models:
         description: size or genre.
       - name: label
         data_type: varchar
-        description: The size or genre, as in eval.creator_impact.
+        description: The size or genre, as in eval.creator_impact. Newcomers have the size new.
       - name: creators
         data_type: integer
-        description: Creators in the group.
+        description: Creators in the group, on an average seed.
+      - name: difference
+        data_type: double
+        description: Mean over seeds of the group's watches per creator in the scenario minus those in the baseline.
+      - name: ci_low
+        data_type: double
+        description: Lower end of the 95% t interval over seeds; null with one seed.
+      - name: ci_high
+        data_type: double
+        description: Upper end of that interval.
+      - name: seeds
+        data_type: integer
+        description: Seeds that the figure rests on.
+      - name: baseline_mean
+        data_type: double
+        description: Its watches per creator in the baseline on the same seeds.
+      - name: exposure_difference
+        data_type: double
+        description: The same difference in exposures.
+      - name: leaving_difference
+        data_type: double
+        description: The same difference in the share of its creators that left.
+
+  - name: tenure_impact
+    description: The same as eval.group_impact, by how long creators had been uploading when the run began.
+    columns:
+      - name: scenario
+        data_type: varchar
+        description: The scenario's name in the settings.
+      - name: baseline
+        data_type: varchar
+        description: The scenario that it is compared with.
+      - name: grouped_by
+        data_type: varchar
+        description: Always tenure.
+      - name: label
+        data_type: varchar
+        description: new, under 1 year, 1 to 3 years, over 3 years, or unknown where the data has no dates.
+      - name: creators
+        data_type: integer
+        description: Creators in the group, on an average seed.
       - name: difference
         data_type: double
         description: Mean over seeds of the group's watches per creator in the scenario minus those in the baseline.

@@ -11,8 +11,35 @@ unit_tests:
           good,finished,true
           old,finished,false
           broken,failed,true
+      - input: source('sim', 'run_settings')
+        rows: [{run_id: good, key: simulation.world, value: fitted}]
+      - input: source('sim', 'steps')
+        rows: [{run_id: good}, {run_id: old, viewers_remaining: 3}]
     expect:
-      rows: [{run_id: good}]
+      rows: [{run_id: good, is_fitted: true, viewers_can_leave: false}]
+
+  - name: periods_are_two_weeks_at_each_end_as_far_as_the_run_allows
+    model: periods
+    given:
+      - input: ref('stg_runs')
+        rows:
+          - {run_id: long, warmup_steps: 10, steps: 110}
+          - {run_id: short, warmup_steps: 0, steps: 19}
+          - {run_id: tiny, warmup_steps: 4, steps: 6}
+    expect:
+      format: csv
+      rows: |
+        run_id,period,first_step,last_step
+        long,all,11,110
+        long,first,11,24
+        long,middle,25,96
+        long,end,97,110
+        short,all,1,19
+        short,first,1,14
+        short,middle,15,16
+        short,end,17,19
+        tiny,all,5,6
+        tiny,first,5,6
 
   - name: the_warm_up_is_not_measured_and_a_leave_is_no_watch
     model: int_item_steps
@@ -56,34 +83,6 @@ unit_tests:
         a,1,2,1,
         b,0,0,0,15
 
-  - name: diversity_is_entropy_in_bits
-    description: >-
-      One viewer sees shares of 1/2, 1/4 and 1/4 (1.5 bits) and the other a single genre (0 bits).
-      After the warm-up, two genres are made equally (1 bit).
-    model: int_run_diversity
-    given:
-      - input: ref('stg_runs')
-        rows: [{run_id: r, warmup_steps: 1}]
-      - input: source('sim', 'impressions')
-        format: csv
-        rows: |
-          run_id,step,viewer_id,item_id
-          r,3,wide,m
-          r,3,wide,m
-          r,3,wide,c
-          r,2,wide,s
-          r,2,narrow,m
-          r,1,narrow,s
-      - input: source('sim', 'items')
-        format: csv
-        rows: |
-          run_id,item_id,step,genre
-          r,s,1,Sports
-          r,m,2,Music
-          r,c,3,Comedy
-    expect:
-      rows: [{run_id: r, genre_diversity: 0.75, supply_diversity: 1}]
-
   - name: a_real_creator_has_its_commonest_genre_and_its_interactions_per_item
     model: int_real_creators
     given:
@@ -116,93 +115,14 @@ unit_tests:
         select 'r' as run_id, 's' as scenario, 0 as seed, range / 50 as creator_share,
         if(range <= 25, range, 25 + 3 * (range - 25)) / 100 as value from range(51)
 
-  - name: fairness_by_hand
-    description: >-
-      Over exposures 0, 0, 0, 4 and 12, the gaps between pairs sum to 56, so the Gini is
-      56 / (5 x 16). Creator e has no merit; the rest have 2, 2, 0 and 0 exposures per merit, and
-      a Gini of 8 / (4 x 4).
-    model: int_run_fairness
-    given:
-      - input: ref('creator_outcomes')
-        format: csv
-        rows: |
-          run_id,creator_id,exposures
-          r,a,12
-          r,b,4
-          r,c,0
-          r,d,0
-          r,e,0
-      - input: source('sim', 'cohort')
-        format: csv
-        rows: |
-          run_id,creator_id,rate
-          r,a,1
-          r,b,0.25
-          r,c,1
-          r,d,1
-          r,e,1
-      - input: ref('int_real_creators')
-        format: csv
-        rows: |
-          creator_id,interactions_per_item
-          a,6
-          b,8
-          c,1
-          d,1
-          e,0
-      - input: ref('int_run_lorenz')
-        rows: [{run_id: r, creator_share: 0.2, value: 0}, {run_id: r, creator_share: 0.8, value: 0.25}]
-    expect:
-      rows: [{exposure_gini: 0.7, exposure_merit_gini: 0.5, worst_off_exposure: 0}]
-
-  - name: long_term_metrics_by_hand
-    description: >-
-      Four creators outlast the warm-up and three of them the run. After it, the slates served
-      are worth 6 of 8.
-    model: long_term
-    given:
-      - input: ref('stg_runs')
-        rows: [{run_id: r, warmup_steps: 20}]
-      - input: ref('int_run_diversity')
-        rows: [{run_id: r, genre_diversity: 0.75}]
-      - input: ref('int_run_fairness')
-        rows: [{run_id: r, exposure_gini: 0.7, exposure_merit_gini: 0.5, worst_off_exposure: 0}]
-      - input: source('sim', 'steps')
-        format: csv
-        rows: |
-          run_id,step,slate_relevance,best_relevance
-          r,20,9,9
-          r,21,1,2
-          r,22,5,6
-      - input: ref('creator_outcomes')
-        format: csv
-        rows: |
-          run_id,creator_id,exposures,watches,left_at_step
-          r,a,12,3,
-          r,b,4,1,
-          r,c,0,0,
-          r,d,0,0,21
-          r,e,0,0,20
-    expect:
-      format: csv
-      rows: |
-        metric,value
-        user_welfare,4
-        click_rate,0.25
-        relevance_lost,0.25
-        creator_retention,0.75
-        exposure_gini,0.7
-        exposure_merit_gini,0.5
-        worst_off_exposure,0
-        genre_diversity,0.75
-        supply_diversity,
-
   - name: a_comparison_pairs_seeds
     description: >-
       The differences 1 and 5 have a mean of 3 and a standard error of 2; the critical value is
       taken as 10. Seed 2 has no partner, and one seed gives no interval.
-    model: int_tested_differences
+    model: comparison
     given:
+      - input: source('inputs', 'metric_tests')
+        rows: [{scenario: new, metric: m}, {scenario: once, metric: m}]
       - input: source('inputs', 'student_t')
         rows: [{degrees_of_freedom: 1, critical: 10}, {degrees_of_freedom: 2, critical: 99}]
       - input: source('sim', 'scenarios')
@@ -220,69 +140,17 @@ unit_tests:
     expect:
       format: csv
       rows: |
-        scenario,partner,mean,ci_low,ci_high,seeds,partner_mean
+        scenario,baseline,difference,ci_low,ci_high,seeds,baseline_mean
         new,old,3,-17,23,2,150
         once,new,-5,,,1,205
-
-  - name: equal_differences_get_the_sign_test_and_holm_steps_down
-    description: >-
-      Eight equal differences have p = 2 / 2^8, and four have 2 / 2^4. Four rows are tested, so
-      the factors are 4, then 3 for both of the tie. One seed is not tested.
-    model: int_tested_differences
-    given:
-      - input: source('inputs', 'student_t')
-        rows: [{degrees_of_freedom: 1, critical: 10}]
-      - input: source('sim', 'scenarios')
-        rows: [{scenario: old}, {scenario: new, baseline: old}]
-      - input: ref('long_term')
-        format: sql
-        rows: >-
-          select scenario, range::integer as seed, metric, (range + if(scenario = 'new', gain, 0))::double as value
-          from (values ('eight', 8, 1), ('four', 4, 1), ('tie', 4, -5), ('same', 8, 0), ('once', 1, 9)) as m (metric, seeds, gain),
-          (values ('old'), ('new')) as s (scenario), range(8) where range < seeds
-    expect:
-      format: csv
-      rows: |
-        metric,p_value,p_adjusted,is_established
-        eight,0.0078125,0.03125,true
-        four,0.125,0.375,false
-        tie,0.125,0.375,false
-        same,1,1,false
-        once,,,false
-
-  - name: an_open_difference_says_how_many_seeds_would_settle_it
-    description: >-
-      Five tested rows are open, so the bar is 0.01. A mean of one standard deviation has t = 3.16
-      on 10 seeds, short of the 3.25 in the tables, and 3.32 on 11, above 3.17. Equal differences
-      need 2 / 2^8.
-    model: comparison
-    given:
-      - input: ref('int_tested_differences')
-        format: csv
-        rows: |
-          scenario,metric,seeds,effect,p_value,is_established
-          s,settled,3,99,0.0001,true
-          s,open,3,1,0.2,false
-          s,equal,3,infinity,0.25,false
-          s,tiny,3,0.000001,1,false
-          s,same,3,0,1,false
-          s,cancels,3,0,1,false
-          s,once,1,,,false
-    expect:
-      format: csv
-      rows: |
-        metric,seeds_to_settle
-        settled,
-        open,11
-        equal,8
-        tiny,1000000
-        same,
-        cancels,
-        once,
 
   - name: creators_are_paired_only_where_both_cohorts_have_them
     model: int_creator_differences
     given:
+      - {input: "source('sim', 'cohort')", rows: []}
+      - {input: "source('inputs', 'sample_settings')", rows: [{seed: 0}]}
+      - input: source('clean', 'videos')
+        rows: [{channel_id: a, published_at: "2020-01-01"}, {channel_id: b, published_at: "2022-01-01"}]
       - input: source('sim', 'scenarios')
         rows: [{scenario: old}, {scenario: new, baseline: old}]
       - input: ref('int_real_creators')
@@ -308,10 +176,39 @@ unit_tests:
     expect:
       format: csv
       rows: |
-        creator_id,baseline_watches,watches,exposures,departures,size
-        a,5,-3,-4,1,large
-        b,0,1,7,-1,small
-        c,2,0,0,0,middle
+        creator_id,baseline_watches,watches,exposures,departures,size,tenure
+        a,5,-3,-4,1,large,1 to 3 years
+        b,0,1,7,-1,small,under 1 year
+        c,2,0,0,0,middle,unknown
+
+  - name: a_fitted_cohort_is_grouped_by_its_own_traits
+    model: int_creator_differences
+    given:
+      - {input: "source('sim', 'scenarios')", rows: [{scenario: new, baseline: old}]}
+      - {input: "source('inputs', 'sample_settings')", rows: [{seed: 0}]}
+      - {input: "source('clean', 'videos')", rows: []}
+      - {input: "ref('int_real_creators')", rows: []}
+      - input: source('sim', 'cohort')
+        format: csv
+        rows: |
+          run_id,creator_id,rate,joined_at_step,tenure_days,real_uploads,real_reward,genre
+          new,a,0.1,0,2000,9,5,Music
+          new,b,0.1,0,30,1,,Music
+          new,c,0,0,400,1,99,Comedy
+          new,d,0.1,7,0,0,,Comedy
+      - input: ref('creator_outcomes')
+        format: sql
+        rows: >-
+          select s as run_id, s as scenario, 0 as seed, c as creator_id, 1 as exposures, 1 as watches,
+          null::integer as left_at_step from unnest(['old', 'new']) as t (s), unnest(['a', 'b', 'c', 'd']) as u (c)
+    expect:
+      format: csv
+      rows: |
+        creator_id,size,tenure,genre
+        a,middle,over 3 years,Music
+        b,small,under 1 year,Music
+        c,dormant,1 to 3 years,Comedy
+        d,new,new,Comedy
 
   - name: a_creators_impact_is_its_mean_difference
     description: The differences 1 and 5 have a standard error of 2; the critical value is taken as 10.
@@ -321,6 +218,7 @@ unit_tests:
         rows: [{degrees_of_freedom: 1, critical: 10}]
       - input: ref('creators')
         rows: [{creator_id: a, title: Alpha}]
+      - {input: "source('clean', 'channels')", rows: []}
       - input: ref('int_creator_differences')
         format: csv
         rows: |

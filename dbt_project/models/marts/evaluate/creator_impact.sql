@@ -1,5 +1,6 @@
+-- A newcomer is someone else on each seed.
 with by_seed as (
-    select *, watches as value from {{ ref('int_creator_differences') }}
+    select *, watches as value from {{ ref('int_creator_differences') }} where size is distinct from 'new'
 ),
 
 watches as ({{ mean_over_seeds('by_seed', 'scenario, baseline, creator_id, size, genre') }}),
@@ -19,7 +20,7 @@ select
     scenario,
     baseline,
     creator_id,
-    creators.title,
+    coalesce(creators.title, channels.title) as title,
     mean as difference,
     ci_low,
     ci_high,
@@ -32,4 +33,5 @@ select
 from watches
 inner join others using (scenario, creator_id)
 left join {{ ref('creators') }} as creators using (creator_id)
+left join {{ source('clean', 'channels') }} as channels on channels.channel_id = creator_id
 order by scenario, creator_id

@@ -15,6 +15,7 @@ select
     p_value,
     p_adjusted,
     is_established
-from ({{ tested_differences('outcomes', source('sim', 'scenarios')) }}) as tested
+from ({{ paired_differences('outcomes', baselines(source('sim', 'scenarios'))) }}) as tested
+inner join {{ source('inputs', 'study_tests') }} using (scenario, metric)
 inner join {{ source('sim', 'scenarios') }} using (scenario)
 order by study, scenario, metric

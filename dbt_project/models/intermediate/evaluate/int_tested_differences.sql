@@ -1,1 +1,0 @@
-{{ tested_differences(ref('long_term'), source('sim', 'scenarios')) }}

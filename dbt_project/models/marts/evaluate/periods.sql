@@ -1,0 +1,21 @@
+-- A short run keeps its first two weeks, and halves what is left.
+with marks as (
+    select
+        run_id,
+        warmup_steps,
+        steps,
+        least(warmup_steps + 14, steps) as first_ends,
+        steps - least(14, (steps - first_ends + 1) // 2) as middle_ends
+    from {{ ref('stg_runs') }}
+),
+
+periods as (
+    select
+        run_id,
+        unnest(['all', 'first', 'middle', 'end']) as period,
+        unnest([warmup_steps, warmup_steps, first_ends, middle_ends]) + 1 as first_step,
+        unnest([steps, first_ends, middle_ends, steps]) as last_step
+    from marks
+)
+
+select * from periods where first_step <= last_step order by run_id, first_step, period

@@ -1,0 +1,1 @@
+{{ impact_by_group(ref('int_creator_differences'), 'tenure') }}

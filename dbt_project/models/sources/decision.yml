@@ -1,0 +1,157 @@
+version: 2
+
+sources:
+  - name: decision
+    schema: eval
+    config:
+      meta: {stage: evaluate, reads: [eval.long_term]}
+    tables:
+      - name: metrics
+        config:
+          meta: {reads: [sim.runs]}
+        description: One row per metric in eval.long_term, built in or your own.
+        columns:
+          - name: metric
+            data_type: varchar
+            description: Its name, as [decision] and the other tables give it.
+          - name: label
+            data_type: varchar
+            description: Its name in words.
+          - name: meaning
+            data_type: varchar
+            description: What it measures.
+          - name: side
+            data_type: varchar
+            description: viewers, creators, or own for one from your metrics/ folder.
+          - name: unit
+            data_type: varchar
+            description: count, share, bits, hours or number.
+          - name: direction
+            data_type: varchar
+            description: higher or lower, whichever is better.
+          - name: low
+            data_type: double
+            description: The lowest value that the gate lets through, if any.
+          - name: high
+            data_type: double
+            description: The highest.
+          - name: position
+            data_type: integer
+            description: Its place in the report, from 1.
+
+      - name: decision
+        description: One row per scenario with a baseline, saying whether to ship it by the rule in [decision].
+        columns:
+          - name: scenario
+            data_type: varchar
+            description: The scenario's name in the settings.
+          - name: baseline
+            data_type: varchar
+            description: The scenario that it is compared with.
+          - name: verdict
+            data_type: varchar
+            description: ship if the primary metric is shown to be better and every guardrail to be within its margin; hold if the primary is shown to be worse, or a guardrail past its margin; otherwise open.
+          - name: reason
+            data_type: varchar
+            description: Why, in words; for an open verdict, also what would settle it.
+          - name: primary_metric
+            data_type: varchar
+            description: As in eval.metrics.
+          - name: change
+            data_type: double
+            description: The primary's difference from the baseline, over the baseline's mean; null if that is 0.
+          - name: ci_low
+            data_type: double
+            description: Lower end of its uncorrected 95% t interval, paired by seed; null with one seed.
+          - name: ci_high
+            data_type: double
+            description: Upper end of that interval.
+          - name: p_adjusted
+            data_type: double
+            description: The primary's p-value, after Holm's correction over the candidates that share this baseline.
+          - name: seeds
+            data_type: integer
+            description: Seeds that the figure rests on.
+          - name: seeds_to_settle
+            data_type: integer
+            description: For an open verdict, the seeds in all that are more likely than not to settle it. Null if seeds would not, or one seed gives nothing to go on.
+          - name: turns_on
+            data_type: varchar
+            description: For an open verdict, the assumption whose range holds both a pass and a fail, if one is found.
+          - name: used_defaults
+            data_type: boolean
+            description: Whether [decision] left the primary or the guardrails unset.
+
+      - name: decision_metrics
+        description: One row per scenario in eval.decision and metric that its verdict rests on.
+        columns:
+          - name: scenario
+            data_type: varchar
+            description: The scenario's name in the settings.
+          - name: metric
+            data_type: varchar
+            description: As in eval.metrics.
+          - name: role
+            data_type: varchar
+            description: primary or guardrail.
+          - name: margin
+            data_type: double
+            description: A guardrail's worst relative change allowed.
+          - name: outcome
+            data_type: varchar
+            description: pass, fail or open.
+          - name: baseline_mean
+            data_type: double
+            description: The baseline's mean over the seeds that both have.
+          - name: mean
+            data_type: double
+            description: The scenario's.
+          - name: change
+            data_type: double
+            description: Their difference over the baseline's mean; null if that is 0.
+          - name: ci_low
+            data_type: double
+            description: Lower end of its uncorrected 95% t interval, paired by seed; null with one seed.
+          - name: ci_high
+            data_type: double
+            description: Upper end of that interval.
+          - name: seeds
+            data_type: integer
+            description: Seeds that the figure rests on.
+
+      - name: sweep_choice
+        description: One row per sweep and baseline, with the best value that is within the guardrails. It is chosen on the first half of the seeds and judged on the rest alone, so that the choice does not flatter its figure.
+        columns:
+          - name: sweep
+            data_type: varchar
+            description: As in sim.sweeps.
+          - name: baseline
+            data_type: varchar
+            description: The scenario that it is compared with.
+          - name: scenario
+            data_type: varchar
+            description: The one chosen; null if none is within the guardrails.
+          - name: verdict
+            data_type: varchar
+            description: As in eval.decision, on the fresh seeds.
+          - name: reason
+            data_type: varchar
+            description: Why, in words.
+          - name: change
+            data_type: double
+            description: The primary's relative change on the fresh seeds.
+          - name: ci_low
+            data_type: double
+            description: Lower end of its uncorrected 95% t interval, paired by seed; null with one seed.
+          - name: ci_high
+            data_type: double
+            description: Upper end of that interval.
+          - name: candidates
+            data_type: integer
+            description: Scenarios that it was chosen among.
+          - name: choosing_seeds
+            data_type: integer
+            description: Seeds that chose it.
+          - name: fresh_seeds
+            data_type: integer
+            description: Seeds that judged it.

@@ -1,0 +1,105 @@
+"""The order of an evaluation: dbt, then metrics and tests in Python, then dbt again."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from scipy import stats
+
+from pipeline.evaluation.catalogue import Metric, all_metrics, built_in_metrics
+from pipeline.evaluation.decision import Candidate, decide, metric_rows
+from pipeline.evaluation.measuring import LONG_TERM, measure_built_in, measure_own
+from pipeline.evaluation.pairs import LEVEL, Pair, load_pairs
+from pipeline.evaluation.rule import Rule
+from pipeline.evaluation.significance import store_tests
+from pipeline.evaluation.sweep_choice import choose_in_sweeps
+from pipeline.project_files import read_sql
+from pipeline.settings.model import Settings
+from pipeline.storage.database import Connection, connect, records, replace_table
+from pipeline.storage.dbt import run_dbt
+from pipeline.storage.tables import store_rows
+
+# A model that reads a metric or a test, however indirectly, waits for the second run of dbt.
+_AFTER_PYTHON = [f"source:inputs.{n}+" for n in ("metric_values", "metric_tests", "study_tests")]
+_STUDY_OUTCOMES = "from private.int_study_values where step is null"
+
+
+def build_tables(
+    database: Path, settings: Settings, beside: Path, models: Sequence[str] = ("tag:evaluate",)
+) -> None:
+    """The verdicts, and the dbt `models`, from the sim tables. `beside` may hold metrics/."""
+    metrics = all_metrics(beside, settings.decision)
+    has_studies = any(scenario.study for scenario in settings.scenarios.values())
+    has_studies &= "tag:evaluate" in models
+    left_out = [] if has_studies else ["tag:studies"]  # even empty, each takes time
+    with connect(database) as connection:
+        store_t_quantiles(connection, max(s.simulation.seeds for s in settings.scenarios.values()))
+        evaluation = pa.Table.from_pylist([settings.evaluation.model_dump()])
+        replace_table(connection, "inputs.evaluation_settings", evaluation)
+    run_dbt(database, "run", "--select", *models, "--exclude", *_AFTER_PYTHON, *left_out)
+    with connect(database) as connection:
+        measured = measure_built_in(connection, metrics, settings.decision.named)
+    if own := [metric.own for metric in measured if metric.own]:
+        measure_own(database, own)
+    with connect(database) as connection:
+        pairs = load_pairs(connection, LONG_TERM)
+        _store_metric_tests(connection, pairs, metrics)
+        _store_verdicts(connection, pairs, Rule(settings.decision, metrics))
+        if has_studies:
+            store_study_tests(connection)
+    later = [f"{model},{waiting}" for model in models for waiting in _AFTER_PYTHON]
+    run_dbt(database, "run", "--select", *later, *(["--exclude", *left_out] if left_out else []))
+
+
+def metrics_of_one_run(database: Path) -> dict[str, float | None]:
+    """The built-in ones, where the sim tables hold a single run."""
+    run_dbt(database, "run", "--select", "+long_term,tag:evaluate", "--exclude", *_AFTER_PYTHON)
+    with connect(database) as connection:
+        measure_built_in(connection, built_in_metrics())
+        rows = records(connection, f"{LONG_TERM} order by metric")
+    return {row["metric"]: row["value"] for row in rows}
+
+
+def store_t_quantiles(connection: Connection, most_seeds: int) -> None:
+    degrees = np.arange(1, most_seeds + 1)
+    quantiles = {"degrees_of_freedom": degrees, "critical": stats.t.ppf(1 - LEVEL / 2, degrees)}
+    replace_table(connection, "inputs.student_t", pa.table(quantiles))
+
+
+def store_study_tests(connection: Connection) -> None:
+    store_tests(connection, "inputs.study_tests", load_pairs(connection, _STUDY_OUTCOMES))
+
+
+def _store_metric_tests(
+    connection: Connection, pairs: Sequence[Pair], metrics: Mapping[str, Metric]
+) -> None:
+    runs = {run["scenario"]: run for run in records(connection, "from private.stg_runs")}
+
+    def stands_alone(pair: Pair) -> bool:
+        """So that adding a metric, or a scenario that brings one, changes no other's test."""
+        metric, sides = metrics[pair.metric], (pair.scenario, pair.baseline)
+        if metric.only_if:
+            return not any(runs[side][metric.only_if] for side in sides)
+        return metric.own is not None
+
+    store_tests(connection, "inputs.metric_tests", pairs, stands_alone)
+
+
+def _store_verdicts(connection: Connection, pairs: Sequence[Pair], rule: Rule) -> None:
+    by_scenario: dict[str, dict[str, Pair]] = defaultdict(dict)
+    for pair in pairs:
+        by_scenario[pair.scenario][pair.metric] = pair
+    draws: dict[str, dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
+    for row in records(connection, read_sql("evaluation/draws")):
+        draws[row["scenario"]][row["parameter"]][row["seed"]] = row["value"]
+    candidates = [
+        Candidate(**row, pairs=by_scenario[row["scenario"]], draws=draws[row["scenario"]])
+        for row in records(connection, read_sql("evaluation/candidates"))
+    ]
+    decided = list(decide(candidates, rule))
+    store_rows(connection, "eval.decision", [row for row, _ in decided])
+    by_metric = [one for row, found in decided for one in metric_rows(row["scenario"], found)]
+    store_rows(connection, "eval.decision_metrics", by_metric)
+    store_rows(connection, "eval.sweep_choice", list(choose_in_sweeps(candidates, rule)))

@@ -1,0 +1,89 @@
+"""Every metric's declaration: the built-in ones in sql/metrics/, and the user's own."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from pipeline.core.options import suggest
+from pipeline.errors import InputError
+from pipeline.evaluation.own_sql import OwnQuery, own_queries
+from pipeline.project_files import SQL
+from pipeline.settings.decision import DecisionSettings
+
+BUILT_IN = SQL / "metrics"
+
+_UNITS = ("count", "share", "bits", "hours", "number")
+_DIRECTIONS = {
+    "higher": ("higher", "high", "up", "more", "increase", "max", "maximise", "maximize"),
+    "lower": ("lower", "low", "down", "less", "fewer", "decrease", "min", "minimise", "minimize"),
+}
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    meaning: str
+    side: str
+    unit: str
+    direction: str
+    range: tuple[float | str | None, float | str | None] = (None, None)
+    only_if: str | None = None
+    own: OwnQuery | None = None
+
+    @property
+    def sign(self) -> int:
+        """Of a change for the better."""
+        return 1 if self.direction == "higher" else -1
+
+    @property
+    def sql(self) -> str:
+        return (BUILT_IN / f"{self.name}.sql").read_text(encoding="utf-8")
+
+
+def built_in_metrics() -> dict[str, Metric]:
+    declared = yaml.safe_load((BUILT_IN / "_metrics.yml").read_text(encoding="utf-8"))
+    return {name: Metric(name, **entry) for name, entry in declared.items()}
+
+
+def all_metrics(beside: Path, decision: DecisionSettings) -> dict[str, Metric]:
+    """Those of `beside`/metrics/ come last. It refuses a [decision] that names any other."""
+    metrics = built_in_metrics()
+    for query in own_queries(beside, "metrics"):
+        if query.name in metrics:
+            raise InputError(f"{query.file}: there is already a metric of that name. Rename it.")
+        metrics[query.name] = _own_metric(query, (decision.guardrails or {}).get(query.name, 0))
+    for name in decision.named:
+        if name not in metrics:
+            labels = {metric.label.lower(): key for key, metric in metrics.items()}
+            meant = labels.get(name.lower().replace("_", " "), name)
+            raise InputError(
+                f"[decision]: '{name}' is not a metric, and there is no metrics/{name}.sql beside "
+                f"the settings; {suggest(meant, list(metrics))}"
+            )
+    return metrics
+
+
+def _own_metric(query: OwnQuery, margin: float) -> Metric:
+    header = query.header
+    unit = header.get("unit", "number").lower()
+    # A guardrail that limits a rise says that lower is better.
+    given = header.get("direction", header.get("better", "lower" if margin > 0 else "higher"))
+    word = re.split(r"[^a-z]", given.lower())[0]
+    direction = next((name for name, words in _DIRECTIONS.items() if word in words), None)
+    if direction is None or re.search("worse|bad", given.lower()):
+        raise InputError(
+            f"{query.file}: the direction '{given}' is unclear. Give 'higher' or 'lower', "
+            "whichever is better."
+        )
+    return Metric(
+        query.name,
+        label=header.get("label", query.name),
+        meaning=header.get("meaning", f"From {query.file}."),
+        side="own",
+        unit=unit if unit in _UNITS else "number",
+        direction=direction,
+        own=query,
+    )

@@ -1,0 +1,3 @@
+select run_id, period, sum(active_viewers) / count(*) as value
+from window_steps
+group by all

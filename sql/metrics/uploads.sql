@@ -1,0 +1,3 @@
+select run_id, period, sum(items_made) as value
+from window_steps
+group by all
