@@ -52,14 +52,16 @@ def measure_built_in(
     for position, metric in enumerate(wanted, start=1):
         if not metric.own:
             connection.execute(_STORE.format(query=metric.sql), [metric.name, True])
-        low, high = (
-            None if end is None else scalar(connection, f"select ({end})::double") for end in metric.range
-        )
+        low, high = (_bound(connection, end) for end in metric.range)
         described.append(
             vars(metric) | {"metric": metric.name, "low": low, "high": high, "position": position}
         )
     store_rows(connection, "eval.metrics", described)
     return wanted
+
+
+def _bound(connection: Connection, end: float | str | None) -> object:
+    return None if end is None else scalar(connection, f"select ({end})::double")
 
 
 def measure_own(database: Path, queries: list[OwnQuery]) -> None:

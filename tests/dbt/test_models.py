@@ -120,7 +120,7 @@ def test_preference_divergence_equals_scipys(published):
         f"""
         select 'made' as side, genre from sim.items where run_id = '{run}' and step > 0
         union all
-        select 'real', genre from small_youtube.items join sim.cohort using (creator_id)
+        select 'real', items.genre from small_youtube.items join sim.cohort using (creator_id)
         where run_id = '{run}'
         """,
     )
