@@ -112,7 +112,10 @@ def _model_of(project: Project, moment: Moment) -> LlmSettings:
     """The run's model, at the address that today's settings give."""
     scenario = project.settings.scenarios.get(moment.scenario)
     today = scenario.llm if scenario else project.settings.llm
-    then = today.model_copy(update=moment.table("llm"))
+    used = {"reasoning_effort": None} | moment.table("llm")
+    if used.get("temperature") is None:  # the model took none
+        used["temperature"] = today.temperature
+    then = today.model_copy(update=used)
     for now, was in ((today, then), (today.for_embeddings(), then.for_embeddings())):
         if was.model != now.model and not was.is_embedded:
             raise InputError(

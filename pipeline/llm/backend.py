@@ -47,6 +47,7 @@ class Reply:
     cost_usd: float | None = None
     latency_s: float | None = None
     fault: str | None = None  # what the backend already knows to be wrong with it
+    is_all_reasoning: bool = False  # it met the token limit before any answer began
 
 
 class Backend(Protocol):

@@ -9,6 +9,7 @@ from typing import Any
 from pipeline.core.language import Blank, Choice, Form
 from pipeline.core.prompts import formats
 from pipeline.llm.backend import Attempt, Message
+from pipeline.llm.replies import as_literal
 
 CHOICE = "choice"
 _ECHOED_CHARACTERS = 1000  # of a bad reply, which may have run on to the token limit
@@ -35,10 +36,8 @@ def messages(attempt: Attempt) -> list[Message]:
 
 
 def response_format(request: Choice | Form) -> dict[str, Any]:
-    properties = {
-        blank.name: {"type": "string"} | ({"enum": list(blank.options)} if blank.options else {})
-        for blank in _shuffled(blanks_of(request), request.seed)
-    }
+    """Its options are sorted, since providers compile each new schema. The prompt shuffles them."""
+    properties = {blank.name: {"type": "string"} | _enum(blank) for blank in blanks_of(request)}
     schema = {
         "type": "object",
         "properties": properties,
@@ -51,7 +50,12 @@ def response_format(request: Choice | Form) -> dict[str, Any]:
     }
 
 
-@lru_cache(maxsize=4096)  # a request's key, messages and schema each ask for it
+def _enum(blank: Blank) -> dict[str, Any]:
+    literals = sorted(set(map(as_literal, blank.options)))
+    return {"enum": literals} if literals and len(literals) == len(blank.options) else {}
+
+
+@lru_cache(maxsize=4096)  # a request's key and its messages each ask for it
 def _shuffled(blanks: tuple[Blank, ...], seed: int) -> list[Blank]:
     """Models favour an option for its place. A seeded order spreads that evenly over them."""
     rng = Random(int(seed))

@@ -19,6 +19,7 @@ from pipeline.llm.store import CallStore
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 
 MAX_REPAIRS = 2
+_RECENT_REPLIES = 5
 
 
 def open_model(
@@ -123,7 +124,9 @@ class _Client:
                 except InvalidReplyError as error:
                     fault = redact(str(error))
                     self._store.log([self._ledger.call(attempt.request, reply, "invalid", fault)])
-                    if len(attempt.rejections) < MAX_REPAIRS:
+                    if reply.is_all_reasoning:  # a repair would only pay for it again
+                        self._require_some_answer(attempt.request)
+                    elif len(attempt.rejections) < MAX_REPAIRS:
                         rejections = (*attempt.rejections, Rejection(reply.text or "", fault))
                         repairs[attempt.key] = replace(attempt, rejections=rejections)
                         return
@@ -132,6 +135,15 @@ class _Client:
 
         self._backend.ask(attempts, receive)
         return [repairs[attempt.key] for attempt in attempts if attempt.key in repairs]
+
+    def _require_some_answer(self, request: Choice | Form) -> None:
+        settings, model = self._ledger.settings, self._ledger.model_for(request)
+        recent = self._store.latest_replies(model, None, _RECENT_REPLIES)
+        if all(call.outcome != "ok" for call in recent):
+            raise InputError(
+                f"'{model}' spent all of llm.max_tokens = {settings.max_tokens} on reasoning, and "
+                'gave no answer. Raise that, or set llm.reasoning_effort = "low" or "none".'
+            )
 
     def _accept(self, attempt: Attempt, reply: Reply) -> Answer:
         if reply.fault:

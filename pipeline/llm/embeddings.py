@@ -15,13 +15,15 @@ from pipeline.core.arrays import Floats
 from pipeline.core.language import Request
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.installation import install_command
+from pipeline.llm.arguments import transport
 from pipeline.llm.backend import Reply
 from pipeline.llm.budget import RESUME
 from pipeline.llm.faults import Kind, ServerError, diagnose
-from pipeline.llm.gateway import load_litellm
+from pipeline.llm.gateway import load_litellm, within_deadline
 from pipeline.llm.ledger import Ledger
 from pipeline.llm.prices import price_of
-from pipeline.llm.server import MAX_TRIES, pause, transport
+from pipeline.llm.responses import token_count
+from pipeline.llm.server import MAX_TRIES, pause
 from pipeline.llm.store import CallStore
 from pipeline.settings.llm import LlmSettings
 
@@ -105,14 +107,16 @@ def _send(ledger: Ledger, texts: list[str]) -> Floats:
     charge = ledger.budget.reserve(price.cost_usd(size, 0) if price else 0.0)
     prompt, started = f"{len(texts)} texts", time.perf_counter()
     try:
-        response = load_litellm().embedding(input=texts, **transport(ledger.settings))
+        response = within_deadline(
+            load_litellm().embedding, transport(ledger.settings) | {"input": texts}
+        )
     except Exception as cause:  # noqa: BLE001 - litellm lets each provider's own types through
-        error = diagnose(cause, sent_schema=False)
+        error = diagnose(cause)
         cost_usd = None if error.may_be_billed else 0.0
         ledger.store.log([ledger.call(_REQUEST, Reply(prompt=prompt), "error", error.words)])
         raise error from None
     else:
-        tokens = getattr(response.usage, "prompt_tokens", None) or None
+        tokens = token_count(response.usage, "prompt_tokens") or None
         cost_usd = price.cost_usd(tokens, 0) if price and tokens else None
     finally:
         ledger.budget.settle(charge, cost_usd)

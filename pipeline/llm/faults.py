@@ -18,14 +18,19 @@ _ADVICE = {
     401: "Set the provider's key in the environment, such as OPENAI_API_KEY.",
     402: "Check the account's credit.",
     403: "Check that the key in the environment may use this model.",
-    404: "Check llm.model and llm.api_base, which usually ends in /v1.",
+    404: "Check llm.model and llm.api_base.",
 }
+_SAMPLING_WORDS = re.compile(r"top_k|top_p|min_p")
+_NO_CREDIT = re.compile(r"credit balance is too low|reached your specified .{0,20}API usage limits")
+_QUOTA = re.compile(r"insufficient_quota|exceeded your current quota")
+_TOO_LONG = re.compile(r"exceeds the (available |model's )?context|longer than the context")
 
 
 class Kind(Enum):
     PASSING = auto()  # worth waiting out
     UNREACHABLE = auto()  # passing only for a server that has been reached before
     SCHEMA_REFUSED = auto()
+    SAMPLING_REFUSED = auto()
     PROMPT_REFUSED = auto()  # by a content filter: other prompts may well get through
     LASTING = auto()
 
@@ -39,11 +44,15 @@ class ServerError(Exception):
     may_be_billed: bool = False  # the model may have done the work, though no reply came
 
 
-def diagnose(error: Exception, *, sent_schema: bool) -> ServerError:
+def diagnose(
+    error: Exception, *, sent_schema: bool = False, sent_sampling: bool = False
+) -> ServerError:
     litellm = load_litellm()
-    words = words_of(error)
+    words, whole = words_of(error), str(error)
     status = getattr(error, "status_code", None)
     causes = list(_causes(error))
+    if any(getattr(cause, "status_code", None) == 529 for cause in causes):
+        status = 529  # litellm calls Anthropic's a 500
     names = {type(cause).__name__ for cause in causes}  # providers use different HTTP libraries
     if names & {"ConnectError", "ConnectTimeout", "ConnectionRefusedError"}:
         advice = "Check that the server is up, and llm.api_base."
@@ -51,25 +60,33 @@ def diagnose(error: Exception, *, sent_schema: bool) -> ServerError:
     is_filtered = status == 400 and re.search(r"content[_ ](policy|filter)", words, re.IGNORECASE)
     if is_filtered or isinstance(error, litellm.ContentPolicyViolationError):
         return ServerError(Kind.PROMPT_REFUSED, words)
-    if isinstance(error, litellm.ContextWindowExceededError):
+    if isinstance(error, litellm.ContextWindowExceededError) or _TOO_LONG.search(whole):
         advice = "Give the model a longer context, or lower llm.max_tokens."
         return ServerError(Kind.LASTING, words, advice)
     if "LLM Provider NOT provided" in words:
         advice = "Write llm.model as provider/name: openai/name for a server, local/name to embed."
         return ServerError(Kind.LASTING, words, advice)
-    # Not every server says what it disliked. One try without the schema settles it.
+    # Google says of a minute's limit what OpenAI says of an empty account.
+    is_minutes = "PerDay" not in whole and re.search(r"RESOURCE_EXHAUSTED|PerMinute|gemini", whole)
+    if _NO_CREDIT.search(whole) or (_QUOTA.search(whole) and not is_minutes):
+        advice = "That is the quota for a day." if "PerDay" in whole else _ADVICE[402]
+        return ServerError(Kind.LASTING, words, advice)
+    # Not every server says what it disliked. A try without each settles it.
     is_refused = status in (400, 422) or (status in (500, 501) and _SCHEMA_WORDS.search(words))
-    if sent_schema and is_refused:
+    if is_refused and sent_sampling and (_SAMPLING_WORDS.search(words) or not sent_schema):
+        return ServerError(Kind.SAMPLING_REFUSED, words)
+    if is_refused and sent_schema:
         return ServerError(Kind.SCHEMA_REFUSED, words)
-    if "insufficient_quota" in words or "exceeded your current quota" in words:
-        return ServerError(Kind.LASTING, words, _ADVICE[402])
     if status == 500 and re.search(r"api[_ ]key|credentials", words, re.IGNORECASE):
         return ServerError(Kind.LASTING, words, _ADVICE[401])  # no key: nothing was even sent
     if isinstance(status, int) and (status in (408, 409, 429) or status >= 500):
         advice = "If it keeps happening, lower llm.concurrency or raise llm.timeout_s."
         may_be_billed = status not in _TURNED_AWAY
         return ServerError(Kind.PASSING, words, advice, _retry_after_s(error), may_be_billed)
-    return ServerError(Kind.LASTING, words, _ADVICE.get(status or 0, "Check the [llm] settings."))
+    advice = _ADVICE.get(status or 0, "Check the [llm] settings.")
+    if status == 404 and getattr(error, "llm_provider", "") in ("openai", "hosted_vllm"):
+        advice += " The address of such a server usually ends in /v1."
+    return ServerError(Kind.LASTING, words, advice)
 
 
 def words_of(error: BaseException) -> str:
@@ -86,7 +103,9 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _retry_after_s(error: Exception) -> float | None:
-    """The header gives either seconds or a date."""
+    """The header gives either seconds or a date. Google gives seconds in the body instead."""
+    if delay := re.search(r"(?:retryDelay\W+|retry in )(\d+(\.\d+)?)s", str(error)):
+        return float(delay[1]) + 1  # it rounds down
     value: str = (getattr(error, "litellm_response_headers", None) or {}).get("retry-after", "")
     if re.fullmatch(r"\d+(\.\d+)?", value):
         return float(value)

@@ -1,9 +1,14 @@
 """The one place that imports litellm, which takes seconds and so waits until it is needed."""
 
 import logging
+import threading
 import warnings
+from collections.abc import Callable
+from concurrent.futures import Future
 from functools import cache
 from typing import Any
+
+_GRACE_S = 1.0  # so that litellm's own time-out, which says more, comes first where it works
 
 
 @cache
@@ -28,3 +33,22 @@ def introduce(model: str) -> None:
         litellm.get_model_info(model)
     except Exception:  # noqa: BLE001 (it raises a bare Exception for a model that it does not list)
         litellm.register_model({model: {"litellm_provider": "openai", "mode": "chat"}})
+
+
+def within_deadline(call: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    """litellm's `timeout` is for each read, so a server that trickles bytes would never meet it."""
+    outcome: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call(**arguments))
+        except BaseException as error:  # noqa: BLE001 (raised again below)
+            outcome.set_exception(error)
+
+    worker = threading.Thread(target=work, daemon=True)  # a pool's would hold up the exit
+    worker.start()
+    worker.join(arguments["timeout"] + _GRACE_S)
+    if not outcome.done():
+        message = f"No whole reply came within {arguments['timeout']:g} s."
+        raise load_litellm().Timeout(message, arguments["model"], "")
+    return outcome.result()

@@ -39,6 +39,11 @@ def without_reasoning(text: str) -> str:
     return _REASONING.sub("", text).strip()
 
 
+def as_literal(option: str) -> str:
+    """As a strict schema can hold it: with nothing that JSON escapes."""
+    return re.sub(r"[\x00-\x1f]", " ", option).replace('"', "'").replace("\\", "/")
+
+
 def read_blanks(blanks: tuple[Blank, ...], text: str) -> dict[str, str]:
     text = without_reasoning(text)
     if not text:
@@ -94,6 +99,8 @@ def _joined(value: object) -> object:
 def _option(options: Sequence[str], value: str) -> str:
     if value in options:
         return value
+    if value in (literals := [as_literal(option) for option in options]):
+        return options[literals.index(value)]
     for option in options:
         if option.casefold() == value.strip(" \n\"'`*.").casefold():
             return option

@@ -1,7 +1,7 @@
 """Any model that litellm can reach, asked concurrently, behind the only retry layer."""
 
 import json
-import os
+import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -15,19 +15,29 @@ from tenacity import RetryCallState, Retrying, wait_exponential_jitter
 from pipeline.core.language import Choice, Form
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm import chat
+from pipeline.llm.arguments import (
+    drops_temperature,
+    is_own_server,
+    reasoning,
+    transport,
+    uncut_sampling,
+    whole_prompt,
+)
 from pipeline.llm.backend import Answer, Attempt, Reply, transcript
 from pipeline.llm.budget import RESUME
 from pipeline.llm.faults import Kind, ServerError, diagnose
-from pipeline.llm.gateway import introduce, load_litellm
+from pipeline.llm.gateway import introduce, load_litellm, within_deadline
 from pipeline.llm.ledger import Ledger
 from pipeline.llm.prices import price_of
 from pipeline.llm.replies import read_blanks, read_form
-from pipeline.settings.llm import LlmSettings
+from pipeline.llm.responses import reply_of
 
 MAX_TRIES = 7
 MAX_RETRY_AFTER_S = 120.0
 BACK_OFF = wait_exponential_jitter(1, max=30)
 _TEMPLATE_TOKENS = 500  # more than a chat template and a schema's instructions add to a prompt
+
+_log = logging.getLogger(__name__)
 
 
 class _StoppedError(Exception):
@@ -39,6 +49,7 @@ class ServerBackend:
         self._ledger = ledger
         self._settings = ledger.settings
         self._takes_schema: bool | None = None  # settled by the first reply
+        self._takes_sampling = True  # likewise
 
     def prompt(self, attempt: Attempt) -> str:
         return transcript(chat.messages(attempt))
@@ -52,6 +63,8 @@ class ServerBackend:
 
     def ask(self, attempts: Sequence[Attempt], receive: Callable[[Attempt, Reply], None]) -> None:
         stop = threading.Event()
+        if not self._has_answered:
+            self._prepare()
 
         def work(attempt: Attempt) -> None:
             try:
@@ -75,6 +88,15 @@ class ServerBackend:
                 stop.set()
         for future in futures:
             future.result()
+
+    def _prepare(self) -> None:
+        settings = self._settings
+        if is_own_server(settings):
+            introduce(settings.model)
+        if drops_temperature(settings) and self._ledger.store.note_no_temperature(settings.label):
+            _log.warning(
+                "'%s' allows only its own temperature, so ours is not sent.", settings.model
+            )
 
     def _send_with_retries(self, attempt: Attempt, stop: threading.Event) -> Reply:
         retrying = Retrying(retry=self._is_worth_retrying, wait=pause, sleep=partial(_sleep, stop))
@@ -102,27 +124,30 @@ class ServerBackend:
         )
         started = time.perf_counter()
         try:
-            response = litellm.completion(**arguments)
+            response = within_deadline(litellm.completion, arguments)
         except Exception as cause:  # noqa: BLE001 - litellm lets each provider's own types through
-            error = diagnose(cause, sent_schema=has_schema)
+            error = diagnose(cause, sent_schema=has_schema, sent_sampling="top_p" in arguments)
             cost_usd = None if error.may_be_billed else 0.0
             failed = Reply(prompt=prompt, latency_s=time.perf_counter() - started)
             if error.kind is Kind.PROMPT_REFUSED:
                 return replace(failed, fault=error.words)
             if error.kind is Kind.SCHEMA_REFUSED:
                 del arguments["response_format"]  # for the next try
+            if error.kind is Kind.SAMPLING_REFUSED:
+                for name in uncut_sampling(self._settings):
+                    del arguments[name]
             self._ledger.store.log(
                 [self._ledger.call(attempt.request, failed, "error", error.words)]
             )
             raise error from None
         else:
-            reply = self._reply(prompt, response, time.perf_counter() - started)
+            reply = reply_of(self._settings, prompt, response, time.perf_counter() - started)
             cost_usd = reply.cost_usd
         finally:
             budget.settle(charge, cost_usd)
         # A later refusal is of one schema only. Heeded for all, it would make answers a race.
         if self._takes_schema is None:
-            self._takes_schema = has_schema
+            self._takes_schema, self._takes_sampling = has_schema, "top_p" in arguments
         return reply
 
     def _worst_usd(self, prompt: str, arguments: dict[str, Any]) -> float:
@@ -147,31 +172,10 @@ class ServerBackend:
         }
         if self._takes_schema is not False:
             arguments["response_format"] = chat.response_format(request)
-        if _is_own_server(settings):
-            introduce(settings.model)
+        arguments |= reasoning(settings) | whole_prompt(settings, self.prompt(attempt))
+        if self._takes_sampling:
+            arguments |= uncut_sampling(settings)
         return arguments
-
-    def _reply(self, prompt: str, response: Any, latency_s: float) -> Reply:
-        first = response.choices[0] if response.choices else None
-        text = (first.message.content if first else None) or ""
-        usage = getattr(response, "usage", None)
-        prompt_tokens = getattr(usage, "prompt_tokens", None) or None
-        completion_tokens = getattr(usage, "completion_tokens", None) if prompt_tokens else None
-        cost_usd = None
-        if prompt_tokens and (price := price_of(self._settings)):
-            cost_usd = price.cost_usd(prompt_tokens, completion_tokens or 0)
-        # Read as it stands, half a title would pass for a whole one.
-        is_open = text.rfind("}") <= text.rfind("{")
-        is_cut_off = first is not None and first.finish_reason == "length" and is_open
-        return Reply(
-            prompt=prompt,
-            text=text,
-            prompt_tokens=prompt_tokens,
-            completion_tokens=completion_tokens,
-            cost_usd=cost_usd,
-            latency_s=latency_s,
-            fault="the reply was cut off at llm.max_tokens" if is_cut_off else None,
-        )
 
     def _explain(self, error: ServerError) -> CreatorsimError:
         settings = self._settings
@@ -181,23 +185,6 @@ class ServerBackend:
         if self._has_answered or error.kind is Kind.PASSING:
             return CreatorsimError(f"{message} {RESUME}")
         return InputError(message)
-
-
-def transport(settings: LlmSettings) -> dict[str, Any]:
-    """litellm's arguments that say where a call goes."""
-    arguments: dict[str, Any] = {
-        "model": settings.model,
-        "api_base": settings.api_base,
-        "timeout": settings.timeout_s,
-        "max_retries": 0,
-    }
-    if _is_own_server(settings) and not os.environ.get("OPENAI_API_KEY"):
-        arguments["api_key"] = "unset"  # the client insists on one; most such servers do not
-    return arguments
-
-
-def _is_own_server(settings: LlmSettings) -> bool:
-    return bool(settings.api_base) and settings.model.startswith("openai/")
 
 
 def _sleep(stop: threading.Event, seconds: float) -> None:
@@ -212,6 +199,6 @@ def _error_of(state: RetryCallState) -> ServerError | None:
 
 def pause(state: RetryCallState) -> float:
     error = _error_of(state)
-    if error and error.kind is Kind.SCHEMA_REFUSED:
+    if error and error.kind in (Kind.SCHEMA_REFUSED, Kind.SAMPLING_REFUSED):
         return 0.0
     return error.retry_after_s if error and error.retry_after_s else BACK_OFF(state)

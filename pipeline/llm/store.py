@@ -39,6 +39,15 @@ CALLS_SCHEMA = pa.schema(
     }
 )
 _COLUMNS = ", ".join(CALLS_SCHEMA.names)
+MOST_TOKENS = 100_000_000  # in one call; a server that reports more is wrong
+# Release 1 logged whatever it was told.
+_CREDIBLE = " AND ".join(
+    f"coalesce({part}_tokens, 0) BETWEEN 0 AND {MOST_TOKENS}" for part in ("prompt", "completion")
+)
+_AS_READ = ", ".join(
+    f"iif({_CREDIBLE}, {name}, NULL)" if name.endswith(("_tokens", "_usd")) else name
+    for name in CALLS_SCHEMA.names
+)
 _TABLES = f"""
     CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS calls (id INTEGER PRIMARY KEY, invocation TEXT, {_COLUMNS});
@@ -52,6 +61,7 @@ _TABLES = f"""
     CREATE TABLE IF NOT EXISTS open_charges (
         id INTEGER PRIMARY KEY, invocation TEXT, cost_usd REAL, ends REAL
     );
+    CREATE TABLE IF NOT EXISTS no_temperature (model_label TEXT PRIMARY KEY);
     CREATE INDEX IF NOT EXISTS calls_by_run ON calls (run_id, step);
     CREATE INDEX IF NOT EXISTS calls_by_purpose ON calls (model, cache_hit, purpose);
 """
@@ -120,14 +130,14 @@ class CallStore:
     def calls(self) -> pa.Table:
         """The call log, oldest first. Times are UTC."""
         with self.transaction() as database:
-            rows = database.execute(f"SELECT {_COLUMNS} FROM calls ORDER BY id")
+            rows = database.execute(f"SELECT {_AS_READ} FROM calls ORDER BY id")
             batches = map(_batch, iter(lambda: rows.fetchmany(_ROWS_AT_ONCE), []))
             return pa.Table.from_batches(batches, CALLS_SCHEMA)
 
     def latest_replies(self, model: str, purpose: str | None, count: int) -> list[Call]:
         """Of those that the model really gave, valid or not. None takes every purpose."""
         query = f"""
-            SELECT invocation, {_COLUMNS} FROM calls
+            SELECT invocation, {_AS_READ} FROM calls
             WHERE model = ? AND cache_hit = 0 AND {"purpose = ?" if purpose else "? IS NULL"}
                 AND outcome != 'error'
             ORDER BY id DESC LIMIT ?
@@ -136,6 +146,16 @@ class CallStore:
             rows = database.execute(query, [model, purpose, count]).fetchall()
         names = ["invocation", *CALLS_SCHEMA.names]
         return [Call(**dict(zip(names, row, strict=True))) for row in rows]
+
+    def note_no_temperature(self, model_label: str) -> bool:
+        """That this model is not sent the temperature in the settings. True if that is news."""
+        with self.transaction() as database:
+            insert = "INSERT OR IGNORE INTO no_temperature VALUES (?)"
+            return database.execute(insert, [model_label]).rowcount == 1
+
+    def without_temperature(self) -> set[str]:
+        with self.transaction() as database:
+            return {label for (label,) in database.execute("SELECT * FROM no_temperature")}
 
     def last_step(self, run_id: str) -> int:
         """The furthest step at which a run has asked anything, or 0."""

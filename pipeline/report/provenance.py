@@ -1,6 +1,7 @@
 """The settings and versions that a reader needs to repeat the results."""
 
 import platform
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
@@ -28,7 +29,10 @@ class Provenance:
     versions: dict[str, str]
 
     @classmethod
-    def of(cls, settings: Settings, *, is_demo: bool) -> Self:
+    def of(
+        cls, settings: Settings, *, is_demo: bool, without_temperature: Collection[str] = ()
+    ) -> Self:
+        """`without_temperature` has the labels of the models that were not sent one."""
         resolved = settings.model_dump(mode="json", exclude=_LEFT_OUT)
         resolved["source"] = "demo" if is_demo else "raw"
         if not is_demo:
@@ -42,6 +46,11 @@ class Provenance:
             }
             for name, scenario in settings.scenarios.items()
         }
+        if settings.llm.label in without_temperature:
+            resolved["llm"]["temperature"] = None
+        for name, scenario in settings.scenarios.items():
+            if scenario.needs_llm and scenario.llm.label in without_temperature:
+                resolved["scenarios"][name]["llm.temperature"] = None
         versions = {
             "creatorsim": version("creatorsim"),
             "engine": str(ENGINE_VERSION),

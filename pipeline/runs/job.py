@@ -105,6 +105,10 @@ def _simulate(job: Job, draft: Draft) -> int:
     progress = Progress(job.partition, last, "steps", done=resumed_after)
     interval = job.project.settings.execution.checkpoint_seconds
 
+    used = run.scenario.identity()
+    if run.scenario.needs_llm and run.scenario.llm.label in job.project.calls.without_temperature():
+        used["llm.temperature"] = None
+
     def until_a_checkpoint_is_due() -> Iterator[Step]:
         due = monotonic() + interval
         for step in simulation:
@@ -115,7 +119,7 @@ def _simulate(job: Job, draft: Draft) -> int:
                 return
 
     while simulation.steps_done < last:
-        draft.add_part(as_text(run.scenario.identity()), run.world, until_a_checkpoint_is_due())
+        draft.add_part(as_text(used), run.world, until_a_checkpoint_is_due())
         if simulation.steps_done < last:
             draft.save(job.release, simulation.save())
     draft.join_parts()

@@ -1,5 +1,6 @@
 """The `[llm]` table."""
 
+from typing import Literal
 from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field, field_validator
@@ -53,6 +54,10 @@ class LlmSettings(Options):
     max_tokens: int = Field(
         1024, ge=1, description="A server's limit for one reply. Raise it for a reasoning model."
     )
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high"] | None = Field(
+        default=None,
+        description="How long a server's reasoning model thinks. Unset leaves it to the model.",
+    )
     concurrency: int = Field(8, ge=1, description="Calls in flight to a server.")
     timeout_s: float = Field(120.0, gt=0, description="Seconds for one call to a server.")
     max_calls: int | None = Field(None, ge=0, description="The most calls that one command sends.")
@@ -68,10 +73,14 @@ class LlmSettings(Options):
         if api_base is not None:
             address = urlsplit(api_base)
             if address.scheme not in ("http", "https") or not address.hostname:
-                raise ValueError("give an address such as http://localhost:8000/v1")
+                raise ValueError("give an address that starts with http:// or https://")
             if address.username or address.password or address.query:
                 raise ValueError("give no password or query here; keys come from the environment")
         return api_base
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition("/")[0]
 
     @property
     def is_embedded(self) -> bool:
@@ -87,7 +96,7 @@ class LlmSettings(Options):
         """The model's name, with whatever else in its settings changes its answers."""
         defaults = LlmSettings(model=self.model).answer_settings()
         changed = [
-            f"{k}={v}" for k, v in sorted(self.answer_settings().items()) if v != defaults[k]
+            f"{k}={v}" for k, v in sorted(self.answer_settings().items()) if v != defaults.get(k)
         ]
         return f"{self.model} ({', '.join(changed)})" if changed else self.model
 
@@ -99,5 +108,6 @@ class LlmSettings(Options):
     def answer_settings(self) -> dict[str, object]:
         """The settings that change answers. The rest are transport and limits."""
         names = {"model", "revision", "temperature"}
-        # The embedded model stops at each blank's own length.
-        return self.model_dump(include=names if self.is_embedded else names | {"max_tokens"})
+        if not self.is_embedded:  # which stops at each blank's own length
+            names |= {"max_tokens", "reasoning_effort"} if self.reasoning_effort else {"max_tokens"}
+        return self.model_dump(include=names)

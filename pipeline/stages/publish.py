@@ -25,7 +25,11 @@ _log = logging.getLogger(__name__)
 def publish(project: Project, until: str = LAST) -> None:
     """Publish every stage that holds a receipt, provided that all with work up to `until` do."""
     folder, paper = project.folder, project.folder.root / "paper"
-    provenance = Provenance.of(project.settings, is_demo=folder.is_demo)
+    provenance = Provenance.of(
+        project.settings,
+        is_demo=folder.is_demo,
+        without_temperature=project.calls.without_temperature(),
+    )
     with folder.lock():
         with project.database() as connection:
             now = standing(connection, project.settings)

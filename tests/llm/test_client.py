@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import threading
@@ -23,7 +24,11 @@ def test_a_pick_maps_back_to_its_option_whatever_order_the_server_saw(store):
         answers = served(server, store).choose([choice(seed) for seed in range(24)])
     schemas = [body["response_format"]["json_schema"]["schema"] for body in server.requests]
     assert answers == [(0, 0, 1, 0)] * 24
-    assert {schema["properties"]["choice"]["enum"][0] for schema in schemas} == set(GENRES)
+    firsts = [
+        re.search(r'One of \["(\w+)', b["messages"][1]["content"])[1] for b in server.requests
+    ]
+    assert set(firsts) == set(GENRES)
+    assert schemas == [schemas[0]] * 24
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,78 @@
+"""What litellm is told of a call, for each kind of server."""
+
+import os
+from typing import Any
+
+from pipeline.errors import InputError
+from pipeline.llm.gateway import load_litellm
+from pipeline.settings.llm import LlmSettings
+
+_OLLAMA = ("ollama", "ollama_chat")
+_SELF_HOSTED = ("hosted_vllm", "lm_studio", "llamafile")
+# Servers cut off unlikely tokens by default, and with them the rare choices that we measure.
+# Every version of vLLM takes -1 for no limit; only later ones take 0.
+_NO_CUT = {"top_k": -1, "min_p": 0.0}
+_LEAST_CONTEXT = 8192
+
+
+def transport(settings: LlmSettings) -> dict[str, Any]:
+    """Where a call goes."""
+    arguments: dict[str, Any] = {
+        "model": settings.model,
+        "api_base": settings.api_base,
+        "timeout": settings.timeout_s,
+        "max_retries": 0,
+    }
+    if is_own_server(settings) and not os.environ.get("OPENAI_API_KEY"):
+        arguments["api_key"] = "unset"  # the client insists on one; most such servers do not
+    return arguments
+
+
+def is_own_server(settings: LlmSettings) -> bool:
+    return bool(settings.api_base) and settings.provider == "openai"
+
+
+def uncut_sampling(settings: LlmSettings) -> dict[str, Any]:
+    """OpenAI and Anthropic cut nothing by default, and refuse some of these."""
+    if is_own_server(settings) or settings.provider in _SELF_HOSTED:
+        return {"top_p": 1.0, "extra_body": dict(_NO_CUT)}
+    if settings.provider in _OLLAMA:
+        return {"top_p": 1.0, **_NO_CUT}
+    return {"top_p": 1.0} if settings.model.startswith(("gemini/", "vertex_ai/gemini")) else {}
+
+
+def whole_prompt(settings: LlmSettings, prompt: str) -> dict[str, Any]:
+    """Ollama cuts a prompt to its context unless told not to, and its own context is short."""
+    if settings.provider not in _OLLAMA:
+        return {}
+    tokens = len(prompt.encode(errors="replace")) // 2 + settings.max_tokens
+    context = max(_LEAST_CONTEXT, 1 << tokens.bit_length())  # few sizes, as each reloads the model
+    return {"num_ctx": context, "extra_body": {"truncate": False}}
+
+
+def reasoning(settings: LlmSettings) -> dict[str, Any]:
+    if settings.reasoning_effort is None:
+        return {}
+    arguments: dict[str, Any] = {"reasoning_effort": settings.reasoning_effort}
+    if is_own_server(settings) or settings.provider in _SELF_HOSTED:
+        return arguments | {"allowed_openai_params": ["reasoning_effort"]}  # litellm cannot know
+    taken = load_litellm().get_supported_openai_params(settings.model)
+    if taken is not None and "reasoning_effort" not in taken:
+        raise InputError(f"'{settings.model}' takes no llm.reasoning_effort. Leave that out.")
+    return arguments
+
+
+def drops_temperature(settings: LlmSettings) -> bool:
+    """litellm leaves it out, in silence, for a model that allows only its own."""
+    if settings.provider in _OLLAMA:  # they take it, and litellm would ask the server
+        return False
+    litellm = load_litellm()
+    try:
+        model, provider, *_ = litellm.get_llm_provider(settings.model, api_base=settings.api_base)
+        asked = {"temperature": settings.temperature, "max_tokens": settings.max_tokens}
+        sent = litellm.get_optional_params(
+            model=model, custom_llm_provider=provider, **asked, **reasoning(settings)
+        )
+    except litellm.BadRequestError:  # the call itself will say what is wrong
+        return False
+    return bool(sent.get("temperature") != settings.temperature)
