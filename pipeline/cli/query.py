@@ -19,9 +19,18 @@ from rich.table import Table
 from pipeline.cli.terminal import errors, output, printable
 from pipeline.errors import InputError
 from pipeline.storage.database import Connection, connect, scalar
+from pipeline.storage.failed_run import failed_run, show_failed_run
 from pipeline.storage.folder import DataFolder
 
 _TABLE_ROWS = 1000
+_NOTHING_PUBLISHED = (
+    "There is no warehouse yet, as the last run failed a gate. It left ops.failed_files, "
+    "ops.files, ops.checks and clean.rejects."
+)
+_LAST_RUN_FAILED = (
+    "The last run failed a gate. ops.failed_files, ops.files, ops.checks and "
+    "failed_run.clean.rejects describe it; all else is as last published."
+)
 # Where a spreadsheet would see a formula begin. In many locales a semicolon starts a new cell.
 _FORMULA = re.compile(r"(?:\A|(?<=;))(?=[\s\"\x00-\x1f]*[-=+@\uff0b\uff0d\uff1d\uff20])")
 # Ids, handles and numbers as text. With no bracket, bar or space they can call nothing.
@@ -31,13 +40,19 @@ Row = tuple[Any, ...]
 
 
 def print_query(data: Path, query: str, format: str) -> None:
-    warehouse = DataFolder(data).warehouse
-    if not warehouse.exists():
+    folder = DataFolder(data)
+    warehouse, failed = folder.warehouse, failed_run(folder)
+    if not warehouse.exists() and not failed.exists():
         raise InputError(f"There is no warehouse at {warehouse} yet. `creatorsim run` makes it.")
     try:
-        with connect(warehouse, read_only=True) as connection:
-            if scalar(connection, "select is_synthetic from ops.status"):
+        with connect(warehouse if warehouse.exists() else failed, read_only=True) as connection:
+            if not warehouse.exists():
+                errors().print(_NOTHING_PUBLISHED, style="yellow")
+            elif scalar(connection, "select is_synthetic from ops.status"):
                 errors().print("This warehouse holds synthetic demo data.", style="yellow")
+            if warehouse.exists() and failed.exists():
+                show_failed_run(connection, folder)
+                errors().print(_LAST_RUN_FAILED, style="yellow")
             if not connection.extract_statements(query):
                 raise InputError("The query is empty.")
             names = [column[0] for column in connection.execute(query).description]

@@ -10,10 +10,12 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
+from pipeline.ingest.announce import announce
 from pipeline.ingest.listing import READER_VERSION, RawFile, is_stray
 from pipeline.ingest.merge import merge
 from pipeline.ingest.readers import creagent, headers
 from pipeline.ingest.readers.detect import read_batches
+from pipeline.ingest.readers.file_names import NO_VIDEO_ID
 from pipeline.ingest.rows import NotData, Source, Unreadable
 from pipeline.ingest.screen import Screen
 from pipeline.ingest.staging import Reading, Staging
@@ -24,7 +26,7 @@ from pipeline.settings.columns import ColumnSettings
 
 _LOG = pa.schema(
     dict.fromkeys(["file", "format", "kind", "status", "note"], pa.string())
-    | {"rows_read": pa.int64()}
+    | {"rows_read": pa.int64(), "unused_columns": pa.list_(pa.string())}
 )
 
 
@@ -54,9 +56,10 @@ def build_clean(
             readings[name] = reading
         stage.manifest.readings = readings
         stage.save()
-        judged = _judged_together(readings)
+        judged = _judged_together(readings, stage, forgotten)
         merge(con, stage, _with_rows(judged), _log(judged), settings.salt)
         stage.prune(set(_with_rows(readings)))
+    announce(judged)
 
 
 def _fingerprint(settings: CleanSettings, columns: ColumnSettings, forgotten: Forgotten) -> str:
@@ -94,6 +97,8 @@ def _read(file: RawFile, source: Source, stage: Staging, screen: Screen) -> Read
             for column, count in (+source.unparsed).items()
         ]
         reading.note = " ".join(sorted([*source.notes, *lost])) or None
+        reading.unused_columns = [screen.masked(c) for c, is_so in source.unused.items() if is_so]
+        reading.doubtful_video_id = source.doubtful_video_id if any(reading.rows.values()) else None
     except NotData as reason:
         reading.status, reading.note = "skipped", str(reason)
     except Unreadable as cause:
@@ -102,13 +107,20 @@ def _read(file: RawFile, source: Source, stage: Staging, screen: Screen) -> Read
     return reading
 
 
-def _judged_together(readings: dict[str, Reading]) -> dict[str, Reading]:
+def _judged_together(
+    readings: dict[str, Reading], stage: Staging, forgotten: Forgotten
+) -> dict[str, Reading]:
     """Refuses the files that are of no use without another."""
     read = [reading for reading in readings.values() if reading.status == "read"]
     kinds = {kind for reading in read for kind, count in reading.rows.items() if count}
     has_providers = any(reading.format == creagent.PROVIDERS for reading in readings.values())
+    is_in_doubt = any(reading.doubtful_video_id for reading in read)
+    videos = stage.video_ids({reading.id for reading in read}) if is_in_doubt else set()
     refusals = {}
     for name, reading in readings.items():
+        doubtful = reading.doubtful_video_id
+        if doubtful and doubtful not in videos and not forgotten.holds("video", doubtful):
+            refusals[name] = NO_VIDEO_ID.format(f" (no known video has the id {doubtful})")
         if reading.format == creagent.USERS and reading.status == "read" and not has_providers:
             refusals[name] = creagent.NEEDS_PROVIDERS
         if reading.format == headers.KAGGLE_COMMENTS and "comments" not in kinds:
@@ -133,6 +145,7 @@ def _log(readings: dict[str, Reading]) -> pa.Table:
     for name, reading in readings.items():
         row = {"file": name, **reading.model_dump(include={"format", "status", "note"})}
         if reading.status == "read":
+            row["unused_columns"] = reading.unused_columns or None
             rows += [row | {"kind": kind, "rows_read": n} for kind, n in reading.rows.items()]
         else:
             rows.append(row | {"note": f"{name} {reading.note}", "rows_read": 0})

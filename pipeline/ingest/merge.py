@@ -16,7 +16,7 @@ REBUILD_FROM_ROWS = 100_000  # when most rows are new, starting again is quicker
 
 _TABLES = {
     *(f"clean.{kind}" for kind in KINDS),
-    *("clean.rejects", "ops.files", "ingest.merged"),
+    *("clean.rejects", "ops.files", "ingest.merged", "ingest.busiest"),
 }
 _READINGS = pa.schema({"reading_id": pa.int64(), "file": pa.string()})
 
@@ -82,11 +82,12 @@ def _merge_kind(
     if not parts:
         return
     _view(con, "staged", parts)
-    steps = []
+    table, steps = INPUT_TABLES[kind], []
     if changed_parts := staging.paths(kind, changed):
         _view(con, "changed_parts", changed_parts)
         scope = "scope_all" if is_first else "scope_changed"
-        steps = [scope, "reject_faults", "find_contested", INPUT_TABLES[kind].merge_sql]
+        steps = [scope, "reject_faults", *table.merge_steps]
+        steps += ["find_busiest"] if table.person else []
     for step in [*steps, "count_staged"]:
         con.execute(statement(step, kind))
 

@@ -34,6 +34,9 @@ class Source:
     format: str | None = None
     notes: set[str] = field(default_factory=set)
     unparsed: Counter[str] = field(default_factory=Counter)  # values left empty, by column
+    unused: dict[str, bool] = field(default_factory=dict)  # False once one turns out to be used
+    doubtful_video_id: str | None = None  # from its name, which may only look like one
+    nested_rows: int = 0  # so far, to number them
 
 
 @dataclass

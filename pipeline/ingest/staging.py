@@ -35,6 +35,8 @@ class Reading(BaseModel):
     format: str | None = None
     note: str | None = None
     rows: dict[Kind, int] = {}
+    unused_columns: list[str] = []
+    doubtful_video_id: str | None = None
 
 
 class Part(BaseModel):
@@ -84,6 +86,12 @@ class Staging:
             for name, part in self.manifest.parts.items()
             if part.kind == kind and part.readings & holding
         ]
+
+    def video_ids(self, holding: set[int]) -> set[str]:
+        wanted = pc.field("reading_id").isin(holding)
+        parts = self.paths("videos", holding)
+        tables = (pq.ParquetFile(part).read(["reading_id", "video_id"]) for part in parts)
+        return {each for rows in tables for each in rows.filter(wanted)["video_id"].to_pylist()}
 
     def prune(self, live: set[int]) -> None:
         """Removes the rows of every other reading, so that a removed file leaves nothing here."""

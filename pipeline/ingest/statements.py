@@ -23,6 +23,7 @@ def _parts(table: InputTable) -> dict[str, str]:
         "record_id": key if len(table.key) == 1 else f"md5(concat_ws(':', {key}))",
         "precedence": f"{table.precedence}, file desc, unit desc, place desc",
         "always_merged": table.always_merged,
+        "person": table.person or "null",
         "is_forgotten": table.is_forgotten,
         "derived": "".join(f", {sql} as {name}" for name, sql in table.derived.items()),
         "faults": " ".join(f"when {sql} then {literal(why)}" for why, sql in table.faults.items()),

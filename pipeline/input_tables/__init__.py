@@ -3,7 +3,8 @@ the gate all derive from these."""
 
 from pipeline.input_tables.channels import CHANNELS
 from pipeline.input_tables.comments import COMMENTS
+from pipeline.input_tables.impressions import IMPRESSIONS
 from pipeline.input_tables.videos import VIDEOS
 
 # Each may refer to those before it.
-INPUT_TABLES = {table.name: table for table in (CHANNELS, VIDEOS, COMMENTS)}
+INPUT_TABLES = {table.name: table for table in (CHANNELS, VIDEOS, COMMENTS, IMPRESSIONS)}

@@ -28,7 +28,7 @@ COMMENTS = InputTable(
         Column(
             "author_id",
             "id",
-            "authorid authorchannelid authorchannelidvalue commenterid userid authorchannelurl",
+            "authorid authorchannelidvalue authorchannelid commenterid userid authorchannelurl",
             value="salted(author)",
             storage=f"not null {_VARIED}",
         ),
@@ -58,12 +58,25 @@ COMMENTS = InputTable(
         Column("updated_at", "time", "updatedat editedat", "merging"),
         Column("is_approximate", "flag", last_use="merging", value="is_approximate is not null"),
         FETCHED_AT,
+        # By these, one comment is known in the exports of two tools. See find_copies.sql.
+        Column("has_own_id", "flag", last_use="merging", value="has_id and not is_numbered"),
+        Column(
+            "has_author_id",
+            "flag",
+            last_use="merging",
+            value="author_of(author_id, null) is not null",
+        ),
+        Column(
+            "name_hash", "id", last_use="merging", value="salted(ltrim(tidy(author_name), '@'))"
+        ),
     ),
     needs=(("author_id", "author_name"), ("published_at",)),  # the video may be in the file's name
     derived={
         "author": "author_of(author_id, author_name)",
         "masked_text": "masked(tidy(text))",
         "parent": "unless_placeholder(parent_id)",
+        # By a script, within its file.
+        "is_numbered": "coalesce(starts_with(comment_id, video_id || ':'), false)",
         "has_id": "unless_placeholder(comment_id) is not null and not is_mangled(comment_id)",
     },
     faults={
@@ -78,6 +91,8 @@ COMMENTS = InputTable(
     is_forgotten="digest(video_id) in (from videos) or digest(author) in (from commenters) "
     # The list has only the hash of someone who was in no raw file when they were forgotten.
     "or digest(salted(author)) in (from commenters)",
-    merge_sql="merge_comments",  # a comment is kept whole, and a reply may lack its video
-    always_merged="video_id is null",
+    person="author_id",
+    # A comment is kept whole, a reply may lack its video, and a copy may lack its id.
+    merge_steps=("find_copies", "merge_comments"),
+    always_merged="video_id is null or not has_own_id",
 )

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 # Each has a parser in ingest/values.
-ValueType = Literal["id", "text", "time", "count", "rate", "flag", "tags", "genre", "category"]
+ValueType = Literal[
+    "id", "text", "time", "count", "rate", "seconds", "flag", "tags", "genre", "category"
+]
 _SQL_TYPES: dict[ValueType, str] = {
     "time": "timestamp",
     "count": "bigint",
     "rate": "double",
+    "seconds": "double",
     "flag": "boolean",
     "tags": "varchar[]",
 }
@@ -29,6 +32,7 @@ class Column:
     value: str | None = None  # SQL on the row as read, where it is not kept as it is
     merged: str | None = None  # an aggregate over rivals, in place of the best one's value
     if_forgotten: str | None = None  # SQL for what is left of it in a forgotten person's row
+    must_parse: bool = False  # a value that is not understood rejects its row, or is left empty
     storage: str = ""  # what follows its type in `create table`
 
     @property
@@ -54,7 +58,8 @@ class InputTable:
     precedence: str
     is_forgotten: str  # the condition on a row as read
     derived: Mapping[str, str] = field(default_factory=dict)  # names for all SQL on a row as read
-    merge_sql: str = "merge_rows"  # under sql/clean
+    person: str | None = None  # the column that holds a hashed person
+    merge_steps: tuple[str, ...] = ("find_contested", "merge_rows")  # under sql/clean
     always_merged: str = "false"  # the rows that depend on others, and so are redone at any change
 
     @property

@@ -30,6 +30,11 @@ VIDEOS = InputTable(
             "count",
             merged="if(count(published_at) = 0, arg_min(list_position, rank), null)",
         ),
+        Column(
+            "duration_seconds",
+            "seconds",
+            "durationseconds durationsec durationsecs lengthseconds videoduration duration",
+        ),
         FETCHED_AT,
     ),
     needs=(

@@ -1,6 +1,7 @@
 """The panel's part of the gate after cleaning."""
 
 from pipeline.quality.checks import Check
+from pipeline.quality.clean import ALL_FAILED
 from pipeline.quality.rules import REBUILD, Rule, equal, measure, validate, zero
 from pipeline.storage.database import Connection
 
@@ -9,7 +10,7 @@ def check_files(connection: Connection) -> list[Check]:
     """What the clean gate asks of a folder that has no YouTube data."""
     return validate(
         measure(connection, "clean_files"),
-        Rule("every file can be read", zero("is_unreadable"), "{file}: {note}", ""),
+        Rule("every file can be read", zero("is_unreadable"), "{file}: {note}", ALL_FAILED),
         Rule(
             "rows read = rows kept + rows rejected",
             equal("rows_read", "rows_accounted"),

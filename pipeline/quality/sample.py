@@ -58,7 +58,7 @@ def check_sample(connection: Connection, settings: SampleSettings) -> list[Check
         Rule(
             "users touch at most half of the items",
             within("density", high=0.5),
-            "The mean user commented on {density:.0%} of the sample's items.",
+            "The mean user interacted with {density:.0%} of the sample's items.",
             "That leaves little to learn tastes from; add videos.",
             "warning",
         ),

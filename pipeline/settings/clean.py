@@ -1,6 +1,6 @@
 """The `[clean]` table."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
@@ -28,6 +28,10 @@ class CleanSettings(Options):
     )
     encoding: str | None = Field(
         default=None, description='The code page of files that are not Unicode, such as `"cp1251"`.'
+    )
+    backslash_escapes: list[Annotated[str, Field(pattern=r"[^./]")]] = Field(
+        default=[],
+        description='Patterns such as `"spark/*.csv"`, for the files that write a quote as `\\"`.',
     )
 
     @field_validator("encoding")

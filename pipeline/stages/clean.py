@@ -24,6 +24,7 @@ def settings_read(settings: Settings) -> object:
 
 def build(project: Project) -> list[Check]:
     from pipeline.ingest.clean import build_clean
+    from pipeline.ingest.failed_files import list_failed_files, list_failed_panel
     from pipeline.ingest.panel.load import is_interview, load_panel
 
     folder, settings = project.folder, project.settings
@@ -40,7 +41,12 @@ def build(project: Project) -> list[Check]:
         tables = [file for file in files if not is_interview(file)]
         options = settings.clean, settings.columns, forgotten
         build_clean(connection, folder.raw, tables, project.staging, *options)
-        load_panel(connection, folder.raw, files, settings, forgotten)
+        list_failed_files(connection, settings.clean.max_reject_share)
+        try:
+            load_panel(connection, folder.raw, files, settings, forgotten)
+        except InputError as error:
+            list_failed_panel(connection, str(error))
+            return [Check("the panel and the interviews can be read", "error", False, str(error))]
         return _check(connection, settings, has_interviews=len(tables) < len(files))
 
 

@@ -20,6 +20,7 @@ class Held:
 
     videos: bool
     comments: bool
+    impressions: bool
     panel: bool
 
 

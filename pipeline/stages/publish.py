@@ -15,6 +15,7 @@ from pipeline.stages.graph import LAST, STAGES, stages_until
 from pipeline.stages.receipts import standing
 from pipeline.stages.simulate import kept_versions
 from pipeline.storage.database import Connection, literal, records, replace_table, scalar
+from pipeline.storage.failed_run import failed_run
 from pipeline.storage.folder import FORMAT_VERSION, write_atomically
 from pipeline.storage.tables import PUBLISH
 from pipeline.storage.warehouse import empty_stage, keep_only, snapshot
@@ -34,6 +35,7 @@ def publish(project: Project, until: str = LAST) -> None:
         with project.database() as connection:
             now = standing(connection, project.settings)
             now.require(*stages_until(until, project.settings))
+            failed_run(folder).unlink(missing_ok=True)
             passed = now.passed
             raw = scalar(connection, "select also_read from private.receipts where stage = 'clean'")
             is_whole = all(name in passed or name in now.idle for name in STAGES)
@@ -85,7 +87,7 @@ def _add_ops(
     connection.execute(read_sql("publish/checks"), {"stages": stages, "run_ids": run_ids})
     now = datetime.now(UTC).replace(tzinfo=None)
     stale_after = now + timedelta(hours=project.settings.automation.stale_after_hours)
-    newest = scalar(connection, "select max(published_at) from clean.comments")
+    newest = scalar(connection, read_sql("publish/data_through"))
     if "supply" in stages:
         newest = newest or scalar(connection, "select max(published_at) from clean.videos")
     # A view takes no parameters. It is one so that is_stale moves with the reader's clock.

@@ -18,6 +18,7 @@ from pipeline.runs.making import RunOutcome, simulate
 from pipeline.settings.model import Settings
 from pipeline.stages.graph import FIRST, STAGES, Held, Stage, inputs_of, upstream_of
 from pipeline.storage.database import Connection, records
+from pipeline.storage.failed_run import failed_run, write_failed_run
 from pipeline.storage.warehouse import empty_stage
 
 _log = logging.getLogger(__name__)
@@ -99,6 +100,7 @@ def run_stage(project: Project, name: str) -> list[Check]:
                 _log.info("%s: up to date", name)
                 return latest_checks(connection, name)
             _withdraw(connection, name)
+            failed_run(project.folder).unlink(missing_ok=True)
             for source in upstream_of(name, project.settings):
                 if source in now.idle and STAGES[source].is_optional:
                     _withdraw(connection, source)
@@ -107,6 +109,7 @@ def run_stage(project: Project, name: str) -> list[Check]:
         with project.database() as connection:
             record_checks(connection, name, checks)
             if failures(checks):
+                write_failed_run(connection, project.folder, [*now.passed, name])
                 raise GateError(stage, checks)
             receipt = [name, *inputs, fingerprint(*inputs)]
             connection.execute("insert into private.receipts values (?, ?, ?, ?, ?)", receipt)

@@ -5,6 +5,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, literal, load_parquet, replace_table
 from pipeline.storage.folder import move_into_place
 from pipeline.storage.tables import ARCHIVED, tables
@@ -30,8 +31,8 @@ class History:
         draft = self.folder / ".draft"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
-        newest = """(
-            from (select max(published_at) as data_through from clean.comments)
+        newest = f"""(
+            from ({read_sql("publish/data_through")})
             cross join (select cutoff from inputs.sample_settings)
         )"""
         for name, origin in {"versions": newest, **ARCHIVED}.items():

@@ -13,3 +13,4 @@ with channels as (
 select video_id, by_id, by_name from clean.videos join channels using (channel_id);
 
 delete from clean.rejects where file in (select file from removed);
+delete from ingest.busiest where file in (select file from removed);

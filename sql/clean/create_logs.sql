@@ -20,8 +20,10 @@ create or replace table ops.files (
     rows_read bigint not null,
     rows_kept bigint not null,
     rows_rejected bigint not null,
-    rows_invalid bigint not null
+    rows_invalid bigint not null,
+    unused_columns varchar[]
 );
 
 -- Private: which readings the tables above were made from.
 create or replace table ingest.merged (reading_id bigint not null, file varchar not null);
+create or replace table ingest.busiest (file varchar, kind varchar, person varchar, n bigint);

@@ -22,7 +22,8 @@ select
     file, format, kind, status, note, rows_read,
     coalesce(valid.n, 0) - coalesce(outranked, 0),
     coalesce(rejected.n, 0),
-    coalesce(faults, 0)
+    coalesce(faults, 0),
+    unused_columns
 from given_log
 left join valid using (file, kind)
 left join rejected using (file, kind)
@@ -38,6 +39,7 @@ drop view if exists temp.changed_parts;
 drop table if exists temp.touched_rows;
 drop table if exists temp.touched;
 drop table if exists temp.contested;
+drop table if exists temp.copies;
 drop table if exists temp.rivals;
 drop table if exists temp.ranks;
 drop table if exists temp.forgotten_parents;

@@ -32,7 +32,7 @@ where rivals.video_id is null and digest(rivals.parent_id) = parent_digest;
 create or replace temp table ranks as
 select
     rowid as rival,
-    row_number() over best as rank,
+    row_number() over best + (comment_id in (from copies))::integer as rank,
     first(video_id) over best as kept_video_id
 from rivals
 window best as (partition by comment_id order by {precedence});

@@ -1,5 +1,6 @@
+-- Places end in a number, so the shorter of two comes first.
 with commonest_fault as (
-    select file, kind, reason, min(place) as place
+    select file, kind, reason, min_by(place, (rtrim(place, '0123456789'), strlen(place), place)) as place
     from clean.rejects
     where is_fault
     group by file, kind, reason

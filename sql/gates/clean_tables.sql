@@ -13,7 +13,9 @@ counted as (
 select
     held.*,
     coalesce(rows_counted, 0)::bigint as rows_counted,
-    (name in ('comments', 'videos') and rows = 0)::integer as is_missing
+    (
+        rows = 0 and (name = 'videos' or (name = 'comments' and not exists (from clean.impressions)))
+    )::integer as is_missing
 from held
 left join counted using (name)
 order by name

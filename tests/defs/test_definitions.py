@@ -29,6 +29,7 @@ def test_the_asset_keys_stay(graph, empty):
     expected = {
         "collect": "raw.youtube_api",
         "clean": """clean.channels clean.comments clean.rejects clean.videos ops.files
+            clean.impressions ops.failed_files
             panel.answers panel.interviews panel.questions panel.respondents""",
         "sample": """eval.dataset_stats small_youtube.creators small_youtube.funnel
             small_youtube.interactions small_youtube.items small_youtube.replies

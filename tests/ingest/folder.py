@@ -29,6 +29,7 @@ class Tables:
     comments: Rows
     videos: Rows
     channels: Rows
+    impressions: Rows
     rejects: Rows
     files: Rows
 
@@ -71,13 +72,14 @@ class Folder:
     ) -> Tables:
         options = CleanSettings(**settings), ColumnSettings(**columns or {})
         build_clean(con, self.raw, list_raw(self.raw), staging, *options, self.forgotten)
-        names = ["clean.comments", "clean.videos", "clean.channels", "clean.rejects", "ops.files"]
+        kinds = ("comments", "videos", "channels", "impressions")
+        names = [*(f"clean.{kind}" for kind in kinds), "clean.rejects", "ops.files"]
         tables = Tables(
             *(con.sql(f"from {name} order by all").to_arrow_table().to_pylist() for name in names)
         )
         for row in tables.files:
             assert row["rows_read"] == row["rows_kept"] + row["rows_rejected"], row
-        for kind in ("comments", "videos", "channels"):
+        for kind in kinds:
             kept = sum(row["rows_kept"] for row in tables.files if row["kind"] == kind)
             assert kept == len(getattr(tables, kind))
         return tables

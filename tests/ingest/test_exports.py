@@ -3,6 +3,7 @@
 import gzip
 import json
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -223,13 +224,13 @@ def test_per_video_files_from_scripts(folder: Folder) -> None:
     "name", ["{}.csv.gz", "{}comments.csv", "A talk [{}].json", "my_comments_{}.json", "{} (1).csv"]
 )
 def test_the_video_id_is_found_in_a_file_name(name: str) -> None:
-    assert video_id_in(name.format(CLIP)) == CLIP
+    assert video_id_in(Path(name.format(CLIP))) == (CLIP, True)
 
 
 @pytest.mark.parametrize("name", ["my_comments.csv", "comments_01.csv", "export_2021.csv", "a.csv"])
 def test_a_description_is_not_taken_for_a_video_id(name: str) -> None:
     with pytest.raises(Unreadable, match="holds no video id"):
-        video_id_in(name)
+        video_id_in(Path(name))
 
 
 def test_creagent_keeps_list_order_and_needs_both_files(folder: Folder) -> None:

@@ -42,6 +42,46 @@ def load(tmp_path):
     return load
 
 
+QUALTRICS = (
+    "Start Date,Status,IPAddress,Duration (in seconds),respondent_id,wave,faith,score,Q9\n"
+    "Start Date,Response Type,IP Address,Duration (in seconds),Code,Round,Faith?,Score?,Write to\n"
+)
+EXPORTS = {
+    "two header rows": QUALTRICS
+    + "".join(
+        f"2023-01-0{n + 1},0,192.0.2.{n},9{n},{row},p{n}@example.org\n"
+        for n, row in enumerate((FIRST + SECOND).split())
+    ),
+    "labels alone": HEADER + "Your code,Which round?,Faith?,Score?\n" + FIRST + SECOND,
+    "labels with no key": HEADER + ",,Response,Response\n" + FIRST + SECOND,
+    "addresses under any name": "from,"
+    + HEADER
+    + "".join(f"2001:db8::{n},{row}\n" for n, row in enumerate((FIRST + SECOND).split())),
+}
+
+
+@pytest.mark.parametrize("content", EXPORTS.values(), ids=EXPORTS)
+def test_what_a_survey_tool_adds_is_left_out_with_a_note(load, content):
+    rows = load({"survey.csv": content})
+
+    assert sorted(rows("from panel.answers")) == sorted(ANSWERS)
+    assert rows("select question from panel.questions") == [("faith",), ("score",)]
+    assert rows("select rows_read, note like '%left out%' from ops.files") == [(4, True)]
+
+
+def test_a_named_column_stays_but_never_an_address(load):
+    lines = [f"2023-01-01,192.0.2.1,wed,{row}\n" for row in (FIRST + SECOND).split()]
+    content = "StartDate,ip,status," + HEADER + "".join(lines)
+
+    rows = load({"survey.csv": content}, demographics=["status", "ip"], ignore=["StartDate"])
+
+    assert rows("select distinct question from panel.answers order by all") == [
+        ("faith",),
+        ("score",),
+        ("status",),
+    ]
+
+
 def frame():
     return pd.read_csv(io.StringIO(PANEL), keep_default_na=False, na_values=[""])
 
@@ -152,8 +192,8 @@ def test_every_file_and_row_is_accounted_for_and_the_forgotten_stay_out(load):
 
 
 def test_columns_of_free_text_are_not_loaded(load):
-    lines = [f"r{n},{wave},r{n}@example.org,{n},x\n" for n in range(31) for wave in (1, 2)]
-    panel = "respondent_id,wave,email,age,note\n" + "".join(lines)
+    lines = [f"r{n},{wave},story {n},{n},x\n" for n in range(31) for wave in (1, 2)]
+    panel = "respondent_id,wave,story,age,note\n" + "".join(lines)
     rows = load({"p.csv": panel}, demographics=["age"], ignore=["note"])
     assert rows("select role from panel.questions") == [("open",), ("demographic",), ("ignored",)]
     assert rows("select distinct question from panel.answers") == [("age",)]

@@ -35,7 +35,10 @@ def nested(depth: int) -> str:
 UNREADABLE: dict[str, tuple[str | bytes, str]] = {
     "no time": ("video_id,author_id\nv,a\n", 'published_at = "its header" under [columns]'),
     "no genre": (f"video_id,channel_id,published_at\nv,c,{NOON}\n", "no category_id or genre"),
-    "no channel": ("video_id,author_id,title,genre,published_at\n", "videos but has no channel_id"),
+    "no channel": (
+        f"video_id,author_id,title,genre,published_at\nv,a,t,g,{NOON}\n",
+        "videos but has no channel_id",
+    ),
     "no video": (f"author_id,published_at\na,{NOON}\n", "its name holds no video id"),
     "foreign": ("clip,channel_id,name,sort,when\n1,2,3,4,5\n", "its columns are clip, channel_id"),
     "no header": (f"c,v,Jo Doe,{NOON}\n", "its first row looks like data"),
@@ -75,7 +78,7 @@ def test_an_unreadable_file_names_its_cause_and_gives_no_rows(
 
 def test_values_at_the_limits_are_read(folder: Folder) -> None:
     folder.write("deep.json", nested(limits.JSON_DEPTH))
-    folder.write("long.csv", f"{COMMENTS}z,v,a,{NOON},{HUGE[1:]}\n")
+    folder.write("long.csv", f"{COMMENTS}z,v,b,{NOON},{HUGE[1:]}\n")
 
     assert pick(folder.build_afresh().comments, "text") == [None, HUGE[1:]]
 

@@ -17,6 +17,7 @@ import pytest
 import yaml
 
 from pipeline.ingest.clean import build_clean
+from pipeline.ingest.failed_files import list_failed_files
 from pipeline.ingest.listing import list_raw
 from pipeline.project_files import DBT_PROJECT
 from pipeline.settings.clean import CleanSettings
@@ -253,9 +254,10 @@ def test_the_declared_sources_are_the_tables_that_are_built(tmp_path: Path) -> N
     con = duckdb.connect()
     build_clean(con, tmp_path / "none", [], tmp_path, CleanSettings(), ColumnSettings())
 
+    list_failed_files(con, 0.05)
     tables = [(each["schema"], table) for each in declared["sources"] for table in each["tables"]]
 
-    assert len(tables) == 5
+    assert len(tables) == 7
     for schema, table in tables:
         built = con.execute(f"describe {schema}.{table['name']}").fetchall()
         assert [(name, kind.lower()) for name, kind, *_ in built] == pick(

@@ -86,6 +86,9 @@ sources:
           - name: list_position
             data_type: bigint
             description: Order in a source with no times; higher counts as newer. Null otherwise.
+          - name: duration_seconds
+            data_type: double
+            description: Its length, where the source gives it.
 
       - name: channels
         description: >-
@@ -105,6 +108,39 @@ sources:
             data_type: double
             description: Videos a day, only where the source states it.
 
+      - name: impressions
+        description: >-
+          One row per video shown to a viewer in a real log. Rows that agree in viewer, video, time,
+          position and slate are one.
+        columns:
+          - name: viewer_id
+            data_type: varchar
+            description: Salted hash of the viewer's id, made as a commenter's is.
+          - name: video_id
+            data_type: varchar
+            description: The video shown. It need not be in clean.videos.
+          - name: shown_at
+            data_type: timestamp
+            description: When, in UTC.
+          - name: position
+            data_type: bigint
+            description: Its slot in the slate, as the log numbers them. Null if not logged.
+          - name: clicked
+            data_type: boolean
+            description: Whether it was clicked. Where the log does not say, whether it was watched at all.
+          - name: watch_seconds
+            data_type: double
+            description: How long it was watched. Null if not logged.
+          - name: slate_id
+            data_type: varchar
+            description: Salted hash of the slate's or session's id. Without one, a viewer's rows of one time are a slate.
+          - name: arm
+            data_type: varchar
+            description: The policy or experiment arm that made the slate. A name such as random or shuffled marks a random order.
+          - name: device
+            data_type: varchar
+            description: The viewer's device, as the log names it.
+
       - name: rejects
         description: >-
           One row per input row that was not kept, duplicates included. It holds no commenter's name
@@ -116,7 +152,7 @@ sources:
           - name: kind
             data_type: varchar
             description: >-
-              What the row was read as: comments, videos, channels, panel or codebook.
+              What the row was read as: comments, videos, channels, impressions, panel or codebook.
           - name: place
             data_type: varchar
             description: >-
@@ -134,7 +170,7 @@ sources:
             data_type: varchar
             description: >-
               The comment's, video's or channel's id, for a row that was sound in itself, such as a
-              duplicate.
+              duplicate. For an impression, a digest.
 
   - name: ingest_log
     config:
@@ -155,7 +191,7 @@ sources:
             description: The export or container that its content showed it to be.
           - name: kind
             data_type: varchar
-            description: comments, videos, channels, panel, codebook or interview. Null for a skipped or unreadable file.
+            description: comments, videos, channels, impressions, panel, codebook or interview. Null for a skipped or unreadable file.
           - name: status
             data_type: varchar
             description: read, skipped or unreadable.
@@ -178,3 +214,18 @@ sources:
             description: >-
               Rejected rows that had a fault. Their share of the rows read is held to
               max_reject_share.
+          - name: unused_columns
+            data_type: varchar[]
+            description: The file's columns that nothing was read from. Null if there are none.
+
+      - name: failed_files
+        description: >-
+          One row per raw file that failed the gate, and why. Nothing is published while any does,
+          so it has rows only in `creatorsim sql` after a failed run.
+        columns:
+          - name: file
+            data_type: varchar
+            description: The file's path under raw/.
+          - name: reason
+            data_type: varchar
+            description: What is wrong with it.

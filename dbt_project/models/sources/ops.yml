@@ -37,7 +37,7 @@ sources:
         columns:
           - name: data_through
             data_type: timestamp
-            description: The newest comment's time, UTC; null where the source has no times.
+            description: The newest comment's or impression's time, UTC; null where the source has no times.
           - name: published_at
             data_type: timestamp
             description: When this warehouse was published, UTC.

@@ -1,5 +1,6 @@
 """Reads the panel's files whole, since they are small, and accounts for them in `ops.files`."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from pipeline.ingest.panel.answers import (
 )
 from pipeline.ingest.panel.codebook import read_codebook
 from pipeline.ingest.panel.columns import describe_columns
+from pipeline.ingest.panel.exports import without_extras
 from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.readers.survey import IS_SURVEY, Sheet, SurveySource
 from pipeline.ingest.rows import Unreadable
@@ -29,6 +31,8 @@ from pipeline.storage.database import Connection, records
 from pipeline.storage.tables import store_rows, tables
 
 Row = dict[str, Any]
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -70,12 +74,12 @@ def load_panel(
     accounts = _Accounts()
     noted = records(connection, "select file from ops.files where ends_with(note, ?)", IS_SURVEY)
     names = {row["file"] for row in noted}
-    sheets = [
-        (_name(file), sheet)
+    sources = {
+        _name(file): _read(raw, file, settings)
         for file in files
         if _name(file) in names and not is_stray(file)
-        for sheet in _read(raw, file, settings, accounts)
-    ]
+    }
+    sheets = _sheets(sources, settings.panel, accounts)
     questions, answers = _panel(sheets, settings.panel, forgotten, accounts)
     passages = _passages(raw, files, forgotten, accounts)
     given = Counter((row["respondent_id"], row["wave"]) for row in answers)
@@ -96,20 +100,39 @@ def _name(file: RawFile) -> str:
     return file.path.encode(errors="backslashreplace").decode()
 
 
-def _read(raw: Path, file: RawFile, settings: Settings, accounts: _Accounts) -> list[Sheet]:
+def _read(raw: Path, file: RawFile, settings: Settings) -> SurveySource:
     source = SurveySource(raw / file.path, settings.clean, settings.columns)
     try:
         for _ in read_batches(source):
             pass
     except Unreadable as cause:
         raise InputError(f"{_name(file)} {cause}") from None
-    for kind in dict.fromkeys(sheet.kind for sheet in source.sheets):
-        count = sum(len(sheet.rows) for sheet in source.sheets if sheet.kind == kind)
-        accounts.files.append(
-            {"file": _name(file), "format": source.format, "kind": kind, "rows_read": count}
-            | {"note": " ".join(sorted(source.notes)) or None}
-        )
-    return source.sheets
+    return source
+
+
+def _sheets(
+    sources: dict[str, SurveySource], settings: PanelSettings, accounts: _Accounts
+) -> list[tuple[str, Sheet]]:
+    given = [(file, sheet) for file, source in sources.items() for sheet in source.sheets]
+    described = read_codebook([pair for pair in given if pair[1].kind == "codebook"])
+    named = [*settings.demographics, *settings.ignore, *described]
+    sheets = []
+    for file, source in sources.items():
+        unused, rows = [], Counter[str]()
+        for sheet in source.sheets:
+            if sheet.kind == "panel":
+                sheet, left_out = without_extras(sheet, named, source.notes)
+                unused += left_out
+            rows[sheet.kind] += len(sheet.rows)
+            sheets.append((file, sheet))
+        accounts.files += [
+            {"file": file, "format": source.format, "kind": kind, "rows_read": count}
+            | {"note": " ".join(sorted(source.notes)) or None, "unused_columns": unused or None}
+            for kind, count in rows.items()
+        ]
+        if unused:
+            _log.info("clean: columns of %s that are not used: %s", file, ", ".join(unused))
+    return sheets
 
 
 def _panel(

@@ -13,12 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from pipeline.ingest.readers.cells import BATCH_ROWS, strings
+from pipeline.ingest.readers.cells import BATCH_ROWS, FIRST_ROWS, Grid, strings
 from pipeline.ingest.readers.content import check_expansion
 from pipeline.ingest.readers.headers import HEADER_ROWS, find_header
-from pipeline.ingest.readers.survey import open_table
-from pipeline.ingest.readers.table import Grid
+from pipeline.ingest.readers.survey import IS_SURVEY, open_table
 from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
+
+_PARQUET_ROWS = 100_000
 
 # openpyxl lets through whatever the zip, the XML or its own checks raise.
 _DAMAGE = (
@@ -36,12 +37,14 @@ def read_parquet(source: Source, file: IO[bytes]) -> Iterator[Batch]:
     source.format = "parquet"
     try:
         parquet = pq.ParquetFile(file, pre_buffer=False)
-        table = open_table(source, parquet.schema_arrow.names, "row")
-        yield table.empty()
-        position = 1
-        for rows in parquet.iter_batches(use_threads=False):
+        empty = _flattened(parquet.schema_arrow.empty_table())
+        parts = map(_flattened, parquet.iter_batches(_PARQUET_ROWS, use_threads=False))
+        table, position = None, 1
+        for rows in chain(parts, [empty]):
             positions = pa.array(np.arange(position, position + len(rows)))
-            yield from table.batches(Grid([_flat(column) for column in rows.columns], positions))
+            grid = Grid([_flat(column.combine_chunks()) for column in rows.columns], positions)
+            table = table or open_table(source, rows.column_names, "row", grid.first_rows())
+            yield from table.batches(grid) if len(rows) else [table.empty()]
             position += len(rows)
     except (pa.ArrowException, OSError) as error:
         raise Unreadable(
@@ -49,9 +52,19 @@ def read_parquet(source: Source, file: IO[bytes]) -> Iterator[Batch]:
         ) from error
 
 
+def _flattened(rows: pa.RecordBatch | pa.Table) -> pa.Table:
+    """A struct's fields become columns such as `snippet.title`."""
+    table = pa.table(rows)
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
+
+
 def _flat(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
+    if column.type in (pa.large_string(), pa.string_view()):
+        column = column.cast(pa.string())
     if pa.types.is_floating(column.type):  # pandas makes floats of whole numbers that have gaps
         column = pc.if_else(pc.is_nan(column), None, column)
         with suppress(pa.ArrowInvalid):
@@ -81,7 +94,7 @@ def read_workbook(source: Source, file: IO[bytes]) -> Iterator[Batch]:
 
 
 def _read_sheets(source: Source, sheets: list[Any]) -> Iterator[Batch]:
-    passed_over: list[list[str]] = []
+    passed_over: list[list[list[str]]] = []
     has_table = False
     for sheet in sheets:
         sheet.reset_dimensions()  # some programs record too small a range
@@ -89,24 +102,31 @@ def _read_sheets(source: Source, sheets: list[Any]) -> Iterator[Batch]:
         head = list(islice(rows, HEADER_ROWS))
         score, index = find_header(head, source.columns)
         if score >= 2 or (score and len(head[index]) == 1):
-            has_table = True
             below = chain(head[index + 1 :], rows)
-            yield from _read_sheet(source, sheet.title, head[index], below, index + 2)
+            try:
+                yield from _read_sheet(source, sheet.title, head[index], below, index + 2)
+                has_table = True
+            except NotData as reason:  # the other sheets may hold some
+                if str(reason) == IS_SURVEY or len(sheets) == 1:
+                    raise
+                source.notes.add(f"Sheet '{sheet.title}' {reason}")
         elif any(map(any, head)):
             source.notes.add(f"Sheet '{sheet.title}' has no known header and is skipped.")
-            passed_over.append(max(head, key=lambda row: sum(map(bool, row))))
+            widest = max(head, key=lambda row: sum(map(bool, row)))
+            passed_over.append(head[head.index(widest) :])
     if not has_table:
-        if not passed_over:
-            raise NotData("is an empty workbook.")
-        yield open_table(
-            source, passed_over[0], "row"
-        ).empty()  # raises, with what the header lacks
+        for header, *first_rows in passed_over:
+            with suppress(NotData):  # otherwise it raises, with what the header lacks
+                open_table(source, header, "row", first_rows)
+        raise NotData("is a workbook that holds no data.")
 
 
 def _read_sheet(
     source: Source, title: str, header: list[str], rows: Iterator[list[str]], position: int
 ) -> Iterator[Batch]:
-    table = open_table(source, header, f"sheet '{title}' row")
+    first_rows = list(islice(rows, FIRST_ROWS))
+    table = open_table(source, header, f"sheet '{title}' row", first_rows)
+    rows = chain(first_rows, rows)
     yield table.empty()
     while chunk := list(islice(rows, BATCH_ROWS)):
         columns = [

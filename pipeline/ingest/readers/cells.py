@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -9,6 +10,23 @@ import pyarrow as pa
 from pipeline.ingest.rows import Batch, Kind
 
 BATCH_ROWS = 20_000
+FIRST_ROWS = 100  # enough to see what a table holds
+
+Rows = Sequence[Sequence[str]]
+
+
+@dataclass
+class Grid:
+    """Some rows of a table, a column for each cell of the header."""
+
+    columns: list[pa.Array]
+    positions: pa.Array
+    faults: pa.Array | None = None
+    inherited: dict[str, pa.Array] = field(default_factory=dict)  # from the row that holds each
+
+    def first_rows(self) -> Rows:
+        columns = (column[:FIRST_ROWS].to_pylist() for column in self.columns)
+        return [[_text(cell) or "" for cell in row] for row in zip(*columns, strict=True)]
 
 
 def strings(values: Sequence[Any]) -> pa.Array:

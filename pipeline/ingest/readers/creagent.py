@@ -11,6 +11,8 @@ from pipeline.ingest.rows import Source
 from pipeline.settings.columns import ColumnSettings
 
 USERS, PROVIDERS = "creagent users", "creagent providers"
+USED = {"user_name", "history", "channel_name", "creation_frequency", "history_items"}
+USED |= {"id", "title", "description", "genre", "tags"}
 
 NEEDS_PROVIDERS = (
     "is CreAgent's users.json, whose videos are in providers.json, and that file is missing. "

@@ -10,18 +10,19 @@ one bad row by its number while keeping the rest. DuckDB's sniffer misreads deep
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, islice, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from pipeline.ingest import limits
-from pipeline.ingest.readers.cells import strings
+from pipeline.ingest.readers.cells import FIRST_ROWS, Grid, Rows, strings
 from pipeline.ingest.readers.headers import HEADER_ROWS, KAGGLE_VIDEOS, find_header
 from pipeline.ingest.readers.survey import open_table
-from pipeline.ingest.readers.table import Grid
 from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
 
 QUICK_FROM_BYTES = 32_000  # below this, setting Arrow up costs more than it saves
@@ -31,21 +32,50 @@ _HEAD_BYTES = 65_536
 _DATA_SUFFIXES = {".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx"}
 _BETWEEN_TAGS = re.compile(rb'(?<!")"\|"(?!")')  # Kaggle writes one field as "a"|"b"
 
+_ESCAPED_NULL = re.compile(r"(?<=[,\t;|\n])\\N(?=[,\t;|\r\n])")  # MySQL's
+
 Row = list[str] | str  # the cells, or why there are none
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    escape: str | None = None
+
+    def reader(self, lines: Iterable[str], *, strict: bool = False) -> Any:
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            escapechar=self.escape,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+    def split(self, line: str) -> list[str]:
+        try:
+            return list(next(self.reader([line]), []))
+        except csv.Error:
+            return [line]
+
+    def unwrapped(self, cells: list[str]) -> list[str]:
+        """A spreadsheet that did not split a line saves it as one quoted cell."""
+        return self.split(cells[0]) if len(cells) == 1 and self.separator in cells[0] else cells
 
 
 def read_delimited(source: Source, blocks: Iterator[bytes]) -> Iterator[Batch]:
     first = next(blocks)
-    separator, header, position, offset = _sniff(source, first[:_HEAD_BYTES])
+    separator, header, position, offset = _find_table(source, first[:_HEAD_BYTES])
+    has_escapes = any(map(source.path.match, source.settings.backslash_escapes))
+    dialect = Dialect(separator, "\\" if has_escapes else None)
     source.format = "tsv" if separator == "\t" else "csv"
-    table = open_table(source, header, "row")
+    table = open_table(source, header, "row", _first_rows(first[offset:], dialect))
     yield table.empty()
     rest = b""
     for block, following in pairwise(chain([first[offset:]], blocks, [None])):
         data, is_last = rest + (block or b""), following is None
         if source.format == KAGGLE_VIDEOS and separator != "|":
             data = _BETWEEN_TAGS.sub(b"|", data)
-        columns, faults, rest = _parse(data, separator, header, is_last, position)
+        columns, faults, rest = _parse(data, dialect, header, is_last, position)
         if len(rest) > limits.ROW_BYTES:
             raise _too_long(position + 1)
         if count := len(columns[0]):
@@ -54,7 +84,7 @@ def read_delimited(source: Source, blocks: Iterator[bytes]) -> Iterator[Batch]:
             position += count
 
 
-def _sniff(source: Source, head: bytes) -> tuple[str, list[str], int, int]:
+def _find_table(source: Source, head: bytes) -> tuple[str, list[str], int, int]:
     """The separator, the header, its row number and the offset of the row after it."""
     lines = head.splitlines(keepends=True)[:HEADER_ROWS]
     score, separator, rows, index = _likeliest_header(source, lines[:1])
@@ -68,14 +98,19 @@ def _sniff(source: Source, head: bytes) -> tuple[str, list[str], int, int]:
     return separator, rows[index], index + 1, sum(map(len, lines[: index + 1]))
 
 
+def _first_rows(body: bytes, dialect: Dialect) -> Rows:
+    lines = body[:_HEAD_BYTES].splitlines()[:FIRST_ROWS]
+    return [dialect.unwrapped(dialect.split(line.decode(errors="ignore"))) for line in lines]
+
+
 def _likeliest_header(source: Source, lines: list[bytes]) -> tuple[int, str, list[list[str]], int]:
     """Its count of known names, the separator, the lines split by that, and its index."""
     texts = [line.decode(errors="ignore") for line in lines]
     options = []
     for separator in _SEPARATORS:
         if separator == "," or any(separator in text for text in texts):
-            readers = (csv.reader([t], delimiter=separator, skipinitialspace=True) for t in texts)
-            rows = [next(reader, []) for reader in readers]
+            dialect = Dialect(separator)
+            rows = [dialect.unwrapped(dialect.split(text)) for text in texts]
             score, index = find_header(rows, source.columns)
             if not score:  # the widest row makes the most useful message
                 index = rows.index(max(rows, key=len))
@@ -84,18 +119,19 @@ def _likeliest_header(source: Source, lines: list[bytes]) -> tuple[int, str, lis
 
 
 def _parse(
-    data: bytes, separator: str, header: list[str], is_last: bool, position: int
+    data: bytes, dialect: Dialect, header: list[str], is_last: bool, position: int
 ) -> tuple[list[pa.Array], pa.Array | None, bytes]:
     """The columns of the whole rows in `data`, their faults, and the bytes left over."""
     if is_last and not data.endswith((b"\n", b"\r")):
         data += b"\n"
-    end = _well_formed_end(data, separator) if len(data) >= QUICK_FROM_BYTES else 0
+    is_quick = len(data) >= QUICK_FROM_BYTES and not dialect.escape
+    end = _well_formed_end(data, dialect.separator) if is_quick else 0
     if end and (end == len(data) or not is_last):
         try:
-            return _parse_quickly(data[:end], separator, len(header)), None, data[end:]
+            return _parse_quickly(data[:end], dialect.separator, len(header)), None, data[end:]
         except pa.ArrowInvalid:  # a row of another width
             pass
-    rows, rest = _parse_carefully(data.decode(), separator, header, is_last, position)
+    rows, rest = _parse_carefully(data.decode(), dialect, header, is_last, position)
     blank = [None] * len(header)
     cells = [blank if isinstance(row, str) else row for row in rows]
     columns = [strings(column) for column in list(zip(*cells, strict=True)) or [()] * len(header)]
@@ -130,9 +166,10 @@ def _parse_quickly(data: bytes, separator: str, width: int) -> list[pa.Array]:
 
 
 def _parse_carefully(
-    text: str, separator: str, header: list[str], is_last: bool, position: int
+    text: str, dialect: Dialect, header: list[str], is_last: bool, position: int
 ) -> tuple[list[Row], str]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_BYTES))
+    text = _ESCAPED_NULL.sub("", text) if dialect.escape else text
     lines = io.StringIO(text, newline="").readlines()
     whole = len(lines) if is_last else len(lines) - 1  # the last may go on in the next block
     rows: list[Row] = []
@@ -140,10 +177,12 @@ def _parse_carefully(
     while start < whole:
         base = start
         remaining = (lines[index] for index in range(base, whole))
-        reader = csv.reader(remaining, delimiter=separator, skipinitialspace=True, strict=True)
+        reader = dialect.reader(remaining, strict=True)
         try:
             for cells in reader:
-                rows.append(_fit(cells, header))
+                rows.append(_fit(cells if len(header) == 1 else dialect.unwrapped(cells), header))
+                if isinstance(rows[-1], str):
+                    _refuse_backslashes(lines[start], dialect, header, position + len(rows))
                 start = base + reader.line_num
         except csv.Error as error:
             if "field limit" in str(error):
@@ -151,9 +190,21 @@ def _parse_carefully(
             if "end of data" in str(error) and not is_last:
                 break
             # Only this line is given up, so that the quote takes no other row with it.
-            rows.append(_with_stray_quote(lines[start], separator, header))
+            rows.append(_with_stray_quote(lines[start], dialect.separator, header))
+            _refuse_backslashes(lines[start], dialect, header, position + len(rows))
             start += 1
     return rows, "".join(lines[start:])
+
+
+def _refuse_backslashes(line: str, dialect: Dialect, header: list[str], row: int) -> None:
+    """For a line that did not parse. Losing only such lines would leave the others' escapes in."""
+    if dialect.escape or not re.search(rf'\\["{re.escape(dialect.separator)}]', line):
+        return
+    if len(Dialect(dialect.separator, "\\").split(line)) == len(header):
+        raise Unreadable(
+            f"escapes a quote or separator with a backslash at row {row}, as Spark and MySQL do. "
+            'Name such files under [clean], as in backslash_escapes = ["*.csv"].'
+        )
 
 
 def _with_stray_quote(line: str, separator: str, header: list[str]) -> Row:

@@ -24,6 +24,7 @@ _REFUSED = {
 _MEDIA = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"%PDF", b"\x00\x05\x16\x07", b"\0\0\0\1Bud1")
 _JSON = re.compile(rb'\s*(\{\s*["}\']|\[\s*[\[{\]"]|[\[{]\s*$)')
 _JSON_BELOW_A_LINE = re.compile(rb'[^\n]{1,10000}\n(\{\s*"[\w ]+"\s*:|\[\s*\{)')
+_WEB_PAGE = re.compile(rb"(?is)\s*<(!doctype html|html)(?!.*<table)")
 
 
 def read_batches(source: Source) -> Iterator[Batch]:
@@ -43,6 +44,8 @@ def read_batches(source: Source) -> Iterator[Batch]:
             break
     else:
         raise NotData("is empty.")
+    if _WEB_PAGE.match(first):
+        raise NotData("is a web page, such as a server's error message.")
     if _JSON.match(first):
         yield from read_json(source, chain([first], texts))
     elif _JSON_BELOW_A_LINE.match(first):

@@ -1,24 +1,26 @@
 """From a table's header to its kind and our column names."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
+from pipeline.ingest.readers.cells import Rows
+from pipeline.ingest.readers.names import SPELLINGS, known_names, name_of, plain
 from pipeline.ingest.readers.survey_headers import survey_kind
-from pipeline.ingest.rows import Kind, Unreadable
+from pipeline.ingest.rows import Kind, NotData, Unreadable
+from pipeline.ingest.values.ids import VIDEO_LINK
 from pipeline.input_tables import INPUT_TABLES
 from pipeline.settings.columns import ColumnSettings
 
 HEADER_ROWS = 30  # how far down a header is looked for
 
-_SPELLINGS = {
-    kind: {column.name: column.headers for column in table.columns if column.headers}
-    for kind, table in INPUT_TABLES.items()
-}
-_KNOWN = {name for kind in _SPELLINGS.values() for names in kind.values() for name in names.split()}
 _ABOUT_A_CHANNEL = {"", "url", "channelurl", "description", "country", "videocount", "viewcount"}
+_OF_A_LOG = {"shownat", "event", "eventtype", "eventname", "action", "label", "impressiontime"}
+_SEARCH_RESULTS = {"idvideoid", "snippetresourceidvideoid"}
+# These give the video only where they hold links to videos.
+_LINKS = ("videourl", "videolink", "video", "pageurl", "webpageurl", "url", "link", "commenturl")
+_LOOKED_AT = {*_LINKS, "time"}
+_WHOLE_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d|\d{10}")
 
 # Exports told by these headers, with the columns that mean something else in them.
 TAKEOUT, DOWNLOADER = "takeout", "youtube-comment-downloader"
@@ -35,59 +37,98 @@ _EXPORTS: list[tuple[str, set[str], dict[str, str]]] = [
 @dataclass(frozen=True)
 class Layout:
     kind: Kind
+    names: list[str]  # the header's, made plain
     indexes: dict[str, int]  # of our columns in the header
     export: str | None
+    has_clock: bool = False  # whether a `time` column holds the time of day
+
+    @property
+    def time(self) -> str:
+        return "shown_at" if self.kind == "impressions" else "published_at"
 
 
-@lru_cache(maxsize=4096)
-def plain(header: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
-
-
-def find_header(rows: Sequence[Sequence[str]], columns: ColumnSettings) -> tuple[int, int]:
+def find_header(rows: Rows, columns: ColumnSettings) -> tuple[int, int]:
     """How many known names the likeliest header holds, and its index."""
-    known = _KNOWN | {plain(name) for names in columns.headers().values() for name in names}
-    named = [[plain(cell) for cell in row if len(cell) < 200] for row in rows]
+    known = known_names(columns)
+    named = [[name_of(cell, known) for cell in row if len(cell) < 200] for row in rows]
     scores = [max(len(known.intersection(row)), 3 if survey_kind(row) else 0) for row in named]
     return (max(scores), scores.index(max(scores))) if scores else (0, 0)
 
 
-def lay_out(header: Sequence[str], columns: ColumnSettings) -> Layout:
-    names = [plain(cell) for cell in header]
+def lay_out(header: Sequence[str], first_rows: Rows, columns: ColumnSettings) -> Layout:
+    known, spelled = known_names(columns), list(map(plain, header))
+    names = [name_of(cell, known) for cell in header]
+    # A header that is spelled as we know it goes before one that only ends so.
+    names = [own if name in spelled else name for name, own in zip(names, spelled, strict=True)]
+    values = {name: _values(first_rows, at) for at, name in enumerate(names) if name in _LOOKED_AT}
     export, special = next(
         ((name, special) for name, marks, special in _EXPORTS if marks <= set(names)), (None, {})
     )
+    links = [n for n in _LINKS if any(re.search(VIDEO_LINK, v) for v in values.get(n, []))]
     chosen = {ours: list(map(plain, theirs)) for ours, theirs in columns.headers().items()}
-    found = {kind: _match(names, kind, chosen, special) for kind in _SPELLINGS}
-    kind = _kind(names, found)
+    found = {kind: _match(names, kind, chosen, special, links) for kind in SPELLINGS}
+    if _SEARCH_RESULTS & set(names) and not found["videos"].keys() & {"genre", "category_id"}:
+        raise NotData("holds search results or a playlist's entries, which lack a video's genre.")
+    kind = "impressions" if _is_log(names, found) else _kind(names, found)
     if kind is None:
         raise Unreadable(
-            f"is not a table of comments, videos or channels: {_describe(header)}. Map its headers "
-            'under [columns], as in video_id = "its header", or move it out of raw/.'
+            f"is not a table of {' or '.join(reversed(SPELLINGS))}: {_describe(header)}. Map its "
+            'headers under [columns], as in video_id = "its header", or move it out of raw/.'
         )
     indexes = found[kind]
     for index in indexes.values():
-        if names.count(names[index]) > 1:
+        if spelled.count(spelled[index]) > 1:
             raise Unreadable(f"has two columns named '{header[index]}'. Rename or remove one.")
     if kind == "comments" and set(names) == {"videoid", "commenttext", "likes", "replies"}:
         export = KAGGLE_COMMENTS
-    layout = Layout(kind, indexes, export)
+    times = values.get("time", [])
+    layout = Layout(kind, names, indexes, export, any(re.match(r"\d\d?:\d\d", t) for t in times))
+    is_day = layout.time in indexes and names[indexes[layout.time]] == "date"
+    if is_day and layout.time not in chosen and times and all(map(_WHOLE_TIME.match, times)):
+        indexes[layout.time] = names.index("time")
     _require(layout, header)
     return layout
 
 
+def _values(rows: Rows, index: int) -> list[str]:
+    return [cell.strip() for row in rows for cell in row[index : index + 1] if cell.strip()]
+
+
 def _match(
-    names: list[str], kind: Kind, chosen: dict[str, list[str]], special: dict[str, str]
+    names: list[str],
+    kind: Kind,
+    chosen: dict[str, list[str]],
+    special: dict[str, str],
+    links: list[str],
 ) -> dict[str, int]:
-    spellings = _SPELLINGS[kind]
+    spellings = SPELLINGS[kind]
     taken = {name for ours in spellings for name in chosen.get(ours, [])}
     indexes = {}
     for ours, usual in spellings.items():
-        free = [name for name in f"{special.get(ours, '')} {usual}".split() if name not in taken]
+        usual = [*special.get(ours, "").split(), *usual]
+        if ours == "video_id":  # a link is surer than a bare `id`, which may be a row's number
+            usual = [usual[0], *links, *usual[1:]]
+        free = [name for name in usual if name not in taken]
         name = next((name for name in chosen.get(ours, []) + free if name in names), None)
         if name is not None:
             indexes[ours] = names.index(name)
     return indexes
+
+
+def _is_log(names: list[str], found: dict[Kind, dict[str, int]]) -> bool:
+    """Whether its rows are things shown. Read as comments, each would be an interaction."""
+    log, comments, videos = found["impressions"], found["comments"], found["videos"]
+    if "comment_id" in comments and names[comments["comment_id"]] != "id":
+        return False
+    describes = videos.keys() & {"genre", "category_id", "title"}
+    is_said = comments.keys() & {"text", "parent_id", "author_name"}
+    has_outcome = log.keys() & INPUT_TABLES["impressions"].needs[-1]
+    if "viewer_id" not in log or log["viewer_id"] in videos.values():
+        return bool(has_outcome and "video_id" in log and not describes and not is_said)
+    if names[log["viewer_id"]] == "authorid":
+        return bool(has_outcome and not describes and not is_said)
+    is_shown = log.keys() & {"position", "slate_id", "arm"} or _OF_A_LOG & set(names)
+    return bool(has_outcome or (is_shown and not is_said and not describes))
 
 
 def _kind(names: list[str], found: dict[Kind, dict[str, int]]) -> Kind | None:

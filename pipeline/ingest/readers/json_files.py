@@ -3,9 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
-
-import pyarrow as pa
+from typing import Any, NoReturn
 
 from pipeline.ingest.readers import creagent, youtube_api, yt_dlp
 from pipeline.ingest.readers.cells import BATCH_ROWS, batch_of, strings
@@ -17,15 +15,18 @@ from pipeline.ingest.readers.json_values import (
     line_values,
     streamed_values,
 )
+from pipeline.ingest.readers.names import known_names, plain
+from pipeline.ingest.readers.nested import unused_fields
+from pipeline.ingest.readers.records import grid_of
+from pipeline.ingest.readers.side_files import looks_like_data
 from pipeline.ingest.readers.survey import open_table
-from pipeline.ingest.readers.table import Grid
 from pipeline.ingest.rows import Batch, Kind, NotData, Source, Unreadable
 
 _EXPORTS = [
-    (youtube_api.FORMAT, youtube_api.recognises, youtube_api.rows),
-    (yt_dlp.FORMAT, yt_dlp.recognises, yt_dlp.rows),
-    (creagent.USERS, creagent.is_user, creagent.user_rows),
-    (creagent.PROVIDERS, creagent.is_provider, creagent.provider_rows),
+    (youtube_api.FORMAT, youtube_api.recognises, youtube_api.rows, youtube_api.USED),
+    (yt_dlp.FORMAT, yt_dlp.recognises, yt_dlp.rows, yt_dlp.USED),
+    (creagent.USERS, creagent.is_user, creagent.user_rows, creagent.USED),
+    (creagent.PROVIDERS, creagent.is_provider, creagent.provider_rows, creagent.USED),
 ]
 
 
@@ -34,19 +35,20 @@ def read_json(source: Source, blocks: Iterator[bytes]) -> Iterator[Batch]:
     has_lines = is_lines(first)
     source.format = "json lines" if has_lines else "json"
     values = (line_values if has_lines else streamed_values)(chain([first], blocks))
+    values = _without_errors(source, values)
     head = list(islice(values, 20))
-    if [value.content for value in head] in ([], [{}]):
-        raise NotData("is empty.")
     objects = [value.content for value in head if isinstance(value.content, dict)]
     if not objects:
-        raise Unreadable("holds no whole JSON object. Export it again, or move it out of raw/.")
+        _refuse_other_values(source, [value.content for value in head])
     values = chain(head, values)
-    for name, recognises, rows in _EXPORTS:
+    for name, recognises, rows, used in _EXPORTS:
         if any(map(recognises, objects)):
             source.format = name
+            for each in objects:
+                source.unused |= dict.fromkeys(unused_fields(each, used), True)
             yield from _export_batches(rows(source, (value.content for value in values)))
             return
-    if len(head) == 1 and creagent.is_profiles(objects[0], source.columns):
+    if len(head) == 1 and objects[0] and creagent.is_profiles(objects[0], source.columns):
         raise NotData("maps names to prose, as CreAgent's provider_profile.json does.")
     if len(head) == 1 and _is_by_column(source, objects[0]):
         yield from _record_batches(source, enumerate(_by_row(objects[0]), 1), "record")
@@ -59,6 +61,37 @@ def read_json(source: Source, blocks: Iterator[bytes]) -> Iterator[Batch]:
         yield from _record_batches(source, ((each.line, each.content) for each in values), "line")
     else:
         yield from _record_batches(source, enumerate((v.content for v in values), 1), "record")
+
+
+def _without_errors(source: Source, values: Iterator[Value]) -> Iterator[Value]:
+    """Leaves out the refusals that a script saved in place of results."""
+    errors = others = 0
+    for value in values:
+        if isinstance(value.content, dict) and _is_error(value.content):
+            errors += 1
+        else:
+            others += 1
+            yield value
+    if errors and not others:
+        raise NotData("is an error message that was saved in place of data.")
+    if errors:
+        source.notes.add(f"Saved error messages that are passed over: {errors}.")
+
+
+def _is_error(value: dict[str, Any]) -> bool:
+    is_alone = len(value) <= 6 and not any(
+        isinstance(each, list | dict) and each and key not in ("error", "errors", "details")
+        for key, each in value.items()
+    )
+    has_record = value.keys() & {"text", "author", "author_id", "title", "user_id", "viewer_id"}
+    return bool((value.get("error") or value.get("errors")) and is_alone and not has_record)
+
+
+def _refuse_other_values(source: Source, values: list[Any]) -> NoReturn:
+    rows = [strings(each).fill_null("").to_pylist() for each in values if isinstance(each, list)]
+    if BROKEN in values or (rows and looks_like_data(source, rows[0], rows[1:])):
+        raise Unreadable("holds no whole JSON object. Export it again, or move it out of raw/.")
+    raise NotData("holds no records." if values else "is empty.")
 
 
 def _is_by_column(source: Source, table: dict[str, Any]) -> bool:
@@ -88,22 +121,25 @@ def _wrapped_lists(source: Source, wrapper: dict[str, Any]) -> list[str]:
 
 def _unwrap(wrapper: Value, key: str) -> list[Any]:
     records = wrapper.content.get(key, []) if isinstance(wrapper.content, dict) else None
-    return records if isinstance(records, list) else [BROKEN]
+    if not isinstance(records, list):
+        return [BROKEN]
+    video = {name: each for name, each in wrapper.content.items() if plain(name) == "videoid"}
+    return [
+        each | video
+        if video and isinstance(each, dict) and "videoid" not in map(plain, each)
+        else each
+        for each in records
+    ]
 
 
 def _record_batches(
     source: Source, numbered: Iterator[tuple[int, Any]], unit: str
 ) -> Iterator[Batch]:
-    keys: dict[str, None] = {}
+    header, known = dict[str, None](), known_names(source.columns)
     while chunk := list(islice(numbered, BATCH_ROWS)):
-        records = [record if isinstance(record, dict) else {} for _, record in chunk]
-        keys |= dict.fromkeys(chain.from_iterable(records))
-        grid = Grid(
-            [strings([record.get(key) for record in records]) for key in keys],
-            pa.array([position for position, _ in chunk], pa.int64()),
-            strings([None if isinstance(each, dict) else "not a JSON object" for _, each in chunk]),
-        )
-        yield from open_table(source, list(keys), unit).batches(grid)
+        positions, records = zip(*chunk, strict=True)
+        grid = grid_of(records, positions, header, known)
+        yield from open_table(source, list(header), unit, grid.first_rows()).batches(grid)
 
 
 def _export_batches(rows: Iterable[tuple[Kind, dict[str, Any]]]) -> Iterator[Batch]:

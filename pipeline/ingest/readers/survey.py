@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from pipeline.ingest.readers import headers
+from pipeline.ingest.readers.cells import Grid, Rows
+from pipeline.ingest.readers.names import plain
+from pipeline.ingest.readers.side_files import lists_properties, looks_like_data
 from pipeline.ingest.readers.survey_headers import RESPONDENT, WAVE, SurveyKind, survey_kind
-from pipeline.ingest.readers.table import Grid, Table
+from pipeline.ingest.readers.table import Table
 from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
 
 IS_SURVEY = "holds a panel or a codebook."
@@ -32,7 +34,7 @@ class Sheet:
 
     @property
     def names(self) -> list[str]:
-        return [headers.plain(cell) for cell in self.header]
+        return [plain(cell) for cell in self.header]
 
 
 @dataclass
@@ -65,8 +67,10 @@ class SurveyTable:
         yield self.empty()
 
 
-def open_table(source: Source, header: Sequence[str], unit: str) -> Table | SurveyTable:
-    names = [headers.plain(cell) for cell in header]
+def open_table(
+    source: Source, header: Sequence[str], unit: str, first_rows: Rows
+) -> Table | SurveyTable:
+    names = [plain(cell) for cell in header]
     kind = survey_kind(names)
     if isinstance(source, SurveySource):
         if kind is None:
@@ -74,8 +78,10 @@ def open_table(source: Source, header: Sequence[str], unit: str) -> Table | Surv
         return SurveyTable(source, Sheet(kind, list(map(_tidy, header)), []), unit)
     if kind == "panel":
         raise NotData(IS_SURVEY)
+    if lists_properties(header, first_rows, source.columns) and not kind:
+        raise NotData("lists names and values, as a tool's side file does, and is no table.")
     try:
-        return Table(source, header, unit)
+        return Table(source, header, unit, first_rows)
     except Unreadable:
         if kind:
             raise NotData(IS_SURVEY) from None
@@ -84,7 +90,11 @@ def open_table(source: Source, header: Sequence[str], unit: str) -> Table | Surv
             raise Unreadable(
                 f"has a {has} column but no {lacks} column. A panel needs both, in every file."
             ) from None
-        raise
+        if looks_like_data(source, header, first_rows):
+            raise
+        if not any(map(any, first_rows)):
+            raise NotData("holds no rows.") from None
+        raise NotData("holds no comments, videos, channels or impressions.") from None
 
 
 def _cells(column: pa.Array) -> list[str]:

@@ -1,72 +1,79 @@
 """A table in any container, as batches under our column names."""
 
-import json
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipeline.ingest import limits
 from pipeline.ingest.readers import headers
-from pipeline.ingest.readers.cells import strings
-from pipeline.ingest.readers.file_names import video_id_in
+from pipeline.ingest.readers.cells import Grid, Rows
+from pipeline.ingest.readers.file_names import partition_of, video_id_in
+from pipeline.ingest.readers.names import NESTED_COMMENTS, known_names, plain
+from pipeline.ingest.readers.records import grid_of, nested_records
 from pipeline.ingest.rows import NOT_ON_A_VIDEO, Batch, NotData, Source, Unreadable
-from pipeline.ingest.values.mentions import MASK
+from pipeline.ingest.values import ids
+from pipeline.ingest.values.markup import without_markup
+from pipeline.input_tables import INPUT_TABLES
 
-
-@dataclass
-class Grid:
-    """Some rows of a table, a column for each cell of the header."""
-
-    columns: list[pa.Array]
-    positions: pa.Array
-    faults: pa.Array | None = None
+_ROW_NUMBERS = re.compile(r"|unnamed\d+|indexlevel\d+")  # pandas' names for them
 
 
 class Table:
-    def __init__(self, source: Source, header: Sequence[str], unit: str) -> None:
-        self._source, self._header, self._unit = source, header, unit
-        self._names = [headers.plain(cell) for cell in header]
-        self._layout = layout = headers.lay_out(header, source.columns)
-        source.format = layout.export or source.format
-        self._video_id = None
-        if layout.export == headers.KAGGLE_COMMENTS:
-            raise NotData("holds comments with no commenter, so they cannot give interactions.")
-        if layout.export == headers.DOWNLOADER and "timeparsed" not in self._names:
-            raise Unreadable(
-                "gives only relative times such as '2 years ago'. Download it again with a "
-                "version of youtube-comment-downloader that writes time_parsed."
-            )
-        if layout.kind == "comments" and "video_id" not in layout.indexes:
-            self._video_id = video_id_in(source.path.name)
-            source.notes.add(f"The video id {self._video_id} comes from the file's name.")
-        if layout.kind == "videos" and "channel_id" not in layout.indexes:
-            source.notes.add("There is no channel id, so a channel's title stands for it.")
+    """`first_rows` are a few from below the header. `depth` is how deep in a thread it lies."""
+
+    def __init__(
+        self, source: Source, header: Sequence[str], unit: str, first_rows: Rows, depth: int = 0
+    ) -> None:
+        self._source, self._header, self._unit, self._depth = source, header, unit, depth
+        held = set(map(plain, header))
+        partition = {} if depth else partition_of(source.path)
+        self._partition = {name: v for name, v in partition.items() if plain(name) not in held}
+        self._layout = layout = headers.lay_out(
+            [*header, *self._partition], first_rows, source.columns
+        )
+        self._video_id: str | None = None
+        if not depth:
+            source.format = layout.export or source.format
+            self._require_usable(first_rows)
+        self._nested = [
+            index
+            for index, name in enumerate(layout.names)
+            if name in NESTED_COMMENTS and layout.kind in ("comments", "videos")
+        ]
+        self._list_unused([*header, *self._partition])
 
     def empty(self) -> Batch:
         """So that a table with no rows is still logged under its kind."""
         return Batch(self._layout.kind, {}, self._unit, pa.array([], pa.int64()))
 
     def batches(self, grid: Grid) -> Iterator[Batch]:
-        columns = {ours: grid.columns[index] for ours, index in self._layout.indexes.items()}
+        layout, count = self._layout, len(grid.positions)
+        partition = (pa.repeat(pa.scalar(v, pa.string()), count) for v in self._partition.values())
+        cells = [*grid.columns, *partition]
+        columns = {ours: self._tidied(ours, cells[at]) for ours, at in layout.indexes.items()}
         if grid.faults is not None:
             columns["fault"] = grid.faults
-        if "published_at" in columns and "time" in self._names:
-            clocks = grid.columns[self._names.index("time")]
-            columns["published_at"] = _with_clock(columns["published_at"], clocks)
-        batch = Batch(self._layout.kind, columns, self._unit, grid.positions)
+        if layout.time in columns and "time" in layout.names:
+            clocks = cells[layout.names.index("time")]
+            columns[layout.time] = _with_clock(columns[layout.time], clocks)
+        batch = Batch(layout.kind, columns, self._unit, grid.positions)
         if batch.kind == "comments":
             self._complete_comments(batch, grid)
         if batch.kind == "videos" and "channel_title" in columns:
-            columns.setdefault("channel_id", columns["channel_title"])
+            titles = columns["channel_title"].cast(pa.string())
+            columns.setdefault("channel_id", ids.without_placeholders(titles, holds_names=True))
             yield _channels_named_in(batch)
         yield batch
+        for index in self._nested:
+            yield from self._nested_batches(batch, self._header[index], cells[index])
 
     def without_filler(self, grid: Grid) -> Grid:
         """Drops empty rows, and the header where joined files repeat it."""
-        indexes = self._layout.indexes  # one column that is rarely empty shows if there are any
-        probe = indexes.get("published_at", max(indexes.values()))
+        own = {ours: at for ours, at in self._layout.indexes.items() if at < len(self._header)}
+        # One column that is rarely empty shows if there are any.
+        probe = own.get(self._layout.time, max(own.values(), default=0))
         filler = pa.array([None, "", self._header[probe].strip()])
         if not pc.is_in(pc.utf8_trim_whitespace(grid.columns[probe]), filler).true_count:
             return grid
@@ -83,25 +90,102 @@ class Table:
             None if grid.faults is None else grid.faults.filter(keep),
         )
 
+    def _require_usable(self, first_rows: Rows) -> None:
+        source, layout = self._source, self._layout
+        if layout.export == headers.KAGGLE_COMMENTS:
+            raise NotData("holds comments with no commenter, so they cannot give interactions.")
+        if layout.export == headers.DOWNLOADER and "timeparsed" not in layout.names:
+            raise Unreadable(
+                "gives only relative times such as '2 years ago'. Download it again with a "
+                "version of youtube-comment-downloader that writes time_parsed."
+            )
+        if layout.kind == "videos" and "channel_id" not in layout.indexes:
+            source.notes.add("There is no channel id, so a channel's title stands for it.")
+        if layout.kind != "comments" or "video_id" in layout.indexes:
+            return
+        try:
+            self._video_id, is_sure = video_id_in(source.path)
+        except Unreadable:
+            parent = layout.indexes.get("parent_id")
+            if parent is not None and all(any(row[parent : parent + 1]) for row in first_rows[:1]):
+                return  # replies, which take their parents' videos
+            raise
+        source.doubtful_video_id = None if is_sure else self._video_id
+        source.notes.add(f"The video id {self._video_id} comes from the file's name.")
+
+    def _list_unused(self, header: Sequence[str]) -> None:
+        layout = self._layout
+        used = {header[at] for at in layout.indexes.values()}
+        for cell, name in zip(header, layout.names, strict=True):
+            is_clock = name == "time" and layout.has_clock
+            is_part = any(cell.startswith(f"{u}.") or u.startswith(f"{cell}.") for u in used)
+            if not (cell in used or is_clock or is_part or _ROW_NUMBERS.fullmatch(name)):
+                self._source.unused.setdefault(cell.strip(), True)
+
+    def _tidied(self, ours: str, column: pa.Array) -> pa.Array:
+        if column.type != pa.string():
+            return column
+        if ours in _ID_COLUMNS:
+            column = ids.without_placeholders(column)
+        if ours == "author_name":  # it stands in for a missing id
+            return ids.without_placeholders(column, holds_names=True)
+        if ours == "video_id":
+            return ids.video_ids(column)
+        if ours == "channel_id":
+            return ids.channel_ids(column)
+        is_as_typed = self._layout.names[self._layout.indexes[ours]] == "textoriginal"
+        if ours in ("text", "title", "description", "channel_title") and not is_as_typed:
+            return without_markup(column)
+        return column
+
     def _complete_comments(self, batch: Batch, grid: Grid) -> None:
         columns, export = batch.columns, self._layout.export
+        if {"author_id", "author_name"} <= columns.keys():
+            authors = columns["author_id"].cast(pa.string())
+            columns["author_id"] = ids.without_shared_ids(authors, columns["author_name"])
         if self._video_id is not None:
             columns["video_id"] = pa.repeat(self._video_id, len(batch))
-            if "comment_id" in columns:  # a script's running number repeats from file to file
-                ids = columns["comment_id"].cast(pa.string())
-                own = pc.binary_join_element_wise(self._video_id, ids, ":")
-                columns["comment_id"] = pc.if_else(pc.utf8_is_digit(ids), own, ids)
+        for ours, inherited in grid.inherited.items():
+            columns[ours] = pc.coalesce(columns.get(ours, inherited).cast(pa.string()), inherited)
+        if "comment_id" in columns and (self._video_id is not None or self._depth):
+            # A script's running number repeats from file to file, and from thread to thread.
+            numbers = columns["comment_id"].cast(pa.string())
+            scope = pc.coalesce(*grid.inherited.values()) if self._depth else self._video_id
+            scoped = pc.binary_join_element_wise(scope, numbers, ":")
+            columns["comment_id"] = pc.if_else(pc.utf8_is_digit(numbers), scoped, numbers)
         if export == headers.DOWNLOADER:
-            ids = columns["comment_id"].cast(pa.string())
-            parents = pc.extract_regex(ids, r"^(?P<parent>[^.]+)\.")
-            columns["parent_id"] = pc.struct_field(parents, "parent")
+            parents = pc.extract_regex(columns["comment_id"].cast(pa.string()), r"^(?P<id>[^.]+)\.")
+            columns["parent_id"] = pc.struct_field(parents, "id")
             columns["is_approximate"] = pa.repeat("true", len(batch))
-        if export == headers.TAKEOUT and "text" in columns:
-            columns["text"] = strings([_takeout_text(cell) for cell in columns["text"].to_pylist()])
         if export == headers.TAKEOUT:  # a comment on a post or a channel page
             videos = pc.utf8_trim_whitespace(columns["video_id"].cast(pa.string())).fill_null("")
             elsewhere = pc.if_else(pc.equal(videos, ""), NOT_ON_A_VIDEO, None)
             columns["fault"] = pc.coalesce(columns.get("fault", elsewhere), elsewhere)
+
+    def _nested_batches(self, outer: Batch, name: str, cells: pa.Array) -> Iterator[Batch]:
+        """The replies that a comment holds, or the comments that a video does."""
+        source = self._source
+        if not (found := list(nested_records(cells))):
+            return
+        if self._depth >= limits.JSON_DEPTH:
+            raise Unreadable(f"nests replies deeper than the limit of {limits.JSON_DEPTH} levels.")
+        holders, records = zip(*found, strict=True)
+        first, header = source.nested_rows + 1, dict[str, None]()
+        source.nested_rows += len(records)
+        places = range(first, first + len(records))
+        grid = grid_of(records, places, header, known_names(source.columns))
+        for ours, theirs in (("parent_id", "comment_id"), ("video_id", "video_id")):
+            values = outer.columns.get(theirs, pa.nulls(len(outer)))
+            grid.inherited[ours] = values.cast(pa.string()).take(pa.array(holders))
+        try:
+            table = Table(source, list(header), "nested record", grid.first_rows(), self._depth + 1)
+        except Unreadable as cause:
+            raise Unreadable(f"has a table nested under '{name}' that {cause}") from None
+        source.unused[name.strip()] = False
+        yield from table.batches(grid)
+
+
+_ID_COLUMNS = {c.name for table in INPUT_TABLES.values() for c in table.columns if c.type == "id"}
 
 
 def _with_clock(dates: pa.Array, clocks: pa.Array) -> pa.Array:
@@ -128,16 +212,3 @@ def _channels_named_in(videos: Batch) -> Batch:
     last = named.group_by(["channel_id", "title"]).aggregate([("position", "max")])
     columns = {name: last[name].combine_chunks() for name in ("channel_id", "title")}
     return Batch("channels", columns, videos.unit, last["position_max"].combine_chunks())
-
-
-def _takeout_text(cell: str | None) -> str | None:
-    """Joins Takeout's JSON fragments, which come bare or inside `takeoutSegments`."""
-    try:
-        fragments: list[Any] = json.loads(f"[{cell}]", strict=False)
-        return "".join(
-            MASK if "mention" in segment else segment.get("text", "")
-            for fragment in fragments
-            for segment in fragment.get("takeoutSegments", [fragment])
-        )
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        return cell

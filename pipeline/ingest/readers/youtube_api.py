@@ -1,21 +1,26 @@
 """YouTube Data API v3: responses, or the resources in them."""
 
-import html
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pipeline.ingest.readers.nested import Row, dig, elements
 from pipeline.ingest.rows import NOT_ON_A_VIDEO, Kind, NotData, Source
-from pipeline.ingest.values.mentions import MASK
+from pipeline.ingest.values.markup import from_html
 
 FORMAT = "youtube api"
-
-_MENTION_LINK = re.compile(r"[@+]<a\b[^>]*>[^<]*</a>|<a\b[^>]*>\s*[@+][^<]*</a>")
-_TAG = re.compile(r"</?(?:a|b|i|s|del|span|img)\b[^>]*>")
+USED = {
+    *("kind", "items", "fetchedAt", "id", "snippet", "statistics", "contentDetails", "duration"),
+    *("topLevelComment", "replies", "comments", "videoId", "parentId", "channelId", "categoryId"),
+    *("authorChannelId", "value", "authorDisplayName", "textOriginal", "textDisplay"),
+    *("publishedAt", "updatedAt", "title", "description", "tags", "viewCount", "likeCount"),
+    *("commentCount", "subscriberCount", "hiddenSubscriberCount"),
+    *("etag", "pageInfo", "nextPageToken", "prevPageToken"),  # the envelope, which is no column
+}
 
 
 def recognises(value: dict[str, Any]) -> bool:
+    if any(key.startswith(("snippet.", "snippet_")) for key in value):  # flattened to a table
+        return False
     return (
         str(value.get("kind")).startswith("youtube#")
         or isinstance(value.get("snippet"), dict)
@@ -107,10 +112,7 @@ def _comment_row(comment: Any) -> dict[str, Any]:
 
 
 def _plain_text(markup: Any) -> Any:
-    if not isinstance(markup, str):
-        return markup
-    text = re.sub(r"<br\s*/?>", "\n", _MENTION_LINK.sub(MASK, markup))
-    return html.unescape(_TAG.sub("", text))
+    return from_html(markup) if isinstance(markup, str) else markup
 
 
 def _video(video: dict[str, Any]) -> Iterator[Row]:
@@ -125,6 +127,7 @@ def _video(video: dict[str, Any]) -> Iterator[Row]:
         "view_count": dig(video, "statistics", "viewCount"),
         "like_count": dig(video, "statistics", "likeCount"),
         "comment_count": dig(video, "statistics", "commentCount"),
+        "duration_seconds": dig(video, "contentDetails", "duration"),
     }
     yield "videos", row
 

@@ -7,6 +7,12 @@ from pipeline.ingest.readers.nested import NOT_AN_OBJECT, Row, dig, elements
 from pipeline.ingest.rows import NotData, Source
 
 FORMAT = "yt-dlp"
+USED = {
+    *("_type", "entries", "epoch", "id", "title", "description", "tags", "categories", "duration"),
+    *("channel_id", "channel", "uploader", "channel_follower_count", "timestamp", "upload_date"),
+    *("view_count", "like_count", "comment_count", "comments", "parent", "text"),
+    *("author", "author_id", "author_is_uploader"),
+}
 
 
 def recognises(value: dict[str, Any]) -> bool:
@@ -58,6 +64,7 @@ def _video(info: dict[str, Any]) -> dict[str, Any]:
         "genre": next(iter(elements(info.get("categories"))), None),
         "published_at": info.get("timestamp") or info.get("upload_date"),
         "comment_count": info.get("comment_count"),
+        "duration_seconds": info.get("duration"),
         "fetched_at": info.get("epoch"),
     }
 

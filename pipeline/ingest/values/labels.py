@@ -1,10 +1,9 @@
 """Genres and tags."""
 
-import ast
 import html
-import json
 import re
-from warnings import catch_warnings
+
+from pipeline.ingest.values.literals import parse_literal
 
 # The same in every region. Those that YouTube no longer assigns are still on old videos.
 CATEGORIES = {
@@ -70,12 +69,7 @@ def parse_tags(text: str) -> list[str] | None:
 
 
 def _listed(text: str) -> list[str] | None:
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            with catch_warnings(action="ignore"):
-                tags = parse(text)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-        if isinstance(tags, list):
-            return [str(tag).encode(errors="replace").decode().strip() for tag in tags if tag]
-    return None
+    tags = parse_literal(text)
+    if not isinstance(tags, list):
+        return None
+    return [str(tag).encode(errors="replace").decode().strip() for tag in tags if tag]

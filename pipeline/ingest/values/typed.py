@@ -6,7 +6,6 @@ once for each distinct value.
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from math import isfinite
 from typing import Any
 
 import pyarrow as pa
@@ -14,7 +13,7 @@ import pyarrow.compute as pc
 
 from pipeline.ingest import limits
 from pipeline.ingest.rows import Batch, Kind, Source, Unreadable
-from pipeline.ingest.values import counts, labels, times
+from pipeline.ingest.values import counts, labels, measures, times
 from pipeline.ingest.values.mentions import mask_known_names
 from pipeline.input_tables import INPUT_TABLES
 from pipeline.input_tables.declaration import ValueType
@@ -24,6 +23,7 @@ _ARROW_TYPES = {
     "time": _TIME,
     "count": _COUNT,
     "rate": pa.float64(),
+    "seconds": pa.float64(),
     "flag": pa.bool_(),
     "tags": pa.list_(_TEXT),
 }
@@ -34,7 +34,10 @@ _TYPES: dict[Kind, dict[str, ValueType]] = {
 # Made once: a folder of small files would spend much of its time converting them.
 _ZERO, _NO_TEXT, _NO_TIME = pa.scalar(0, pa.int32()), pa.scalar(None, _TEXT), pa.scalar(None, _TIME)
 _EARLIEST, _LATEST = pa.scalar(times.EARLIEST), pa.scalar(times.LATEST)
-_NO_VALUE = pa.array(["nan", "na", "n/a", "none", "null", "-"])
+_NO_VALUE = pa.array(["nan", "na", "n/a", "none", "null", "-", "\\n", "<na>"])
+_MUST_PARSE = {c.name for table in INPUT_TABLES.values() for c in table.columns if c.must_parse}
+# A missing one rejects its row anyway, or is no loss.
+_NOT_COUNTED = ("published_at", "shown_at", "tags", "category_id", "creation_rate")
 
 
 class Converter:
@@ -49,22 +52,26 @@ class Converter:
         self._parse_count = partial(counts.parse_count, decimal_mark=mark)
 
     def table(self, batch: Batch) -> pa.Table:
+        faults: list[pa.Array] = []
         columns = {
-            name: self._convert(name, batch)
+            name: self._convert(name, batch, faults)
             if name in batch.columns
             else pa.nulls(len(batch), _ARROW_TYPES.get(value_type, _TEXT))
             for name, value_type in _TYPES[batch.kind].items()
         }
+        columns["fault"] = pc.coalesce(columns["fault"], *faults)
         if {"text", "author_name"} <= batch.columns.keys():
             columns["text"] = mask_known_names(columns["text"], columns["author_name"])
         unit = pa.repeat(batch.unit, len(batch))
         return pa.table(columns | {"unit": unit, "place": batch.positions})
 
-    def _convert(self, name: str, batch: Batch) -> pa.Array:
+    def _convert(self, name: str, batch: Batch, faults: list[pa.Array]) -> pa.Array:
         column, value_type = batch.columns[name], _TYPES[batch.kind][name]
         wanted = _ARROW_TYPES.get(value_type, _TEXT)
         if wanted == _TIME and pa.types.is_timestamp(column.type):
             return _within_range(column.cast(_TIME, safe=False))
+        if (numbers := _numbers(column, value_type)) is not None:
+            return numbers
         try:
             texts = _trimmed(column)
         except pa.ArrowException as error:
@@ -77,12 +84,16 @@ class Converter:
         elif wanted == _COUNT:
             values = self._counts(texts)
         elif value_type in _PARSERS:
-            return _each_distinct(texts, _PARSERS[value_type], wanted)
+            values = _each_distinct(texts, _PARSERS[value_type], wanted)
         else:
             return texts
-        if name != "published_at" and values.null_count > texts.null_count:  # that one rejects
-            lost = pc.utf8_lower(texts.filter(values.is_null()).drop_null())
-            self._source.unparsed[name] += pc.sum(pc.invert(pc.is_in(lost, _NO_VALUE))).as_py()
+        if name not in _NOT_COUNTED and values.null_count > texts.null_count:
+            is_given = pc.and_not(texts.is_valid(), pc.is_in(pc.utf8_lower(texts), _NO_VALUE))
+            is_lost = pc.and_(is_given, values.is_null())
+            if name in _MUST_PARSE:
+                faults.append(pc.if_else(is_lost, f"{name} is not understood", _NO_TEXT))
+            else:
+                self._source.unparsed[name] += is_lost.true_count
         return values
 
     def _times(self, texts: pa.Array) -> pa.Array:
@@ -140,18 +151,29 @@ def _each_distinct(texts: pa.Array, parse: Callable[[str], Any], wanted: pa.Data
     return pa.array(parsed, wanted).take(coded.indices)
 
 
-def _parse_rate(text: str) -> float | None:
-    try:
-        rate = float(text)
-    except ValueError:
+def _numbers(column: pa.Array, value_type: ValueType) -> pa.Array | None:
+    """A column that the file holds as numbers already, or spells as plain ones."""
+    is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+    if value_type == "flag" and pa.types.is_boolean(column.type):
+        return column
+    if value_type == "seconds" and pa.types.is_duration(column.type):
+        return pc.divide(column.cast(pa.duration("us"), safe=False).cast(_COUNT), 1e6)
+    if value_type == "seconds" and (is_number or column.type == _TEXT):
+        values = _cast(column, pa.float64())
+    elif value_type in ("count", "flag") and pa.types.is_integer(column.type):
+        values = _cast(column, _COUNT)
+    else:
         return None
-    return rate if isfinite(rate) and rate >= 0 else None
+    if values is None or pc.is_finite(values).false_count or pc.less(values, _ZERO).true_count:
+        return None
+    return values.cast(pa.bool_()) if value_type == "flag" else values
 
 
 _PARSERS: dict[ValueType, Callable[[str], Any]] = {
     "genre": labels.parse_genre,
     "category": labels.parse_category,
     "tags": labels.parse_tags,
-    "rate": _parse_rate,
-    "flag": "true".__eq__,
+    "rate": measures.parse_rate,
+    "seconds": measures.parse_seconds,
+    "flag": measures.parse_flag,
 }

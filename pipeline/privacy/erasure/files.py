@@ -18,6 +18,7 @@ _DISPOSABLE = (
     "dbt/logs",
     "embeddings.sqlite*",
     "snapshot*.duckdb*",
+    "failed_run.duckdb",
     ".draft-*",
     "build.duckdb.tmp",
     "history/.draft",

@@ -1,15 +1,15 @@
 -- Step 2: the interactions on those items of each user that has enough.
-with comments as not materialized (
-    select comments.*, items.creator_id
-    from {{ ref('stg_viewer_comments') }} as comments
+with interest as not materialized (
+    select interest.*, items.creator_id
+    from {{ ref('stg_interest') }} as interest
     inner join {{ ref('int_candidate_items') }} as items using (item_id)
-    where {{ before_cutoff('comments.published_at') }}
+    where {{ before_cutoff('interest.published_at') }}
 ),
 
--- Nobody has more interactions than comments, so this cheap count sets most users aside.
+-- Nobody has more interactions than signs of interest, so this cheap count sets most users aside.
 frequent_users as (
     select user_id
-    from comments
+    from interest
     group by user_id
     having count(*) >= {{ sample_setting('min_interactions_per_user') }}
 ),
@@ -21,7 +21,7 @@ interactions as (
         creator_id,
         min(published_at) as interacted_at,
         min(list_position) as list_position
-    from comments
+    from interest
     semi join frequent_users using (user_id)
     group by all
 )

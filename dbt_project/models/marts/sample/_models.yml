@@ -6,7 +6,7 @@ models:
     columns:
       - name: user_id
         data_type: varchar
-        description: Salted hash of the commenter's id.
+        description: Salted hash of the commenter's or viewer's id.
       - name: interactions
         data_type: bigint
         description: The user's interactions in the sample.
@@ -37,7 +37,7 @@ models:
         description: Seeded order from 1; a run with N creators takes the first N.
 
   - name: items
-    description: One row per sampled video, commented on or not.
+    description: One row per sampled video, with interactions or not.
     columns:
       - name: item_id
         data_type: varchar
@@ -68,7 +68,7 @@ models:
         description: 1 for the creator's newest item.
 
   - name: interactions
-    description: One row per sampled user and item that the user commented on.
+    description: One row per sampled user and item that the user commented on, clicked or watched.
     columns:
       - name: user_id
         data_type: varchar
@@ -81,7 +81,7 @@ models:
         description: The item's creator.
       - name: interacted_at
         data_type: timestamp
-        description: The user's earliest comment on the item, UTC; null where the source has no times.
+        description: The user's earliest comment, click or watch on the item, UTC; null where the source has no times.
       - name: list_position
         data_type: bigint
         description: The order of a source that has no times; otherwise null.

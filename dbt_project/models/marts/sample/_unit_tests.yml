@@ -16,6 +16,30 @@ unit_tests:
     expect:
       rows: [{user_id: fan, item_id: known}]
 
+  - name: only_a_clicked_or_watched_impression_is_interest
+    model: stg_interest
+    given:
+      - input: ref('stg_viewer_comments')
+        rows: [{user_id: commenter, item_id: known}]
+      - input: source('clean', 'impressions')
+        format: csv
+        rows: |
+          viewer_id,video_id,clicked,watch_seconds
+          clicker,known,true,
+          clicker,unknown,true,9
+          autoplayer,known,false,9
+          passer,known,false,0
+          passer,known,false,
+      - input: source('clean', 'videos')
+        rows: [{video_id: known}]
+    expect:
+      format: csv
+      rows: |
+        user_id,item_id
+        commenter,known
+        clicker,known
+        autoplayer,known
+
   - name: the_newest_items_of_creators_with_enough_are_kept_and_ties_go_by_id
     model: int_candidate_items
     given:
@@ -50,7 +74,7 @@ unit_tests:
         rows: [{min_interactions_per_user: 2}]
       - input: ref('int_candidate_items')
         rows: [{item_id: x, creator_id: a}, {item_id: w, creator_id: a}]
-      - input: ref('stg_viewer_comments')
+      - input: ref('stg_interest')
         format: csv
         rows: |
           user_id,item_id,published_at
@@ -130,7 +154,7 @@ unit_tests:
     given:
       - input: source('inputs', 'sample_settings')
         rows: [{is_synthetic: false}]
-      - input: ref('stg_viewer_comments')
+      - input: ref('stg_interest')
         format: csv
         rows: |
           user_id,item_id

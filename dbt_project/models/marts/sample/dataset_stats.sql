@@ -1,6 +1,6 @@
 with big_users as (
     select user_id, count(distinct item_id) as interactions
-    from {{ ref('stg_viewer_comments') }}
+    from {{ ref('stg_interest') }}
     group by user_id
 ),
 
