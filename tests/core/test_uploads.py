@@ -3,10 +3,21 @@ import json
 import numpy as np
 import pytest
 
+from pipeline.core.world.uploads.forecast import upload_chances
 from pipeline.core.world.uploads.history import UploadHistory
 from pipeline.core.world.uploads.model import UploadModel
 from pipeline.core.world.uploads.state import NEVER, UploadState
-from tests.core.upload_platforms import mixed, platform
+from pipeline.core.world.uploads.traces import latest
+from tests.core.upload_platforms import (
+    abrupt,
+    covered,
+    fading,
+    mixed,
+    planted,
+    platform,
+    truth_to_plant,
+    weekly,
+)
 
 NONE = np.array([], dtype=np.int64)
 EMPTY = UploadHistory(50, NONE, NONE)
@@ -90,3 +101,81 @@ def test_steady_creators_keep_their_rates():
     state = UploadState.steady(np.repeat(rates, 200), NONE)
     videos = run(UploadModel.fit(EMPTY), state, range(1, 201))
     assert videos.mean(axis=0).reshape(4, -1).mean(axis=1) == pytest.approx(rates, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "little", [platform(mixed, creators=3000, days=60), platform(weekly, creators=3)]
+)
+def test_too_little_data_gives_the_defaults_and_says_so(little):
+    model = UploadModel.fit(little)
+    assert {parameter.source for parameter in model.parameters()} == {"assumed"}
+    assert model.parameters()[1:] == UploadModel.fit(EMPTY).parameters()[1:]
+
+
+def test_a_stray_old_video_does_not_make_short_data_long():
+    short = platform(mixed, creators=3000, days=60)
+    strayed = UploadHistory(3000, np.append(short.creators, 0), np.append(short.days, -5000))
+    assert not strayed.can_be_fitted
+
+
+def test_more_data_leaves_less_to_the_defaults(model):
+    small = UploadModel.fit(platform(mixed, creators=15, days=300))
+    measured = [sum(p.source == "measured" for p in one.parameters()) for one in (small, model)]
+    assert measured[0] < len(model.parameters()) / 3 < measured[1]
+
+
+def test_those_seen_first_as_the_data_opens_are_no_arrivals():
+    rng = np.random.default_rng(0)
+    closed = UploadHistory(500, rng.integers(500, size=20_000), -rng.integers(200, size=20_000))
+    assert UploadModel.fit(closed).arrivals_per_day < 0.02
+
+
+def test_arrivals_keep_up_with_growth():
+    growing = platform(abrupt, creators=6000, days=1095, yearly_growth=2)
+    true_rate = 6000 * np.log(2) / 365 / (1 - 2.0**-3)
+    assert UploadModel.fit(growing).arrivals_per_day == pytest.approx(true_rate, rel=0.08)
+
+
+def test_planted_parameters_are_recovered():
+    truth = truth_to_plant(fading, arrivals_per_day=2)
+    hits = []
+    for seed in range(3):
+        history = planted(truth, days=500, seed=seed)
+        fitted = UploadModel.fit(history)
+        hits += covered(truth, fitted)
+        true, found, default = (
+            upload_chances(model, latest(history), 30)
+            for model in (truth, fitted, UploadModel.fit(EMPTY))
+        )
+        assert np.abs(found - true).mean() < min(0.02, np.abs(default - true).mean() / 3)
+    assert np.mean(hits) > 0.85
+
+
+@pytest.mark.parametrize(
+    "creators, days",
+    [
+        (np.arange(200), -np.arange(200)),  # nobody ever returns
+        (np.repeat(np.arange(5), 200), np.tile(-np.arange(200), 5)),  # nobody ever pauses
+        (np.arange(10).repeat(300), np.repeat([0] + [-9000] * 9, 300)),  # dumps, decades apart
+    ],
+)
+def test_odd_histories_give_a_model_that_runs(creators, days):
+    history = UploadHistory(creators.max() + 1, creators, days)
+    model = UploadModel.fit(history).draw(np.random.default_rng(0))
+    assert np.isfinite([(p.low, p.value, p.high) for p in model.parameters()]).all()
+    assert run(model, UploadState.of(history, np.arange(5), NONE), range(1, 30)).min() >= 0
+
+
+def test_years_of_simulation_neither_explode_nor_die_out():
+    whole = platform(mixed, creators=1000, days=2000)
+    past = whole.until(-1000)
+    model = UploadModel.fit(past)
+    state = UploadState.of(past, np.unique(past.creators), np.arange(1, 1001, 2))
+    last_year = run(model, state, range(1, 1001))[-365:].sum()
+    assert 0.5 < last_year / np.sum(whole.days > -365) < 2
+
+
+def test_the_listed_chance_of_a_newcomers_return_is_the_forecast(model):
+    listed = {parameter.parameter: parameter.value for parameter in model.parameters()}
+    newcomer = latest(UploadHistory(1, np.array([0]), np.array([0])))
+    assert [listed["newcomer_return_chance"]] == pytest.approx(upload_chances(model, newcomer, 180))

@@ -1,8 +1,12 @@
-"""Invented platforms with different rhythms. None of them is drawn from the upload model."""
+"""Invented platforms with different rhythms, which the upload model does not describe exactly."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from pipeline.core.world.uploads.history import UploadHistory
+from pipeline.core.world.uploads.model import UploadModel
+from pipeline.core.world.uploads.state import UploadState
 
 
 def casual(rng, days):
@@ -72,3 +76,33 @@ def platform(rhythm, creators=1000, days=1200, yearly_growth=1.0, seed=0):
     owners = np.repeat(np.arange(creators), [len(own) for own in uploads])
     dates = np.concatenate(uploads).astype(np.int64) - (days - 1)
     return UploadHistory(creators, owners[dates <= 0], dates[dates <= 0])
+
+
+def planted(model, days, seed):
+    """The exception: a platform that the model itself makes, from its first creator on."""
+    rng = np.random.default_rng(seed)
+    joining_steps = np.repeat(np.arange(1, days + 1), rng.poisson(model.arrivals_per_day, days))
+    state, rows = UploadState.steady(np.empty(0), joining_steps), len(joining_steps)
+    made = [
+        np.repeat(
+            np.arange(rows), state.draw_uploads(model, step, rng.random((2, rows)), np.zeros(rows))
+        )
+        for step in range(1, days + 1)
+    ]
+    dates = np.repeat(np.arange(1 - days, 1), [len(owners) for owners in made])
+    return UploadHistory(rows, np.concatenate(made), dates)
+
+
+def truth_to_plant(rhythm, arrivals_per_day):
+    """Weights that are not the defaults, and that make a plausible platform."""
+    model = UploadModel.fit(platform(rhythm, seed=1000))
+    return replace(
+        model,
+        log_batches=replace(model.log_batches, values=np.log([0.25, 6.0])),
+        log_arrivals=replace(model.log_arrivals, values=np.log([arrivals_per_day])),
+    )
+
+
+def covered(truth, fitted):
+    pairs = zip(truth.parameters(), fitted.parameters(), strict=True)
+    return [found.low < true.value < found.high for true, found in pairs]

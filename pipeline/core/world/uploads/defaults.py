@@ -38,9 +38,9 @@ WEIGHTS = {
     "late": -0.9,
     "weekday": 0.67,
 }
-HAZARD = Estimate.assumed(
-    np.array([WEIGHTS[name] for name in FEATURES]), np.full(len(FEATURES), 0.4)
-)
+# How far a platform's weights may be from those. Some keep to schedules, and some not at all.
+SPREADS = dict.fromkeys(FEATURES, 0.4) | dict.fromkeys(["early", "due", "late"], 1.5)
+HAZARD = Estimate.assumed(*np.array([(WEIGHTS[name], SPREADS[name]) for name in FEATURES]).T)
 BATCHES = Estimate.assumed(np.log([0.1, 3.0]), np.array([1.0, 1.0]))
 MONTHLY_NEW_SHARE = 0.03
 

@@ -44,14 +44,15 @@ FEATURE_COUNT = len(FEATURES)
 
 # Counts decay to almost nothing, where a bare log would run away.
 COUNT_FLOOR = 0.05
+LOG_COUNT_FLOOR = math.log(COUNT_FLOOR)
 # A pace starts as if from half an upload in five days.
 PRIOR_UPLOADS, PRIOR_DAYS = 0.5, 5.0
 LOG_7, LOG_30, LOG_180 = math.log(7), math.log(30), math.log(180)
-# Looking decays up halves the cost of a day. By the table's end they no longer matter.
+# Decays are looked up, for speed. By the table's end they no longer matter.
 DECAYS = 0.5 ** (np.arange(8192)[:, None] / np.array(at.HALF_LIVES))
 
 
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+@numba.njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def describe(traces: Floats, rows: Ints, days: Ints) -> Floats:
     """The features of each of those rows on its day."""
     features = np.empty((len(rows), FEATURE_COUNT))
@@ -60,7 +61,7 @@ def describe(traces: Floats, rows: Ints, days: Ints) -> Floats:
     return features
 
 
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+@numba.njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def log_odds(traces: Floats, day: int, weights: Floats) -> Floats:
     """Of an upload on that day, by row. A first upload is an arrival, and is not foreseen here."""
     result = np.full(len(traces), -np.inf)
@@ -68,9 +69,10 @@ def log_odds(traces: Floats, day: int, weights: Floats) -> Floats:
     for row in range(len(traces)):
         if traces[row, at.TOTAL]:
             _describe(traces[row], day, features)
-            result[row] = 0.0
+            total = 0.0
             for index in range(FEATURE_COUNT):
-                result[row] += weights[index] * features[index]
+                total += weights[index] * features[index]
+            result[row] = total
     return result
 
 
@@ -81,8 +83,8 @@ def _describe(trace: Floats, day: int, out: Floats) -> None:
     silence = math.log(gap)
     out[0] = 1.0
     for index in range(len(at.HALF_LIVES)):
-        decay = DECAYS[min(gap, len(DECAYS) - 1), index]
-        out[1 + index] = math.log(trace[at.COUNTS + index] * decay + COUNT_FLOOR)
+        count = trace[at.COUNTS + index] * DECAYS[min(gap, len(DECAYS) - 1), index]
+        out[1 + index] = math.log(count + COUNT_FLOOR) if count > 1e-9 else LOG_COUNT_FLOOR
     out[5] = gap == 1
     out[6] = silence
     out[7] = max(silence - LOG_7, 0.0)
@@ -97,7 +99,10 @@ def _describe(trace: Floats, day: int, out: Floats) -> None:
     out[16] = silence * out[15]
     life_days = trace[at.LAST_DAY] - trace[at.FIRST_DAY]
     out[17], out[18], out[19], out[20] = _pace(total - 1, life_days, gap, total)
-    out[21], out[22], out[23], out[24] = _pace(trace[at.GAPS], trace[at.GAP_DAYS], gap, total)
+    if total <= 2:  # most creators, and their last few gaps are all that they have
+        out[21], out[22], out[23], out[24] = out[17], out[18], out[19], out[20]
+    else:
+        out[21], out[22], out[23], out[24] = _pace(trace[at.GAPS], trace[at.GAP_DAYS], gap, total)
     out[25], out[26], out[27] = _schedule(trace, silence)
     out[28] = _weekday(int(trace[at.CALENDAR]), gap)
 
@@ -107,7 +112,7 @@ def _pace(gaps: float, gap_days: float, gap: int, total: float) -> tuple[float, 
     """A rate, and the evidence of quitting that a silence is at that rate, much as in BG/NBD."""
     uploads, days = gaps + PRIOR_UPLOADS, gap_days + PRIOR_DAYS
     pace = math.log(uploads / (days + gap - 1 - gaps))
-    silence_chance = math.exp(-uploads * math.log1p((gap - 1) / (days - gaps / 2)))
+    silence_chance = math.exp(-uploads * math.log(1 + (gap - 1) / (days - gaps / 2)))
     staying = silence_chance / (silence_chance + 1 / (total + 1))
     return pace, math.log(staying + 0.05), math.log(staying + 0.001), 0.001 / (staying + 0.001)
 

@@ -1,5 +1,6 @@
 """The upload model: who uploads on a day, how many videos, and how many creators join."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from pipeline.core.arrays import Floats
 from pipeline.core.world.parameters import Parameter
-from pipeline.core.world.uploads import defaults
+from pipeline.core.world.uploads import defaults, examples
 from pipeline.core.world.uploads.arrivals import fit_arrivals
 from pipeline.core.world.uploads.batches import fit_batches
 from pipeline.core.world.uploads.estimate import Estimate
@@ -56,10 +57,12 @@ class UploadModel:
         return replace(self, **{name: part.draw(rng) for name, part in vars(self).items()})
 
     def parameters(self) -> list[Parameter]:
+        implied = examples.log_hazards(self.hazard, defaults.HAZARD)
         return [
-            *_listed(ARRIVAL_NOTES, self.log_arrivals, logs=True),
-            *_listed(BATCH_NOTES, self.log_batches, logs=True),
-            *_listed(HAZARD_NOTES, self.hazard, logs=False),
+            *_listed(ARRIVAL_NOTES, self.log_arrivals, np.exp),
+            *_listed(examples.NOTES, implied, examples.chance),
+            *_listed(BATCH_NOTES, self.log_batches, np.exp),
+            *_listed(HAZARD_NOTES, self.hazard, np.asarray),
         ]
 
     def as_dict(self) -> dict[str, Any]:
@@ -70,9 +73,10 @@ class UploadModel:
         return cls(**{name: Estimate.from_dict(part) for name, part in saved.items()})
 
 
-def _listed(notes: dict[str, str], estimate: Estimate, *, logs: bool) -> list[Parameter]:
-    figures: Floats = np.column_stack([estimate.values, *estimate.interval()])
-    rows = (np.exp(figures) if logs else figures).tolist()
+def _listed(
+    notes: dict[str, str], estimate: Estimate, in_units: Callable[[Floats], Floats]
+) -> list[Parameter]:
+    rows = in_units(np.column_stack([estimate.values, *estimate.interval()])).tolist()
     return [
         Parameter(name, value, low, high, "measured", f"{note}.")
         if measured
