@@ -24,6 +24,9 @@ class Choice(Request):
 
     options: tuple[str, ...]
     lead: str = ""  # the words before the option, as for a Blank
+    # The lead holds the question and its options, in an order that means something. A model that
+    # scores options then reads `prompt` once for many choices, and each lead once.
+    lead_asks: bool = False
 
 
 @dataclass(frozen=True)

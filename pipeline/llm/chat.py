@@ -17,7 +17,8 @@ _ECHOED_CHARACTERS = 1000  # of a bad reply, which may have run on to the token 
 
 def blanks_of(request: Choice | Form) -> tuple[Blank, ...]:
     if isinstance(request, Choice):
-        return (Blank(CHOICE, options=request.options),)
+        question = request.lead if request.lead_asks else ""
+        return (Blank(CHOICE, options=request.options, question=question),)
     return request.blanks
 
 

@@ -84,7 +84,8 @@ def _reply_model(blanks: tuple[Blank, ...]) -> type[BaseModel]:
     fields: dict[str, Any] = {}
     for index, blank in enumerate(blanks):
         check = partial(_option, blank.options) if blank.options else partial(_text, blank)
-        kind = Annotated[str, BeforeValidator(_joined), AfterValidator(check)]
+        as_text = _spelled if blank.options else _joined
+        kind = Annotated[str, BeforeValidator(as_text), AfterValidator(check)]
         # By alias, since a blank's name may be one that pydantic keeps for itself.
         fields[f"blank_{index}"] = (kind, Field(alias=blank.name))
     return create_model("Reply", **fields)
@@ -94,6 +95,11 @@ def _joined(value: object) -> object:
     if isinstance(value, list) and all(isinstance(part, str) for part in value):
         return ", ".join(value)
     return value
+
+
+def _spelled(value: object) -> object:
+    """Without a schema, a model gives the option "3" as the number 3."""
+    return str(value).removesuffix(".0") if type(value) in (int, float) else _joined(value)
 
 
 def _option(options: Sequence[str], value: str) -> str:

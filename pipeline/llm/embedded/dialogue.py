@@ -46,6 +46,8 @@ class Dialogue:
     def messages(self, blank: Blank, *, reverse: bool = False) -> list[Message]:
         options = [formats.plain(option, _OPTION_LENGTH) for option in blank.options]
         listed = ", ".join(reversed(options) if reverse else options)
+        if isinstance(self.request, Choice) and self.request.lead_asks:
+            listed = ""
         parts = [
             "" if self._values else self.request.prompt,
             blank.question or ("" if options else formats.PLAIN_BLANK.format(name=blank.name)),
