@@ -83,6 +83,7 @@ class YouTubeServer:
 
     def __init__(self, channels: int = 4) -> None:
         self.channels: list[Channel] = []
+        self.largest_page = 100  # maxResults is only an upper bound
         self.quota = 10_000
         self.requests: list[tuple[str, Query]] = []
         self.before: Callable[[str, Query], None] = lambda method, query: None  # may refuse
@@ -162,9 +163,10 @@ class YouTubeServer:
         return body
 
     def _page(self, method: str, query: Query, items: list[Json]) -> Json:
-        if "id" in query:
+        if method == "videos":  # its ids are not paged, though those of channels are
             return {"items": items}
         size, start = int(query.get("maxResults", 20 if "comment" in method else 5)), 0
+        size = min(size, self.largest_page)
         prefix = f"{self.token_epoch}:"
         tokens = [base64.urlsafe_b64encode((prefix + i["id"]).encode()).decode() for i in items]
         if "pageToken" in query:
@@ -252,7 +254,7 @@ def _validate(method: str, query: Query) -> list[str]:
     if not set(parts) <= known_parts:
         raise Refusal(400, "unknownPart")
     if len(filters & set(query)) > 1 or (
-        "id" in query and {"maxResults", "pageToken"} & set(query)
+        method == "videos" and {"maxResults", "pageToken"} & set(query)
     ):
         raise Refusal(400, "incompatibleParameters")
     if len(query.get("id", "").split(",")) > 50:

@@ -26,6 +26,13 @@ class CollectSettings(Options):
         ge=1,
         description="The most that one run spends. The default is Google's quota for a day.",
     )
+    keep_days: int | None = Field(
+        default=None,
+        ge=1,
+        le=36_500,
+        description="Each collection first deletes collected files older than this, and then "
+        "fetches again what is still on YouTube. YouTube's policies allow 30 days.",
+    )
     api_base: str = Field(
         default="https://www.googleapis.com/youtube/v3",
         description="The API's address: `https`, or `http` on this machine.",

@@ -5,13 +5,24 @@ import json
 import os
 import zlib
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.ingest.collector.api import Resource
 from pipeline.ingest.collector.index import Change, Index
 from pipeline.ingest.collector.tasks import Agenda
+
+_FILES = "collected-*.jsonl.gz"
+
+
+def drop_older(folder: Path, days: int) -> int:
+    """Deletes the files that were written over `days` ago, and returns how many."""
+    oldest = f"{datetime.now(UTC) - timedelta(days):%Y%m%dT%H%M%S}"
+    old = [path for path in folder.glob(_FILES) if path.name < f"collected-{oldest}"]
+    for path in old:
+        path.unlink()
+    return len(old)
 
 
 class Archive:
@@ -30,7 +41,7 @@ class Archive:
     def reconcile(self) -> bool:
         """Index the files that the index has not seen. True if some that it had seen are gone."""
         self._partial.unlink(missing_ok=True)
-        paths = sorted(self._folder.glob("collected-*.jsonl.gz"))
+        paths = sorted(self._folder.glob(_FILES))
         sizes = {path.name: path.stat().st_size for path in paths}
         lost = not self._index.files().items() <= sizes.items()
         if lost:

@@ -106,9 +106,14 @@ class Crawler:
     def _find_channels(self, task: FindChannels) -> list[Task]:
         ids = [self._id(name) for name in task.names]
         query = {"id": ",".join(filter(None, ids))} if all(ids) else {"forHandle": task.names[0]}
-        page = self._api.page("channels", None, part="snippet,statistics,contentDetails", **query)
+        # Unlike videos.list, this pages even a list of ids, and by 5 unless told otherwise.
+        part = "snippet,statistics,contentDetails"
+        page = self._api.page("channels", None, part=part, maxResults=IDS_PER_REQUEST, **query)
         found = {item["id"] if all(ids) else None: item for item in page.items}
         pairs = list(zip(task.names, map(found.get, ids), strict=True))
+        # Ids that a short page left out are asked for again, so no token need outlive the run.
+        later = [name for name, item in pairs if not item] if page.next_token and found else []
+        pairs = [pair for pair in pairs if pair[0] not in later]
         unknown = [name for name, item in pairs if not item and not self._index.channel_id(name)]
         if unknown:
             raise InputError(
@@ -131,7 +136,7 @@ class Crawler:
                 self.agenda.tasks.append(
                     ListUploads(channel_id=channel["id"], playlist_id=playlist)
                 )
-        return []
+        return [FindChannels(names=later)] if later else []
 
     def _list_uploads(self, task: ListUploads) -> list[Task]:
         page = self._api.page(

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.ingest.collector.api import Api, QuotaSpent
-from pipeline.ingest.collector.archive import Archive
+from pipeline.ingest.collector.archive import Archive, drop_older
 from pipeline.ingest.collector.crawler import Crawler
 from pipeline.ingest.collector.index import Index
 from pipeline.ingest.collector.tasks import ListThreads
@@ -44,9 +44,14 @@ def collect(
     forgotten: Forgotten = NOBODY,
 ) -> CollectSummary:
     """Fetch what is new into `raw/youtube_api/`, keeping progress in `state`."""
-    if not settings.channels:
-        raise InputError("Nothing to collect. List ids or @handles as channels under [collect].")
     try:
+        # First, so that it happens even with no key, quota or network.
+        if settings.keep_days and (count := drop_older(raw / "youtube_api", settings.keep_days)):
+            report(f"Deleted {count:,} collected files older than {settings.keep_days} days.")
+        if not settings.channels:
+            raise InputError(
+                "Nothing to collect. List ids or @handles as channels under [collect]."
+            )
         with closing(Api(settings, key)) as api:
             state.mkdir(parents=True, exist_ok=True)
             with FileLock(state / "lock", timeout=0), closing(Index(state, forgotten)) as index:
