@@ -17,18 +17,18 @@ from pipeline.core.creators.protocol import Profile
 from pipeline.core.engine.phases import Phase, build_simulation
 from pipeline.core.options import suggest
 from pipeline.core.setup import Setup
-from pipeline.core.world.cohort import World
 from pipeline.core.world.rules import Rules
 from pipeline.errors import InputError
 from pipeline.evaluation.build import metrics_of_one_run
 from pipeline.runs.plugins import load_plugin
 from pipeline.settings.scenario import Scenario, as_text
-from pipeline.storage.database import CONFIG, connect, literal, records, replace_table
+from pipeline.storage.database import CONFIG, Connection, connect, literal, records, replace_table
 from pipeline.storage.folder import DataFolder
 from pipeline.storage.run_writer import RUN_TABLES, write_run
-from pipeline.storage.sample import load_replies, load_sample
+from pipeline.storage.sample import load_replies
 from pipeline.storage.tables import store_rows
 from pipeline.storage.tables import tables as described
+from pipeline.storage.worlds import Worlds
 
 __all__ = ["Run", "simulate"]
 
@@ -114,6 +114,16 @@ def _resolve(
     return scenario, chosen, classes
 
 
+def _worlds(connection: Connection, scenario: Scenario) -> Worlds:
+    try:
+        return Worlds.load(connection, with_fitted=scenario.is_fitted)
+    except (duckdb.CatalogException, ValueError):  # no table, or no row
+        raise InputError(
+            'The warehouse has no fitted world yet. Set world = "fitted" under [simulation], and '
+            "use `creatorsim run --until world`."
+        ) from None
+
+
 def _read_warehouse(
     folder: DataFolder, scenario: Scenario, seed: int
 ) -> tuple[Setup, dict[str, Profile], dict[str, Any]]:
@@ -126,7 +136,7 @@ def _read_warehouse(
         schemas = {row["schema_name"] for row in records(connection, "from duckdb_schemas()")}
         if "small_youtube" not in schemas:
             raise missing
-        world = World.draw(load_sample(connection), scenario.simulation)
+        world = _worlds(connection, scenario).draw(scenario.simulation, seed)
         setup = Setup(world, seed)
         if scenario.has_contacts:
             try:

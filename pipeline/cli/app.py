@@ -139,7 +139,7 @@ def estimate(data: Data = DEFAULT_DATA, config: Config = None) -> None:
     project = Project.open(data, config)
     project.settings.require_models()
     with project.folder.lock():
-        for name in stages_until("sample", project.settings):
+        for name in stages_until("world", project.settings):
             run_stage(project, name)
         print_estimate(estimate.estimate(project))
 

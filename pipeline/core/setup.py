@@ -94,4 +94,5 @@ class Component:
     needs_llm: bool = False
     needs_torch: bool = False
     reads_briefing: bool = False
+    fitted_options: Mapping[str, Any] = field(default_factory=dict)  # its defaults in that world
     version: int = 1  # enters its runs' ids: raise it with any change that alters its results

@@ -9,9 +9,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from pipeline.core.arrays import NO_ITEM, Ints
-from pipeline.core.components import COMPONENTS
+from pipeline.core.components import COMPONENTS, Chosen
 from pipeline.core.engine.phases import Phase, build_simulation
 from pipeline.core.engine.simulation import Agents
+from pipeline.core.engine.status_quo import StatusQuo
 from pipeline.core.language import Embedder
 from pipeline.core.luck import Luck
 from pipeline.core.setup import Setup
@@ -50,7 +51,7 @@ class Head:
 def replay(project: Project, run: PlannedRun) -> Head:
     """Follow the run itself through the cache."""
     passed = passed_step(project, run)
-    if _phases(run) != run.phases:
+    if _phases(run) != run.phases or (run.pilot and _status_quo(run) != run.pilot.status_quo):
         return Head(passed)
     adapter = run.adapter.folder if run.adapter else None
     model = Replay(run.scenario.llm, project.calls, adapter=adapter)
@@ -79,7 +80,9 @@ def rehearse(project: Project, run: PlannedRun) -> list[Unsent]:
 
     played = len(run.viewer_profiles)
     few = _with_few_recagents(run, world) if played > _MOST_RECAGENTS else run
-    for _ in _steps(replace(few, world=world), model, WordEmbedder(), substitute):
+    # With fewer viewers than its pilot, every creator would seem starved.
+    pilot = run.pilot if len(world.viewers) == len(run.world.viewers) else None
+    for _ in _steps(replace(few, world=world, pilot=pilot), model, WordEmbedder(), substitute):
         pass
     # The next-items study has agents of its own, none of which was left out.
     return [
@@ -99,7 +102,7 @@ def _with_few_recagents(run: PlannedRun, world: World) -> PlannedRun:
         run,
         scenario=run.scenario.model_copy(update={"viewer_options": options}),
         viewer_profiles=dict.fromkeys(world.sample.user_ids, typical) | run.viewer_profiles,
-        origin=run.origin and _with_few_recagents(run.origin, world),
+        parent=run.parent and _with_few_recagents(run.parent, world),
     )
 
 
@@ -113,7 +116,13 @@ def _steps(
     setup = Setup(run.world, run.seed, model, run.distilled, embedder, replies=run.replies)
     with threadpool_limits(1, user_api="blas"):  # as in the real run, which a replay must match
         simulation = build_simulation(
-            _phases(run), setup, {}, scenario.study, scenario.study_options, substitute
+            _phases(run),
+            setup,
+            {},
+            scenario.study,
+            scenario.study_options,
+            substitute,
+            _status_quo(run),
         )
         try:
             for step in simulation:
@@ -125,6 +134,17 @@ def _steps(
 
 
 def _phases(run: PlannedRun) -> list[Phase]:
+    return [replace(phase, chosen=_at_hand(phase.chosen, run)) for phase in run.phases]
+
+
+def _status_quo(run: PlannedRun) -> StatusQuo | None:
+    if not run.pilot:
+        return None
+    today = run.pilot.status_quo
+    return replace(today, chosen=_at_hand(today.chosen, run), levels=[])
+
+
+def _at_hand(chosen: Chosen, run: PlannedRun) -> Chosen:
     """With a stand-in for a user's code, a neural ranker, and an agent that is not fitted yet."""
 
     def is_at_hand(role: str, name: str) -> bool:
@@ -132,16 +152,10 @@ def _phases(run: PlannedRun) -> list[Phase]:
         is_unfitted = name == "distilled" and role not in run.distilled
         return not (entry is None or entry.needs_torch or is_unfitted)
 
-    return [
-        replace(
-            phase,
-            chosen={
-                role: own if is_at_hand(role, own[0]) else (_STAND_INS[role], {})
-                for role, own in phase.chosen.items()
-            },
-        )
-        for phase in run.phases
-    ]
+    return {
+        role: own if is_at_hand(role, own[0]) else (_STAND_INS[role], {})
+        for role, own in chosen.items()
+    }
 
 
 class _Panel:

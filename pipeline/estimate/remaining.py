@@ -18,13 +18,14 @@ from pipeline.individuals.plan import plan_inquiries
 from pipeline.llm.dry import DryModel, Unsent
 from pipeline.llm.estimate import Workload, cost_usd, workload_of
 from pipeline.profiles.book import ProfileBook
+from pipeline.profiles.evidence import all_evidence
 from pipeline.profiles.on_request import write_extra_profiles
 from pipeline.project.project import Project
 from pipeline.runs.plan import PlannedRun, plan_runs
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.stages.profiles import commissions
 from pipeline.stages.receipts import Standing, standing_of
-from pipeline.storage.sample import load_evidence, load_sample
+from pipeline.storage.worlds import Worlds
 
 _ASKING = ("individuals", "profiles", "simulate")
 
@@ -85,12 +86,11 @@ def _scenario_tasks(project: Project, now: Standing, *, profiles_only: bool) -> 
     now.require_inputs("profiles")
     with project.database() as connection:
         tasks, book = list[Task](), None
+        worlds = Worlds.load(connection, with_fitted=bool(settings.fitted_scenarios))
         if "profiles" not in passed:
-            tasks, book = _profile_tasks(
-                project, load_sample(connection), load_evidence(connection)
-            )
+            evidence = all_evidence(connection, settings, worlds)
+            tasks, book = _profile_tasks(project, worlds, evidence)
         runs = list(plan_runs(connection, project, passed, book).values())
-    sample = runs[0].world.sample
     if profiles_only:
         return tasks
     # Until its profiles are written, the requests of a run cannot be known exactly.
@@ -119,7 +119,7 @@ def _scenario_tasks(project: Project, now: Standing, *, profiles_only: bool) -> 
             replace(_task(project, title, scenario.llm, unsent, seconds), first_call=first)
         )
     if "evaluate" not in passed:
-        tasks += _alignment_tasks(project, sample)
+        tasks += _alignment_tasks(project, worlds.sample)
     return tasks
 
 
@@ -148,11 +148,11 @@ def _dollars(amount: float) -> str:
 
 
 def _profile_tasks(
-    project: Project, sample: Sample, evidence: Sequence[CreatorEvidence]
+    project: Project, worlds: Worlds, evidence: Sequence[CreatorEvidence]
 ) -> tuple[list[Task], ProfileBook]:
     """With each model's profiles: the cached ones, and stand-ins for the rest."""
     tasks, creators = [], []
-    for label, commission in commissions(project.settings, sample).items():
+    for label, commission in commissions(project.settings, worlds).items():
         wanted = [creator for creator in evidence if creator.creator_id in commission.creator_ids]
         derived = derive_profiles(evidence, None)
         if wanted:
@@ -167,7 +167,7 @@ def _profile_tasks(
         models.append((llm, DryModel(llm, project.calls)))
         return models[-1][1]
 
-    book = ProfileBook(creators, *write_extra_profiles(project.settings, sample, open_dry))
+    book = ProfileBook(creators, *write_extra_profiles(project.settings, worlds, open_dry))
     for llm, model in models:
         if count := len(model.unsent):
             tasks.append(_task(project, f"{count} viewers' profiles and notes", llm, model.unsent))

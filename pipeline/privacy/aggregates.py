@@ -73,6 +73,8 @@ AGGREGATES = {
     "eval.long_term": Aggregate("run_id, scenario, seed, metric", _SCENARIO),
     "eval.summary": Aggregate("scenario, metric", _SCENARIO),
     "eval.comparison": Aggregate("scenario, baseline, metric", _PAIR),
+    "models.world": Aggregate("parameter, source", _REAL_CREATORS),
+    "eval.realism": Aggregate("scenario, fact", _SCENARIO),
     "eval.metrics": Aggregate("", None),
     "eval.period_values": Aggregate("run_id, scenario, seed, period, metric", _SCENARIO),
     "eval.period_comparison": Aggregate("scenario, baseline, metric, period", _PAIR),

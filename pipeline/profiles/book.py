@@ -47,7 +47,8 @@ class ProfileBook:
     ) -> tuple[dict[str, Profile], dict[str, str]]:
         """Of its creators, and of the viewers that a model plays."""
         label = (scenario.llm if scenario.reads_profiles else default).label
-        creators = {id_: self._creators[label, id_] for id_ in world.creator_ids}
+        known = {id_: self._creators.get((label, id_)) for id_ in world.creator_ids}
+        creators = {id_: profile for id_, profile in known.items() if profile}
         played = (world.sample.user_ids[viewer] for viewer in played_viewers(scenario, world))
         viewers = {id_: self._viewers.get((scenario.llm.label, id_), "") for id_ in played}
         if scenario.expert_notes:
@@ -58,7 +59,7 @@ class ProfileBook:
         for id_, text in scenario.profiles.items():
             if id_ in viewers:
                 viewers[id_] = text
-            elif id_ in creators and creators_read:
+            elif id_ in known and creators_read:
                 creators[id_] = Profile(text, "")
             else:
                 raise InputError(

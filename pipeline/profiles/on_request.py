@@ -12,9 +12,11 @@ from pipeline.core.language import LanguageModel, NoAnswer
 from pipeline.core.recagent.profiles import derive_viewer_profiles, history_of, title_lines
 from pipeline.core.society.ties import community
 from pipeline.core.world.cohort import Sample, World
+from pipeline.profiles.evidence import profiled_creators
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
+from pipeline.storage.worlds import Worlds
 
 Rows = list[dict[str, Any]]
 
@@ -25,7 +27,7 @@ _RECORD_ITEMS = 20  # the latest
 class _Order:
     llm: LlmSettings = field(default_factory=LlmSettings)
     viewers: set[int] = field(default_factory=set)
-    noted: set[tuple[str, int]] = field(default_factory=set)  # by role
+    noted: dict[tuple[str, str], Record] = field(default_factory=dict)  # by role and id
 
 
 def played_viewers(scenario: Scenario, world: World) -> list[int]:
@@ -35,20 +37,20 @@ def played_viewers(scenario: Scenario, world: World) -> list[int]:
 
 
 def write_extra_profiles(
-    settings: Settings, sample: Sample, open_model: Callable[[LlmSettings, int], LanguageModel]
+    settings: Settings, worlds: Worlds, open_model: Callable[[LlmSettings, int], LanguageModel]
 ) -> tuple[Rows, Rows]:
     """The rows of profiles.viewers and of profiles.expert_notes.
 
     `open_model` is also told how many requests there will be.
     """
-    viewers, notes = [], []
-    for label, order in _orders(settings, sample).items():
+    viewers, notes, sample = [], [], worlds.sample
+    for label, order in _orders(settings, worlds).items():
         model = open_model(order.llm, len(order.viewers) + len(order.noted))
         for profile in derive_viewer_profiles(sample, sorted(order.viewers), model):
             writer = order.llm.model if profile.written_by == "llm" else NO_MODEL
             viewers.append(vars(profile) | {"requested_model": label, "model": writer})
         noted = sorted(order.noted)
-        records = [_record(sample, *agent) for agent in noted]
+        records = [order.noted[agent] for agent in noted]
         for (role, _), record, reply in zip(
             noted, records, write_notes(records, model), strict=True
         ):
@@ -69,18 +71,21 @@ def write_extra_profiles(
     return viewers, notes
 
 
-def _orders(settings: Settings, sample: Sample) -> dict[str, _Order]:
+def _orders(settings: Settings, worlds: Worlds) -> dict[str, _Order]:
     orders: dict[str, _Order] = defaultdict(_Order)
     for scenario in settings.scenarios.values():
         if not scenario.reads_extra_profiles or scenario.llm.model == NO_MODEL:
             continue
-        world, order = World.draw(sample, scenario.simulation), orders[scenario.llm.label]
-        order.llm, viewers = scenario.llm, played_viewers(scenario, world)
-        order.viewers.update(viewers)
-        if scenario.expert_notes:
-            creators = world.creators.tolist() if scenario.reads_profiles else []
-            order.noted.update(("viewer", viewer) for viewer in viewers)
-            order.noted.update(("creator", creator) for creator in creators)
+        order = orders[scenario.llm.label]
+        order.llm = scenario.llm
+        for world in worlds.each(scenario.simulation, scenario.simulation.seeds):
+            viewers = played_viewers(scenario, world)
+            order.viewers.update(viewers)
+            if scenario.expert_notes:
+                creators = profiled_creators(world) if scenario.reads_profiles else []
+                records = [("creator", _record(world.sample, "creator", one)) for one in creators]
+                records += [("viewer", _record(worlds.sample, "viewer", one)) for one in viewers]
+                order.noted |= {(role, record.subject): record for role, record in records}
     return orders
 
 

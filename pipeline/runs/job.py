@@ -91,8 +91,11 @@ def simulation_of(
         if plugin.fingerprint != planned:
             raise RunError(f"{name} changed after the run was planned, or differs on a worker.")
         classes[name] = plugin.factory
+    # Training an adapter replays one seed's world with the chance events of others.
+    seeds = (run.seed, getattr(run.world, "seed", run.seed))
+    today = run.pilot.remembered(project.invocation, seeds) if run.pilot else None
     return build_simulation(
-        run.phases, setup, classes, scenario.study, scenario.study_options, substitute
+        run.phases, setup, classes, scenario.study, scenario.study_options, substitute, today
     )
 
 

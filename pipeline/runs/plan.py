@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from pipeline.core.arrays import Ints
 from pipeline.core.creators.protocol import Profile
 from pipeline.core.engine.phases import Phase
 from pipeline.core.engine.simulation import ENGINE_VERSION
+from pipeline.core.engine.status_quo import StatusQuo
 from pipeline.core.prompts import MEMORY_PROMPTS_VERSION, PROMPTS_VERSION
 from pipeline.core.prompts.viewer import VERSION as VIEWER_PROMPT_VERSION
 from pipeline.core.setup import NO_REPLIES
@@ -18,11 +19,13 @@ from pipeline.core.world.cohort import World
 from pipeline.profiles.book import ProfileBook
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
+from pipeline.runs.pilots import Pilot, status_quo_for
 from pipeline.runs.plugins import load_plugin
 from pipeline.runs.revisions import current_revisions
 from pipeline.settings.scenario import Scenario, is_plugin, partition_key
 from pipeline.storage.database import Connection, records
-from pipeline.storage.sample import data_version, load_replies, load_sample
+from pipeline.storage.sample import load_replies
+from pipeline.storage.worlds import Worlds
 
 
 @dataclass(frozen=True)
@@ -44,12 +47,10 @@ class PlannedRun:
     plugins: dict[str, str]  # the fingerprint of each, its forebears' included
     viewer_profiles: dict[str, str] = field(default_factory=dict)
     replies: Ints = field(default_factory=NO_REPLIES.copy)  # only if it has contacts
-    origin: "PlannedRun | None" = None  # a run of the scenario that it forks from
+    parent: "PlannedRun | None" = None  # a run of the scenario that it forks from
     revision: str = ""  # see `pipeline.runs.revisions`
-
-    @cached_property
-    def parent(self) -> "PlannedRun | None":
-        return self.origin and replace(self.origin, seed=self.seed)
+    fitted_world: str = ""  # its fingerprint
+    pilot: Pilot | None = None
 
     @property
     def partition(self) -> str:
@@ -59,7 +60,7 @@ class PlannedRun:
     def phases(self) -> list[Phase]:
         scenario = self.scenario
         own = Phase(scenario.fork_at or 1, scenario.components, self.profiles, self.viewer_profiles)
-        return [*self.origin.phases, own] if self.origin else [own]
+        return [*self.parent.phases, own] if self.parent else [own]
 
     @cached_property
     def run_id(self) -> str:
@@ -72,6 +73,8 @@ class PlannedRun:
             "adapter": self.adapter and self.adapter.weights,
             "plug-ins": self.plugins,
             "revision": self.revision,
+            "fitted world": self.fitted_world,
+            "pilot": self.pilot and self.pilot.key,
             "plug-in's profiles": is_plugin(scenario.creator) and self.profiles,
             # Released ids hold this key.
             "minds": scenario.has_memories and [MEMORY_PROMPTS_VERSION, self.viewer_profiles],
@@ -107,8 +110,8 @@ def plan_runs(
     book: ProfileBook | None = None,
 ) -> dict[str, PlannedRun]:
     """By partition key. A run that needs a stage not yet `built` has an id that matches nothing."""
-    settings, sample = project.settings, load_sample(connection)
-    version, plugins = data_version(sample), plugin_fingerprints(project)
+    settings, plugins = project.settings, plugin_fingerprints(project)
+    worlds = Worlds.load(connection, with_fitted=bool(settings.fitted_scenarios))
     revisions = current_revisions(project)
     distilled, adapters = [], {}
     if built is None or "models" in built:
@@ -120,19 +123,31 @@ def plan_runs(
     book = book or ProfileBook.load(connection)
     has_contacts = any(scenario.has_contacts for scenario in settings.scenarios.values())
     replies = load_replies(connection) if has_contacts else NO_REPLIES
-    first_runs: dict[str, PlannedRun] = {}
-    for name, scenario in settings.scenarios.items():
-        world, origin = (
-            World.draw(sample, scenario.simulation),
-            first_runs.get(scenario.fork_from or ""),
-        )
+
+    def pilot_of(name: str, today: Scenario, world: World) -> Pilot:
+        """With the profiles that its baseline is given, if a plug-in reads them."""
+        baseline = settings.status_quo_of(name)
+        reads = is_plugin(today.creator)
+        profiles = book.profiles(baseline, today, world, settings.llm)[0] if reads else {}
+        own = [plugins[plugin] for plugin in today.plugins], revisions.get(baseline, "")
+        key = fingerprint(worlds.key, today.identity(), today.versions(), own, profiles)
+        return Pilot(StatusQuo(today.components, today.simulation, profiles), key)
+
+    @cache
+    def planned(name: str, seed: int) -> PlannedRun:
+        scenario = settings.scenarios[name]
+        parent = planned(scenario.fork_from, seed) if scenario.fork_from else None
+        if seed and not scenario.is_fitted:  # the paper's world is the same for every seed
+            return replace(planned(name, 0), seed=seed, parent=parent)
+        world, today = worlds.draw(scenario.simulation, seed), status_quo_for(settings, name)
         profiles, viewer_profiles = book.profiles(name, scenario, world, settings.llm)
-        own_plugins = {plugin: plugins[plugin] for plugin in scenario.plugins}
-        first_runs[name] = PlannedRun(
+        named = [*scenario.plugins, *(today.plugins if today else ())]
+        needs_replies = scenario.has_contacts or (today and today.has_contacts)
+        return PlannedRun(
             name=name,
             scenario=scenario,
-            seed=0,
-            data_version=version,
+            seed=seed,
+            data_version=worlds.data_version,
             world=world,
             profiles=profiles,
             distilled={
@@ -141,14 +156,16 @@ def plan_runs(
                 if row["teacher"] == scenario.teacher and row["role"] in scenario.distilled_roles
             },
             adapter=adapters.get(scenario.adapter),
-            plugins=(origin.plugins if origin else {}) | own_plugins,
+            plugins=(parent.plugins if parent else {}) | {one: plugins[one] for one in named},
             viewer_profiles=viewer_profiles,
-            replies=replies if scenario.has_contacts else origin.replies if origin else NO_REPLIES,
-            origin=origin,
+            replies=replies if needs_replies else parent.replies if parent else NO_REPLIES,
+            parent=parent,
             revision=revisions.get(name, ""),
+            fitted_world=worlds.key if scenario.is_fitted else "",
+            pilot=pilot_of(name, today, world) if today else None,
         )
-    partitions = settings.partitions().items()
-    return {key: replace(first_runs[name], seed=seed) for key, (name, seed) in partitions}
+
+    return {key: planned(name, seed) for key, (name, seed) in settings.partitions().items()}
 
 
 def plugin_fingerprints(project: Project) -> dict[str, str]:

@@ -6,6 +6,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from pipeline.core.options import Options, suggest
+from pipeline.core.world.fitted.fit import Targets
+from pipeline.core.world.rules import FITTED_ONLY
 from pipeline.errors import InputError
 from pipeline.settings.adapters import AdapterSettings
 from pipeline.settings.clean import CleanSettings
@@ -65,6 +67,9 @@ class Settings(Options):
     llm: LlmSettings = Field(default=LlmSettings(), description="The language model (LLM).")
     simulation: SimulationSettings = Field(
         default=SimulationSettings(), description="The simulated platform."
+    )
+    targets: Targets = Field(
+        default=Targets(), description="Figures of your own platform, for the fitted world."
     )
     execution: ExecutionSettings = Field(
         default=ExecutionSettings(), description="Where runs are made. No key changes a result."
@@ -154,6 +159,32 @@ class Settings(Options):
                     place = f"scenarios.{self._table_of(user)}"
                     raise ValueError(f"{place}: '{name}' fits only {base.llm.model}")
         return self
+
+    @model_validator(mode="after")
+    def _fitted_settings_have_their_world(self) -> Self:
+        given = [key for s in self.scenarios.values() for key in s.simulation.model_fields_set]
+        unused = [key for key in FITTED_ONLY if key in given]
+        unused += [f"targets.{key}" for key in self.targets.model_fields_set]
+        if unused and self.scenarios and not self.fitted_scenarios:
+            raise ValueError(f'{unused[0]} needs world = "fitted" under [simulation]')
+        return self
+
+    @property
+    def fitted_scenarios(self) -> list[str]:
+        return [name for name, scenario in self.scenarios.items() if scenario.is_fitted]
+
+    def status_quo_of(self, name: str) -> str:
+        """The fitted scenario that its baselines lead back to. A fork has its parent's."""
+        passed = [name]
+        while True:
+            scenario = self.scenarios[passed[-1]]
+            before = scenario.fork_from or scenario.compare_with
+            if not before or before in passed or not self.scenarios[before].is_fitted:
+                break
+            passed.append(before)
+        while parent := self.scenarios[passed[-1]].fork_from:
+            passed.append(parent)
+        return passed[-1]
 
     def _table_of(self, name: str) -> str:
         scenario = self.scenarios[name]

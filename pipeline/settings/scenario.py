@@ -12,12 +12,14 @@ from pipeline.core.options import Options, suggest
 from pipeline.core.prompts.formats import PROFILE_LENGTH
 from pipeline.core.setup import Component
 from pipeline.core.studies.registry import STUDIES
+from pipeline.core.world.rules import FITTED_ONLY, PAPER_ONLY
 from pipeline.installation import install_command
 from pipeline.settings.identity import left_out
 from pipeline.settings.llm import LlmSettings
 from pipeline.settings.stages import SimulationSettings
 
 _AGENT_ROLES = ("creator", "viewer")
+_PLAIN_AGENTS = {"creator": "history", "viewer": "calibrated"}
 # What may differ between two scenarios that put different creators in the same world.
 _ABOUT_CREATORS = ("creator", "information", "adapter")
 _ProfileText = Annotated[str, Field(min_length=1, max_length=PROFILE_LENGTH)]
@@ -89,6 +91,18 @@ class Scenario(Options):
     simulation: SimulationSettings = Field(
         default=SimulationSettings(), description="Any key of `[simulation]`, likewise."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_the_worlds_defaults(cls, given: Any) -> Any:
+        rules = given.get("simulation") if isinstance(given, dict) else None
+        if not (isinstance(rules, dict) and rules.get("world") == "fitted"):
+            return given
+        for role, named in COMPONENTS.items():
+            entry = named.get(str(given.get(role, cls.model_fields[role].default)))
+            if entry and isinstance(options := given.get(f"{role}_options", {}), dict):
+                given = given | {f"{role}_options": {**entry.fitted_options, **options}}
+        return given
 
     @field_validator(*COMPONENTS)
     @classmethod
@@ -214,13 +228,32 @@ class Scenario(Options):
         is_influenced = self.viewer == "calibrated" and self.viewer_options["influence"] > 0
         return self.viewer == "recagent" or is_influenced
 
+    @property
+    def is_fitted(self) -> bool:
+        return self.simulation.world == "fitted"
+
+    def with_components(self, **names: str) -> Self:
+        """Each at its default options."""
+        changes: dict[str, Any] = dict(names)
+        for role, name in names.items():
+            entry = COMPONENTS[role][name]
+            given = entry.fitted_options if self.is_fitted else {}
+            changes[f"{role}_options"] = entry.options(**given).model_dump()
+        return self.model_copy(update=changes)
+
+    def without_models(self) -> Self:
+        """With plain agents for those that a language model plays, or that were fitted to one."""
+        roles = [*self.llm_roles, *self.distilled_roles]
+        return self.with_components(**{role: _PLAIN_AGENTS[role] for role in roles})
+
     def deciding_settings(self) -> dict[str, Any]:
         """Every setting that can change a run's result, under dotted keys."""
         optional = {"teacher", "adapter", "study", "fork_from", "fork_at", "expert_notes"}
         flat = self.component_names | self.model_dump(include=optional, exclude_defaults=True)
         tables = {f"{role}_options": getattr(self, f"{role}_options") for role in COMPONENTS}
         tables |= {"study_options": self.study_options, "profiles": self.profiles}
-        tables["simulation"] = self.simulation.model_dump(exclude={"seeds"})
+        unused = PAPER_ONLY if self.is_fitted else FITTED_ONLY
+        tables["simulation"] = self.simulation.model_dump(exclude={"seeds", *unused})
         tables["llm"] = self.llm.answer_settings() if self.needs_llm else {}
         if self.has_memories:
             tables["llm"]["embedding_model"] = self.llm.embedding_model

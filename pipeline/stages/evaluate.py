@@ -33,6 +33,7 @@ def build(project: Project) -> list[Check]:
     # Both are slow to import.
     from pipeline.evaluation.build import build_tables
     from pipeline.quality.evaluate import check_evaluation, check_guardrails, check_studies
+    from pipeline.quality.world import check_realism
 
     settings, database = project.settings, project.folder.build_database
     _log.info("evaluate: building the eval tables")
@@ -43,6 +44,8 @@ def build(project: Project) -> list[Check]:
     build_tables(database, settings, project.config_folder)
     with project.database() as connection:
         checks = check_evaluation(connection)
+        if settings.fitted_scenarios:
+            checks += check_realism(connection)
         if settings.decision.guardrails:
             checks += check_guardrails(connection)
         if any(scenario.study for scenario in settings.scenarios.values()):

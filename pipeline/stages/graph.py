@@ -11,7 +11,17 @@ from pipeline.project.project import Project
 from pipeline.quality.checks import Check
 from pipeline.runs.plan import plugin_fingerprints
 from pipeline.settings.model import Settings
-from pipeline.stages import clean, evaluate, individuals, models, profiles, sample, simulate, supply
+from pipeline.stages import (
+    clean,
+    evaluate,
+    individuals,
+    models,
+    profiles,
+    sample,
+    simulate,
+    supply,
+    world,
+)
 
 
 @dataclass(frozen=True)
@@ -88,8 +98,18 @@ _DECLARED = [  # each after its inputs
         gate_on="eval.individual_fidelity",
     ),
     Stage(
-        name="profiles",
+        name="world",
         inputs=("sample",),
+        settings=world.settings_read,
+        files=world.files_read,
+        is_idle=lambda settings, held: not (held.videos and settings.fitted_scenarios),
+        is_optional=True,
+        build=world.build,
+        gate_on="models.world",
+    ),
+    Stage(
+        name="profiles",
+        inputs=("sample", "world"),
         settings=profiles.settings_read,
         is_idle=_has_nothing_to_simulate,
         asks_model=lambda _: True,

@@ -7,16 +7,16 @@ from typing import Any
 
 from pipeline.core.creators.profiles import CreatorEvidence, derive_profiles
 from pipeline.core.language import LanguageModel
-from pipeline.core.world.cohort import Sample, World
 from pipeline.llm.client import open_model
+from pipeline.profiles.evidence import all_evidence, profiled_creators
 from pipeline.profiles.on_request import write_extra_profiles
 from pipeline.project.progress import Progress
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.settings.model import Settings
-from pipeline.storage.sample import load_evidence, load_sample
 from pipeline.storage.tables import store_rows
+from pipeline.storage.worlds import Worlds
 
 _REQUESTS_PER_PROFILE = 2
 
@@ -29,13 +29,15 @@ class Commission:
     creator_ids: set[str]
 
 
-def commissions(settings: Settings, sample: Sample) -> dict[str, Commission]:
-    everyone = set(sample.creator_ids) if settings.profiles.scope == "all" else set()
+def commissions(settings: Settings, worlds: Worlds) -> dict[str, Commission]:
+    everyone = set(worlds.sample.creator_ids) if settings.profiles.scope == "all" else set()
     found = {settings.llm.label: Commission(settings.llm, everyone)}
     for scenario in settings.scenarios.values():
         # Drawn for every scenario, so that a wrong cohort is refused before any call is paid for.
-        cohort = World.draw(sample, scenario.simulation).creator_ids
+        rules = scenario.simulation
+        drawn = worlds.each(rules, rules.seeds if scenario.reads_profiles else 1)
         if scenario.reads_profiles:
+            cohort = {one.sample.creator_ids[n] for one in drawn for n in profiled_creators(one)}
             empty = Commission(scenario.llm, set())
             found.setdefault(scenario.llm.label, empty).creator_ids.update(cohort)
     for commission in found.values():
@@ -47,7 +49,12 @@ def commissions(settings: Settings, sample: Sample) -> dict[str, Commission]:
 def settings_read(settings: Settings) -> object:
     scenarios = settings.scenarios.values()
     profiled: list[object] = [
-        (s.llm.answer_settings(), s.simulation.creators, s.simulation.include_creators)
+        (
+            s.llm.answer_settings(),
+            s.simulation.creators,
+            s.simulation.include_creators,
+            s.is_fitted and s.simulation.seeds,
+        )
         for s in scenarios
         if s.reads_profiles
     ]
@@ -70,14 +77,15 @@ def build(project: Project) -> list[Check]:
 
     settings = project.settings
     with project.database() as connection:
-        evidence, sample = load_evidence(connection), load_sample(connection)
+        worlds = Worlds.load(connection, with_fitted=bool(settings.fitted_scenarios))
+        evidence = all_evidence(connection, settings, worlds)
         rows = [
             row
-            for commission in commissions(settings, sample).values()
+            for commission in commissions(settings, worlds).values()
             for row in _derive(project, commission, evidence)
         ]
         main = [row for row in rows if row["requested_model"] == settings.llm.label]
-        viewers, notes = write_extra_profiles(settings, sample, partial(_open, project))
+        viewers, notes = write_extra_profiles(settings, worlds, partial(_open, project))
         store_rows(connection, "profiles.by_model", rows)
         store_rows(connection, "profiles.creators", main)
         store_rows(connection, "profiles.viewers", viewers)

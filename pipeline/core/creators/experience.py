@@ -37,19 +37,16 @@ class Recorder:
 
     def experiences(self, steps: Iterable[Step]) -> list[Experience]:
         """`steps` is the run whose creators this is. A decision that fell back is left out."""
-        uploads: list[int] = []
         made: list[Upload] = []
         exposures: dict[int, list[int]] = defaultdict(list)
         watches: dict[int, list[int]] = defaultdict(list)
         for step in steps:
-            uploads.extend(upload.item for upload in step.uploads)
             by_id = {upload.content.item_id: upload for upload in step.uploads}
             made.extend(by_id[decision.item_id] for decision in step.decisions)
             items, actions = step.impressions.items, step.impressions.actions
             shown = Counter(items.tolist())
             watched = Counter(items[actions == Action.WATCH].tolist())
-            # Items leave the pool by age alone, so it holds the newest uploads.
-            for item in uploads[len(uploads) - step.pool_size :]:
+            for item in (each.item for each in made if len(watches[each.item]) < step.told_steps):
                 exposures[item].append(shown[item])
                 watches[item].append(watched[item])
         return [

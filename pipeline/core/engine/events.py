@@ -75,6 +75,7 @@ class Step:
     model_requests: int = 0
     entries: Entries = field(default_factory=dict)
     census: Census = Census()
+    told_steps: int = 1  # for how many steps a creator hears of a new item, step by step
 
     @property
     def fell_back(self) -> bool:

@@ -9,14 +9,17 @@ from typing import Any
 from pipeline.core.components import Chosen, assemble, build_each
 from pipeline.core.creators.protocol import Profile
 from pipeline.core.creators.slow_thinking import profile_line
+from pipeline.core.engine.fitted import FittedSimulation
 from pipeline.core.engine.simulation import Agents, Experiment, Fork, Simulation
 from pipeline.core.engine.state import declares_state, state_of
+from pipeline.core.engine.status_quo import StatusQuo
 from pipeline.core.setup import Setup
 from pipeline.core.society.crowd import Crowd
 from pipeline.core.society.options import CrowdOptions
 from pipeline.core.studies.registry import STUDIES
 from pipeline.core.viewers.calibrated import CalibratedViewer
 from pipeline.core.viewers.titles import Search
+from pipeline.core.world.fitted.world import FittedWorld
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,14 @@ def build_simulation(
     study: str | None = None,
     study_options: Mapping[str, Any] | None = None,
     substitute: Callable[[Agents], Agents] = lambda agents: agents,
+    status_quo: StatusQuo | None = None,
 ) -> Simulation:
-    """`substitute` may put stand-ins in the place of the first phase's agents."""
+    """`substitute` may put stand-ins in the place of the first phase's agents.
+
+    In the fitted world, a run with no `status_quo` is today's platform itself.
+    """
+    if status_quo:
+        phases = _warmed_up(phases, status_quo.chosen["ranker"], setup.world.rules.warmup_steps)
     first, world = phases[0], setup.world
     agents = assemble(first.chosen, replace(setup, viewer_profiles=first.viewer_profiles), classes)
     _introduce_creators(first, setup)
@@ -52,7 +61,22 @@ def build_simulation(
         experiment = replace(
             experiment, study=entry.build(entry.options(**study_options or {}), setup)
         )
-    return Simulation(world, first.profiles, substitute(agents), setup.seed, experiment)
+    arguments = (world, first.profiles, substitute(agents), setup.seed, experiment)
+    if not isinstance(world, FittedWorld):
+        return Simulation(*arguments)
+    pilot = partial(status_quo.pilot, world, setup, classes) if status_quo else None
+    return FittedSimulation(*arguments, status_quo=pilot)
+
+
+def _warmed_up(
+    phases: Sequence[Phase], ranker: tuple[str, Mapping[str, Any]], steps: int
+) -> list[Phase]:
+    """Today's ranker serves the warm-up, and the run's own takes over with its feedback."""
+    early = [phase for phase in phases if phase.step <= steps]
+    later = [phase for phase in phases if phase.step > steps]
+    if early and not (later and later[0].step == steps + 1):
+        later.insert(0, replace(early[-1], step=steps + 1))
+    return [*(replace(p, chosen={**p.chosen, "ranker": ranker}) for p in early), *later]
 
 
 def _change(

@@ -10,6 +10,8 @@ from pipeline.core.engine.events import Impressions
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.distilled import ViewerLog
 from pipeline.core.world.cohort import World
+from pipeline.core.world.fitted.supply import FittedSupply
+from pipeline.core.world.fitted.world import FittedWorld
 from pipeline.core.world.information import NoSignal
 from pipeline.core.world.paper import PaperSupply
 
@@ -27,7 +29,7 @@ class RunLog:
 
 def replay(world: World, seed: int, log: RunLog) -> tuple[list[Observation], ViewerLog]:
     """The decisions that a language model made; fallbacks teach nothing about it."""
-    supply = PaperSupply(world, {})
+    supply = FittedSupply(world, {}) if isinstance(world, FittedWorld) else PaperSupply(world, {})
     numbers = {id_: number for number, id_ in enumerate(world.sample.creator_ids)}
     creators = _LoggedCreators(log)
     columns = (log.viewers, log.positions, log.items, log.actions)

@@ -152,6 +152,7 @@ class Simulation:
             viewers_remaining=viewers_remaining,
             model_requests=requests,
             entries=entries,
+            told_steps=supply.told_steps,
         )
 
     def _fork(self, step: int) -> None:

@@ -1,13 +1,17 @@
 """The dot-product model that mf and bpr train, each by its own loss."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.core.arrays import Ints, Scores
-from pipeline.core.rankers.protocol import History
+from pipeline.core.rankers.protocol import Feedback, History
 from pipeline.core.world.catalog import Catalog
 
 Vectors = NDArray[np.float32]
+
+_VIEWERS_IN_MEAN = 1000
 
 
 def parts_of(items: Ints, catalog: Catalog, history: History) -> Ints:
@@ -17,7 +21,7 @@ def parts_of(items: Ints, catalog: Catalog, history: History) -> Ints:
     return np.column_stack([catalog.creators[items], genres, own])
 
 
-class Factors:
+class Factors(ABC):
     """An item's vector is the sum of its creator's, its genre's and its own.
 
     Its own starts at zero, so a new item is ranked by its creator and genre from its first step.
@@ -41,6 +45,27 @@ class Factors:
         parts = self._parts_of(items, catalog)
         scores: Scores = self._viewers[viewers] @ self._parts[parts].sum(axis=1).T
         return scores
+
+    def tastes(self, viewers: Ints, items: Ints, catalog: Catalog) -> Vectors:
+        """The scores, less what the mean viewer gives each item."""
+        parts = self._parts_of(items, catalog)
+        tastes: Vectors = self._against_mean(viewers) @ self._parts[parts].sum(axis=1).T
+        return tastes
+
+    def paired_tastes(self, viewers: Ints, items: Ints, catalog: Catalog) -> Vectors:
+        distinct, rows = np.unique(items, return_inverse=True)
+        parts = self._parts_of(distinct, catalog)
+        vectors = self._parts[parts].sum(axis=1)[rows]
+        tastes: Vectors = np.einsum("ij,ij->i", self._against_mean(viewers), vectors)
+        return tastes
+
+    @abstractmethod
+    def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None: ...
+
+    def _against_mean(self, viewers: Ints) -> Vectors:
+        some = self._viewers[:: 1 + len(self._viewers) // _VIEWERS_IN_MEAN]
+        vectors: Vectors = self._viewers[viewers] - some.mean(axis=0)
+        return vectors
 
     def _parts_of(self, items: Ints, catalog: Catalog) -> Ints:
         """The table grows to hold new items."""

@@ -28,6 +28,17 @@ class MatrixFactorisation(Factors):
         )
         first_epochs: int = Field(default=10, ge=1, description="Passes over the data at step 1.")
         epochs: int = Field(default=1, ge=1, description="Passes at each later fit.")
+        cold_start: bool = Field(
+            default=False,
+            description="Also learn each item's pull and the effect of age, after every step.",
+        )
+        exploration: float = Field(
+            default=0.5,
+            ge=0,
+            le=10,
+            description="With `cold_start`, the standard deviations of doubt that count for an "
+            "item.",
+        )
 
     def __init__(self, options: Options, history: History, rng: np.random.Generator) -> None:
         super().__init__(options.dimensions, history, rng)

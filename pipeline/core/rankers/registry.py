@@ -4,9 +4,15 @@ from typing import Any
 
 from pipeline.core.rankers.baselines import PopularityRanker, RandomRanker
 from pipeline.core.rankers.bpr import PersonalisedRanking
+from pipeline.core.rankers.cold_start import ColdStart
 from pipeline.core.rankers.mf import MatrixFactorisation
 from pipeline.core.rankers.neural import DcnRanker, DinRanker
-from pipeline.core.setup import Component
+from pipeline.core.rankers.oracle import OracleRanker
+from pipeline.core.rankers.protocol import Ranker
+from pipeline.core.setup import Component, Setup
+
+# From tests/benchmarks/tune_mf.py.
+_TUNED_MF = {"cold_start": True, "negatives": 1, "regularisation": 0.02}
 
 
 def _learned(ranker: Any, needs_torch: bool = False, version: int = 1) -> Component:
@@ -18,11 +24,17 @@ def _learned(ranker: Any, needs_torch: bool = False, version: int = 1) -> Compon
     )
 
 
+def _mf(options: MatrixFactorisation.Options, setup: Setup) -> Ranker:
+    factors = MatrixFactorisation(options, setup.history, setup.ranker_rng)
+    return ColdStart(factors, setup.history, options.exploration) if options.cold_start else factors
+
+
 RANKERS = {
     "random": Component(lambda _, setup: RandomRanker()),
     "pop": Component(lambda _, setup: PopularityRanker(setup.history)),
-    "mf": _learned(MatrixFactorisation),
+    "mf": Component(_mf, MatrixFactorisation.Options, fitted_options=_TUNED_MF),
     "bpr": _learned(PersonalisedRanking),
     "din": _learned(DinRanker, needs_torch=True),
     "dcn": _learned(DcnRanker, needs_torch=True),
+    "oracle": Component(lambda _, setup: OracleRanker(setup.world)),
 }

@@ -4,15 +4,36 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from pipeline.core.arrays import Ints
+from pipeline.core.arrays import Floats, Ints
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.chance import draw_actions
 from pipeline.core.viewers.protocol import Response
 from pipeline.core.viewers.taste import SharesNow, TasteModel
 from pipeline.core.world.catalog import Catalog
 from pipeline.core.world.cohort import World
+from pipeline.core.world.fitted.appeal import FittedOdds
+from pipeline.core.world.fitted.world import FittedWorld
 
 _CALIBRATION_PAIRS = 100_000
+
+
+class PaperOdds:
+    def __init__(self, world: World) -> None:
+        self._decay, self._taste = world.rules.position_decay, TasteModel.fit(world.sample)
+        self._intercept = _intercept(self._taste, world)
+
+    def logits(
+        self, users: Ints, items: Ints, catalog: Catalog, now: SharesNow | None = None
+    ) -> Floats:
+        """Of a watch in the first slot."""
+        return self._taste.logits(users, items, catalog, now) + self._intercept
+
+    def position_factors(self, slots: int) -> Floats:
+        return np.asarray(self._decay ** np.arange(slots), float)
+
+
+def watch_odds(world: World) -> PaperOdds | FittedOdds:
+    return FittedOdds(world) if isinstance(world, FittedWorld) else PaperOdds(world)
 
 
 class CalibratedViewer:
@@ -21,15 +42,14 @@ class CalibratedViewer:
     def __init__(self, world: World, shares_now: SharesNow | None = None) -> None:
         self._rules, self._shares_now = world.rules, shares_now
         self._user_count = len(world.sample.user_ids)
-        self._taste = TasteModel.fit(world.sample)
-        self._intercept = _intercept(self._taste, world)
+        self._odds = watch_odds(world)
 
     def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
         slots = slates.shape[1]
         users = np.repeat(viewers, slots)
-        logits = self._taste.logits(users, slates.ravel(), catalog, self._shares_now)
-        chances = expit(logits.reshape(slates.shape) + self._intercept)
-        chances *= self._rules.position_decay ** np.arange(slots)
+        logits = self._odds.logits(users, slates.ravel(), catalog, self._shares_now)
+        chances = expit(logits.reshape(slates.shape))
+        chances *= self._odds.position_factors(slots)
         actions = draw_actions(
             viewers, chances, self._rules.leave_after_skip, self._user_count, luck
         )

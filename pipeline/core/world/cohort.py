@@ -55,11 +55,15 @@ class World:
         return {"creator_id": self.creator_ids, "rate": self.rates}
 
 
-def first_of(ids: Sequence[str], size: CohortSize, named: Sequence[str], role: str) -> Ints:
+def first_of(
+    ids: Sequence[str], size: CohortSize, named: Sequence[str], role: str, order: Ints | None = None
+) -> Ints:
+    """Those named, and then the first in `order`."""
     if unknown := sorted(set(named) - set(ids)):
         raise InputError(
             f"include_{role} names {', '.join(unknown)}, which the sample does not hold. "
             "Take ids from the small_youtube tables, or loosen the [sample] settings."
         )
-    named_first = np.argsort(~np.isin(ids, named), kind="stable")
+    order = np.arange(len(ids)) if order is None else order
+    named_first = order[np.argsort(~np.isin(ids, named)[order], kind="stable")] if named else order
     return np.sort(named_first if size == "all" else named_first[:size])

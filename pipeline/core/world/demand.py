@@ -29,8 +29,9 @@ class Demand:
 
     def shown(self, viewers: Ints, step: int) -> Ints:
         """A row of items for each."""
-        so_far: Any = self._shown[viewers, : step + 1]
-        return so_far.reshape(len(viewers), so_far.shape[1] * so_far.shape[2])
+        so_far: Any = self._shown[viewers, : step + 1]  # in 32 bits, to spare memory
+        rows: Ints = so_far.reshape(len(viewers), so_far.shape[1] * so_far.shape[2])
+        return rows
 
     def show(
         self, viewers: Ints, slates: Ints, response: Response, step: int, page: int = 0

@@ -16,7 +16,49 @@ def _cohort_size(given: Any) -> Any:
 CohortSize = Annotated[int | Literal["all"], BeforeValidator(_cohort_size)]
 
 
+class Range(Options):
+    low: float = Field(ge=-5, le=5)
+    high: float = Field(ge=-5, le=5)
+
+
+def _response(given: Any) -> Any:
+    if isinstance(given, Range):
+        return given
+    ends = list(given.values()) if isinstance(given, dict) else [given]
+    is_shaped = not isinstance(given, dict) or given.keys() == {"low", "high"}
+    if not (is_shaped and all(type(end) in (int, float) and -5 <= end <= 5 for end in ends)):
+        raise ValueError(
+            f"should be a number from -5 to 5, or two as {{ low = 0.0, high = 0.3 }}, not {given!r}"
+        )
+    if isinstance(given, dict) and given["low"] > given["high"]:
+        raise ValueError(f"low = {given['low']} is above high = {given['high']}")
+    return given
+
+
+Response = Annotated[Range | float, BeforeValidator(_response)]
+
+OLDEST_FITTED_ITEM = 3650
+# What the fitted world puts in place of the paper's constants, where they are not set.
+FITTED_DEFAULTS: dict[str, Any] = {
+    "creators": "all",
+    "max_item_age": 180,
+    "viewer_activity": 0.25,
+    "click_rate": 0.1,
+    "leave_after_skip": 0.0,
+}
+FITTED_ONLY = ("reward_response", "viewer_response", "response_fade", "position_power", "shortlist")
+PAPER_ONLY = (
+    *("opening_items", "median_rate", "position_decay"),
+    *("leave_below", "leave_from_step", "leave_items", "leave_item_age"),
+)
+
+
 class Rules(Options):
+    world: Literal["paper", "fitted"] = Field(
+        default="paper",
+        description="`fitted` learns uploads, arrivals and appeal from your data. `paper` follows "
+        "CreAgent's fixed rules.",
+    )
     steps: int = Field(default=110, ge=1, description="Days to simulate.")
     warmup_steps: int = Field(
         default=10, ge=0, description="First steps, which have no re-ranker and are not measured."
@@ -84,6 +126,40 @@ class Rules(Options):
     leave_item_age: int = Field(
         default=5, ge=0, description="The steps that an item must have had, to be judged."
     )
+
+    reward_response: Response = Field(
+        default=Range(low=0.0, high=0.3),
+        description="The shift in a newcomer's daily log-odds of an upload, for each unit of log "
+        "reward against the baseline. A number, or a range from which each seed draws.",
+    )
+    viewer_response: Response = Field(
+        default=Range(low=0.0, high=0.3), description="The same, for a viewer's next visit."
+    )
+    response_fade: float = Field(
+        default=10, gt=0, description="Days with an upload after which a creator responds by half."
+    )
+    position_power: float = Field(
+        default=0.55,
+        ge=0,
+        le=10,
+        description="The chance of a watch goes with the slot to the minus this. Unless it is "
+        "set, an impression log's curve takes its place.",
+    )
+    shortlist: int = Field(
+        default=1000,
+        ge=0,
+        description="From a large pool, the items that are scored for each viewer. 0 scores all.",
+    )
+
+    @model_validator(mode="after")
+    def _take_the_worlds_defaults(self) -> Self:
+        if self.world == "fitted":
+            # Not as set keys, which a scenario in the other world would inherit.
+            for key in FITTED_DEFAULTS.keys() - self.model_fields_set:
+                object.__setattr__(self, key, FITTED_DEFAULTS[key])
+            if not 1 <= self.max_item_age <= OLDEST_FITTED_ITEM:
+                raise ValueError(f"max_item_age is from 1 to {OLDEST_FITTED_ITEM} in this world")
+        return self
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:

@@ -27,6 +27,7 @@ class Supply(ABC):
         self._own: dict[int, list[OwnItem]] = {creator: [] for creator in world.creators.tolist()}
         self._uploads: list[Upload] = []
         self.catalog = world.real_catalog()
+        self.told_steps = world.rules.max_item_age + 1
         self.unlisted: list[int] = []  # items that only a search finds
 
     @abstractmethod

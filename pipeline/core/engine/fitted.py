@@ -1,0 +1,101 @@
+"""The step loop in the fitted world: people respond, and the run is counted as the data is."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pipeline.core.arrays import Ints
+from pipeline.core.creators.protocol import Profile
+from pipeline.core.engine.events import Census, Step
+from pipeline.core.engine.shortlist import retrieve_by_shortlist
+from pipeline.core.engine.simulation import Simulation
+from pipeline.core.luck import Luck
+from pipeline.core.rankers.protocol import Ranker
+from pipeline.core.rerankers.protocol import Candidates
+from pipeline.core.viewers.protocol import Action
+from pipeline.core.world.fitted.facts import facts_of, really_observed
+from pipeline.core.world.fitted.response import Levels, Reception, odds_factors
+from pipeline.core.world.fitted.supply import FittedSupply
+from pipeline.core.world.fitted.tally import Tally
+from pipeline.core.world.fitted.world import FittedWorld
+
+
+class FittedSimulation(Simulation):
+    """`status_quo` gives the levels of each step under the baseline. That itself has none."""
+
+    _world: FittedWorld
+    _supply: FittedSupply
+
+    def __init__(
+        self, *arguments: Any, status_quo: Callable[[], Sequence[Levels]] | None = None
+    ) -> None:
+        super().__init__(*arguments)
+        self._status_quo, sample = status_quo, self._world.sample
+        self._creators = Reception.of(len(sample.creator_ids))
+        self._viewers = Reception.of(len(sample.user_ids))
+        self.tally = Tally(self._world)
+
+    @property
+    def levels(self) -> Levels:
+        return Levels(self._creators.levels, self._viewers.levels)
+
+    def save(self) -> dict[str, Any]:
+        receptions = [dict(vars(each)) for each in (self._creators, self._viewers)]
+        return super().save() | {"receptions": receptions, "tally": self.tally.save()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        self._creators, self._viewers = (Reception(**each) for each in state["receptions"])
+        self.tally.restore(state["tally"])
+
+    def _open_supply(self, profiles: Mapping[str, Profile]) -> FittedSupply:
+        return FittedSupply(self._world, profiles)
+
+    def _retrieve(
+        self, ranker: Ranker, viewers: Ints, pool: Ints, depth: int, luck: Luck
+    ) -> Candidates:
+        shown, length = self._demand.shown(viewers, luck.step), self._world.rules.shortlist
+        catalog = self._supply.catalog
+        return retrieve_by_shortlist(ranker, viewers, pool, shown, depth, catalog, luck, length)
+
+    def _step(self, luck: Luck) -> Step:
+        step, world, supply = super()._step(luck), self._world, self._supply
+        shown, is_watch = step.impressions, step.impressions.actions == Action.WATCH
+        watched = supply.catalog.creators[shown.items[is_watch]]
+        self._creators.add(np.array([made.creator for made in step.decisions], int), watched)
+        self._viewers.add(shown.viewers[shown.positions == 1], shown.viewers[is_watch])
+        self.tally.add(shown, supply.catalog)
+        if self._status_quo:
+            self._respond(self._status_quo()[step.number - 1])
+        census = Census(
+            active_creators=step.creators_remaining,
+            retained_creators=supply.retained,
+            new_creators=int((world.joining_steps == step.number).sum()),
+            watch_seconds=float(world.watch_seconds[watched].sum()),
+        )
+        return replace(step, census=census, entries={**step.entries, **self._record(step.number)})
+
+    def _respond(self, expected: Levels) -> None:
+        world, levels = self._world, self.levels
+        later_uploads = np.maximum(self._supply.experience - 1, 0)
+        responses = world.draws.reward_response / (1 + later_uploads / world.rules.response_fade)
+        gaps = (levels.creators - expected.creators)[world.creators]
+        self._supply.shifts = np.log(odds_factors(responses, gaps))
+        gaps = levels.viewers - expected.viewers
+        self._demand.eagerness = odds_factors(world.draws.viewer_response, gaps)
+
+    def _record(self, step: int) -> dict[str, list[dict[str, Any]]]:
+        world, rows = self._world, {}
+        if step == 1:
+            drawn = {each.parameter: each.value for each in world.upload_model.parameters()}
+            drawn |= vars(world.draws)
+            rows["world_draws"] = [{"parameter": k, "value": v} for k, v in drawn.items()]
+        if step == world.rules.steps:
+            real = facts_of(really_observed(world), world.fit.reward_level)
+            rows["facts"] = [
+                {"fact": fact, "real": real.get(fact), "simulated": value}
+                for fact, value in self.tally.facts(world.fit.reward_level).items()
+            ]
+        return rows

@@ -1,0 +1,79 @@
+"""Fits the world to the data, under the first scenario that is in it."""
+
+import logging
+from dataclasses import asdict
+from hashlib import sha256
+
+from threadpoolctl import threadpool_limits
+
+from pipeline.core.components import COMPONENTS
+from pipeline.core.engine.calibration import Calibration, calibrate
+from pipeline.core.engine.status_quo import StatusQuo
+from pipeline.core.setup import NO_REPLIES, Setup
+from pipeline.core.world.fitted.data import RealPlatform
+from pipeline.core.world.fitted.fit import FITTED_WORLD_VERSION, Logged, WorldFit
+from pipeline.core.world.fitted.listing import list_parameters
+from pipeline.core.world.fitted.measures import measure
+from pipeline.core.world.fitted.world import FittedWorld
+from pipeline.core.world.uploads.model import UPLOAD_MODEL_VERSION
+from pipeline.errors import RunError
+from pipeline.project.fingerprints import fingerprint
+from pipeline.project.project import Project
+from pipeline.runs.plugins import load_plugin
+from pipeline.settings.scenario import Scenario
+from pipeline.storage.database import Connection
+from pipeline.storage.platform import load_platform
+from pipeline.storage.sample import data_version, load_replies
+from pipeline.storage.tables import store_rows
+
+_PLAIN = {"creator": "history", "viewer": "calibrated", "ranker": "mf", "reranker": "none"}
+
+_log = logging.getLogger(__name__)
+
+
+def store_world(project: Project, connection: Connection) -> None:
+    settings = project.settings
+    name = settings.fitted_scenarios[0]
+    scenario, cutoff = settings.scenarios[name], settings.backtest.cutoff
+    remembered = settings.sample.in_force().items_per_creator
+    data, titles = load_platform(connection, cutoff, remembered)
+    _log.info("world: fitting to %s videos, under the scenario %s", f"{len(titles):,}", name)
+    with threadpool_limits(1, user_api="blas"):
+        fit = measure(data, titles, scenario.simulation.max_item_age, Logged())
+        tuned = _tune(project, connection, data, fit, scenario.without_models())
+        world = FittedWorld.of(data, tuned.fit, scenario.simulation)
+        listed = list_parameters(world, settings.targets, tuned.real, tuned.simulated)
+    stored = tuned.fit.model_dump_json()
+    key = fingerprint(FITTED_WORLD_VERSION, UPLOAD_MODEL_VERSION, stored, _digest(data))
+    row = {"key": key, "scenario": name, "cutoff": cutoff, "items_per_creator": remembered}
+    store_rows(connection, "models.world", list(map(asdict, listed)))
+    store_rows(connection, "models.world_fit", [row | {"fit": stored}])
+
+
+def _tune(
+    project: Project, connection: Connection, data: RealPlatform, fit: WorldFit, today: Scenario
+) -> Calibration:
+    def under(scenario: Scenario) -> Calibration:
+        classes = {n: load_plugin(n, project.config_folder).factory for n in scenario.plugins}
+        replies = load_replies(connection) if scenario.has_contacts else NO_REPLIES
+        status_quo = StatusQuo(scenario.components, scenario.simulation)
+
+        def setup_for(world: FittedWorld) -> Setup:
+            return Setup(world, world.seed, replies=replies)
+
+        return calibrate(data, fit, status_quo, project.settings.targets, setup_for, classes)
+
+    if today.needs_torch:
+        _log.info("world: mf stands in for %s, which is too slow to tune under", today.ranker)
+        today = today.with_components(ranker="mf")
+    try:
+        return under(today)
+    except RunError as error:  # its own runs will fail too, and must not take the others along
+        _log.warning("world: tuned under plain mf, as the first scenario failed. %s", error)
+        return under(today.with_components(**dict.fromkeys(COMPONENTS, "none") | _PLAIN))
+
+
+def _digest(data: RealPlatform) -> str:
+    arrays = [*vars(data.videos).values(), data.item_videos, data.durations, data.by_age]
+    numbers = sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
+    return f"{data_version(data.sample)} {data.is_dated} {numbers}"

@@ -1,0 +1,61 @@
+"""The worlds that runs are drawn from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from pipeline.core.world.cohort import World
+from pipeline.core.world.fitted.data import RealPlatform
+from pipeline.core.world.fitted.fit import WorldFit
+from pipeline.core.world.fitted.world import FittedWorld
+from pipeline.core.world.rules import Rules
+from pipeline.core.world.sample import Sample
+from pipeline.storage.database import Connection, records
+from pipeline.storage.platform import load_platform
+from pipeline.storage.sample import data_version, load_sample
+
+
+@dataclass(frozen=True)
+class Fitted:
+    key: str  # a fingerprint of both of these
+    data: RealPlatform
+    fit: WorldFit
+
+
+_last_loaded: dict[str, Fitted] = {}  # a command plans its runs several times
+
+
+@dataclass(frozen=True)
+class Worlds:
+    sample: Sample
+    fitted: Fitted | None = None
+
+    @classmethod
+    def load(cls, connection: Connection, *, with_fitted: bool) -> Self:
+        if not with_fitted:
+            return cls(load_sample(connection))
+        [row] = records(connection, "from models.world_fit")
+        if row["key"] not in _last_loaded:
+            data, _ = load_platform(connection, row["cutoff"], row["items_per_creator"])
+            _last_loaded.clear()
+            fit = WorldFit.model_validate_json(row["fit"])
+            _last_loaded[row["key"]] = Fitted(row["key"], data, fit)
+        return cls(load_sample(connection), _last_loaded[row["key"]])
+
+    @property
+    def key(self) -> str:
+        return self.fitted.key if self.fitted else ""
+
+    @cached_property
+    def data_version(self) -> str:
+        return data_version(self.sample)
+
+    def draw(self, rules: Rules, seed: int) -> World:
+        if rules.world == "paper":
+            return World.draw(self.sample, rules)
+        assert self.fitted, "the fitted world was not loaded"
+        return FittedWorld.of(self.fitted.data, self.fitted.fit, rules, seed)
+
+    def each(self, rules: Rules, seeds: int) -> list[World]:
+        """Those that differ."""
+        return [self.draw(rules, seed) for seed in range(1 if rules.world == "paper" else seeds)]
