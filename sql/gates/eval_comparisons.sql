@@ -1,5 +1,6 @@
 with sizes as (
-    select distinct scenario, (steps, warmup_steps, creators, viewers) as size from sim.runs where is_current
+    -- By the first seed, since in the fitted world each has newcomers of its own.
+    select scenario, (steps, warmup_steps, creators, viewers) as size from sim.runs where is_current and seed = 0
 )
 
 select

@@ -15,7 +15,7 @@ select
     -- A count is a snapshot taken at collection, so in a backtest it would tell of the future.
     if($cutoff::date is null, videos.view_count, null)::double as views,
     collected::double as collected,
-    null::double as seconds,
+    videos.duration_seconds::double as seconds,
     channels.creation_rate,
     row_number() over (
         partition by channel_id

@@ -4,7 +4,7 @@ sources:
   - name: models
     schema: models
     config:
-      meta: {stage: world, reads: [clean.videos, clean.comments, small_youtube.users]}
+      meta: {stage: world, reads: [clean.videos, clean.comments, clean.impressions, small_youtube.users]}
     tables:
       - name: world
         description: One row per parameter of the fitted world, as the first scenario in it has them.
