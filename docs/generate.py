@@ -1,7 +1,7 @@
 """Writes the two reference pages from their declarations: `python -m docs.generate`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
 from typing import Literal, get_args, get_origin
@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from pipeline.core.components import COMPONENTS
 from pipeline.core.studies.registry import STUDIES
+from pipeline.core.world.rules import FITTED_DEFAULTS, FITTED_ONLY, PAPER_ONLY, Range, Rules
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
 from pipeline.settings.script import Question
@@ -72,7 +73,8 @@ def _section(name: str, about: str, model: type[BaseModel]) -> Iterator[str]:
     # A scenario's tables repeat the file's, so they stay a row each.
     inner = {} if model is Scenario else _inner_tables(model)
     yield f"## `[{name}]`\n\n{about}\n" if name else "## At the top\n"
-    yield _keys({key: field for key, field in model.model_fields.items() if key not in inner})
+    own = {key: field for key, field in model.model_fields.items() if key not in inner}
+    yield _keys(own, FITTED_DEFAULTS if issubclass(model, Rules) else {})
     for key, table in inner.items():
         field = model.model_fields[key]
         path = f"{name}.{key}".lstrip(".") + (".NAME" * (get_origin(field.annotation) is dict))
@@ -84,7 +86,7 @@ def _inner_tables(model: type[BaseModel]) -> dict[str, type[BaseModel]]:
         key: kind
         for key, field in model.model_fields.items()
         for kind in (field.annotation, *get_args(field.annotation))
-        if isinstance(kind, type) and issubclass(kind, BaseModel)
+        if isinstance(kind, type) and issubclass(kind, BaseModel) and kind is not Range
     }
 
 
@@ -96,26 +98,33 @@ def _options() -> Iterator[str]:
         listed: dict[str, str] = {}  # each row, and the first component that has it
         for name, entry in components.items():
             fields = entry.options.model_fields
-            owners = {key: listed.setdefault(_row(key, f), name) for key, f in fields.items()}
+            owners = {
+                key: listed.setdefault(_row(key, f, entry.fitted_options), name)
+                for key, f in fields.items()
+            }
             if fields:
                 yield f'### `{role} = "{name}"`\n'
             if own := {key: fields[key] for key, owner in owners.items() if owner == name}:
-                yield _keys(own)
+                yield _keys(own, entry.fitted_options)
             for other in dict.fromkeys(owner for owner in owners.values() if owner != name):
                 yield f"As for `{other}`: {_quoted([k for k in owners if owners[k] == other])}.\n"
 
 
-def _keys(fields: dict[str, FieldInfo]) -> str:
-    rows = "".join(_row(key, field) for key, field in fields.items())
+def _keys(fields: dict[str, FieldInfo], fitted: Mapping[str, object] = {}) -> str:
+    rows = "".join(_row(key, field, fitted) for key, field in fields.items())
     return f"| Key | Default | Meaning |\n|---|---|---|\n{rows}"
 
 
-def _row(key: str, field: FieldInfo) -> str:
+def _row(key: str, field: FieldInfo, fitted: Mapping[str, object]) -> str:
     meaning = _described(key, field)
     kinds = (field.annotation, *get_args(field.annotation))
     choices = [each for kind in kinds if get_origin(kind) is Literal for each in get_args(kind)]
     if len(choices) > 1:
         meaning += f" One of {_quoted([json.dumps(choice) for choice in choices])}."
+    if world := "fitted" * (key in FITTED_ONLY) or "paper" * (key in PAPER_ONLY):
+        meaning += f" Only in the `{world}` world."
+    if key in fitted:
+        meaning += f" In the `fitted` world the default is `{json.dumps(fitted[key])}`."
     return f"| `{key}` | {_default(field)} | {_cell(meaning)} |\n"
 
 
@@ -129,6 +138,8 @@ def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "required"
     value = field.get_default(call_default_factory=True)
+    if isinstance(value, Range):
+        return f"`{{ low = {value.low}, high = {value.high} }}`"
     if value in (None, [], {}) or isinstance(value, BaseModel):
         return ""
     return f"`{json.dumps(value)}`"
