@@ -35,6 +35,15 @@ class LlmSettings(Options):
         description="For `local/`, the hub revision. For a server, any label: change it when the "
         "weights behind a name change, since the cache cannot tell.",
     )
+    int8: bool = Field(
+        default=False,
+        description="For `local/`: 8-bit weights, on an x86 CPU. It counts as another model.",
+    )
+    both_orders: bool = Field(
+        default=True,
+        description="For `local/`: score a choice's options in both orders. If false, its seed "
+        "picks one, which is faster and leaves the chances the same on average.",
+    )
     embedding_model: str = Field(
         "local/sentence-transformers/all-MiniLM-L6-v2",
         min_length=1,
@@ -92,6 +101,11 @@ class LlmSettings(Options):
         return self.model.removeprefix(f"{EMBEDDED_PROVIDER}/")
 
     @property
+    def weights(self) -> tuple[str, str | None, bool]:
+        """All that says which network is loaded."""
+        return self.embedded_name, self.revision, self.int8
+
+    @property
     def label(self) -> str:
         """The model's name, with whatever else in its settings changes its answers."""
         defaults = LlmSettings(model=self.model).answer_settings()
@@ -110,4 +124,7 @@ class LlmSettings(Options):
         names = {"model", "revision", "temperature"}
         if not self.is_embedded:  # which stops at each blank's own length
             names |= {"max_tokens", "reasoning_effort"} if self.reasoning_effort else {"max_tokens"}
-        return self.model_dump(include=names)
+            return self.model_dump(include=names)
+        # Left out at their defaults, so that release 1's cache and runs keep their keys.
+        later = self.model_dump(include={"int8", "both_orders"}, exclude_defaults=True)
+        return self.model_dump(include=names) | later

@@ -28,7 +28,7 @@ def decoder():
     from pipeline.llm.embedded import provider
 
     provider.register()
-    return provider.decoder_for(NAME, None)
+    return provider.decoder_for(NAME, None, False)
 
 
 def test_it_writes_a_profile_and_an_item(store):
@@ -108,3 +108,32 @@ def test_it_answers_a_plain_litellm_call(decoder):
 def test_a_folder_without_weights_is_one_clear_error(store, tmp_path):
     with pytest.raises(InputError, match="Cannot load the embedded model"):
         embedded(store, model=f"local/{tmp_path}").fill([form()])
+
+
+def test_int8_predicts_nearly_as_the_published_weights_do(decoder):
+    import torch
+
+    from pipeline.llm.embedded.weights import load_weights
+
+    text = "A creator whose last video did badly may well try another genre, or take a long break."
+    tokens = torch.tensor([decoder._tokenizer.encode(text)])
+    with torch.inference_mode():
+        exact = decoder._network(tokens.to(decoder._network.device)).logits[0].float().cpu()
+        rough = load_weights.__wrapped__(NAME, None, True).network(tokens).logits[0]
+    divergence = (exact.softmax(1) * (exact.log_softmax(1) - rough.log_softmax(1))).sum(1).mean()
+    assert 0 < divergence < 0.03
+
+
+def test_one_order_by_the_seed_gives_the_mean_of_both(store):
+    asked = [choice(seed) for seed in (0, 1)]
+    even, odd = embedded(store, both_orders=False).choose(asked)
+    [both] = embedded(store).choose(asked[:1])
+    assert even != pytest.approx(odd, abs=0.01)
+    assert np.mean([even, odd], axis=0) == pytest.approx(both, abs=0.01)
+    assert not any(logged(store, "cache_hit"))
+
+
+def test_int8_is_another_model_and_the_default_is_the_released_one():
+    assert set(LlmSettings().answer_settings()) == {"model", "revision", "temperature"}
+    assert LlmSettings(int8=True).label.endswith("(int8=True)")
+    assert "int8" not in LlmSettings(model="openai/any", int8=True).answer_settings()

@@ -63,7 +63,7 @@ class EmbeddedBackend:
         self.load()
         shift = self._shift(batch[0].request)  # a batch holds choices or forms, never both
         settings = self._settings
-        dialogues = [Dialogue(attempt) for attempt in batch]
+        dialogues = [Dialogue(attempt, both_orders=settings.both_orders) for attempt in batch]
         started = time.perf_counter()
         try:
             response = load_litellm().completion(
@@ -71,6 +71,7 @@ class EmbeddedBackend:
                 messages=dialogues[0].script(),
                 dialogues=dialogues,
                 revision=settings.revision,
+                int8=settings.int8,
                 temperature=settings.temperature,
                 shift=shift,
                 max_retries=0,
@@ -102,7 +103,7 @@ class EmbeddedBackend:
         from pipeline.llm.embedded import provider
 
         provider.register()
-        provider.decoder_for(self._settings.embedded_name, self._settings.revision)
+        provider.decoder_for(*self._settings.weights)
 
     def _shift(self, request: Choice | Form) -> Any:
         if (adapter := self._ledger.adapter_for(request)) is None:
@@ -110,5 +111,5 @@ class EmbeddedBackend:
         from pipeline.llm.embedded.lora import load_lora
         from pipeline.llm.embedded.weights import load_weights
 
-        weights = load_weights(self._settings.embedded_name, self._settings.revision)
+        weights = load_weights(*self._settings.weights)
         return load_lora(adapter, weights.network)

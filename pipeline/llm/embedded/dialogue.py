@@ -22,13 +22,17 @@ _SENTENCE_END = re.compile(r"""[^\W\d]{3}['")]?[.!?]['")]?(?=\s|$)""")
 class Dialogue:
     """One request in progress."""
 
-    def __init__(self, attempt: Attempt) -> None:
+    def __init__(self, attempt: Attempt, *, both_orders: bool = True) -> None:
         self.request = request = attempt.request
         self.is_repair = bool(attempt.rejections)
         if isinstance(request, Choice):
             self.blanks = [Blank(CHOICE, options=request.options, lead=request.lead)]
         else:
             self.blanks = list(request.blanks)
+        # Whether the options are reversed, for each reading. To draw from the mean of both orders
+        # is to draw an order and then an option, so a choice can do with one.
+        is_one = isinstance(request, Choice) and not both_orders
+        self.reversals = (bool(request.seed % 2),) if is_one else (False, True)
         # With the prompt in the seed, requests that share a seed do not share their draws.
         digest = hashlib.sha256(request.prompt.encode(errors="replace")).digest()
         self.rng = np.random.default_rng([attempt.seed, int.from_bytes(digest[:8])])

@@ -12,20 +12,18 @@ from pipeline.llm.embedded.forks import AnswerTree, Shift
 
 
 @dataclass(frozen=True)
-class BothOrders:
-    forwards: AnswerTree
-    backwards: AnswerTree
+class Orders:
+    trees: Sequence[AnswerTree]  # one for each order in which the options were listed
 
     def probabilities(self, shift: Shift | None = None) -> torch.Tensor:
-        return (self.forwards.probabilities(shift) + self.backwards.probabilities(shift)) / 2
+        return torch.stack([tree.probabilities(shift) for tree in self.trees]).mean(0)
 
 
-def read_options(decoder: Decoder, turns: Sequence[tuple[Dialogue, Blank]]) -> list[BothOrders]:
-    trees = decoder.read_answers(
-        [
-            Question(dialogue.messages(blank, reverse=reverse), dialogue.answers(blank))
-            for dialogue, blank in turns
-            for reverse in (False, True)
-        ]
-    )
-    return list(map(BothOrders, trees[::2], trees[1::2]))
+def read_options(decoder: Decoder, turns: Sequence[tuple[Dialogue, Blank]]) -> list[Orders]:
+    questions = [
+        Question(dialogue.messages(blank, reverse=reverse), dialogue.answers(blank))
+        for dialogue, blank in turns
+        for reverse in dialogue.reversals
+    ]
+    trees = iter(decoder.read_answers(questions))
+    return [Orders([next(trees) for _ in dialogue.reversals]) for dialogue, _ in turns]

@@ -15,7 +15,7 @@ from pipeline.llm.embedded.backend import BATCH_SIZE
 from pipeline.llm.embedded.decoder import Decoder
 from pipeline.llm.embedded.dialogue import Dialogue
 from pipeline.llm.embedded.lora import new_lora
-from pipeline.llm.embedded.options import BothOrders, read_options
+from pipeline.llm.embedded.options import Orders, read_options
 from pipeline.llm.embedded.weights import load_weights
 from pipeline.settings.adapters import AdapterSettings
 from pipeline.settings.llm import LlmSettings
@@ -34,19 +34,20 @@ class Learner:
     """The model under training. It makes choices, and keeps what it read to learn from them."""
 
     def __init__(self, llm: LlmSettings, settings: AdapterSettings) -> None:
-        weights = load_weights(llm.embedded_name, llm.revision)
+        weights = load_weights(*llm.weights)
         self._settings = settings
+        self._both_orders = llm.both_orders
         # Its own prefix cache: what was read before would move the last digits.
         self._decoder = Decoder(weights)
         self._lora = new_lora(llm.embedded_name, weights.network, settings.rank)
         self._trained = [weight for weight in self._lora.parameters() if weight.requires_grad]
         self._optimiser = torch.optim.Adam(self._trained, lr=settings.learning_rate)
-        self._read: dict[Choice, BothOrders] = {}
+        self._read: dict[Choice, Orders] = {}
 
     def choose(self, choices: Sequence[Choice]) -> list[tuple[float, ...] | NoAnswer]:
         for start in range(0, len(choices), BATCH_SIZE):
             batch = choices[start : start + BATCH_SIZE]
-            dialogues = [Dialogue(Attempt("", choice)) for choice in batch]
+            dialogues = [Dialogue(Attempt("", c), both_orders=self._both_orders) for c in batch]
             read = read_options(self._decoder, [(d, d.blanks[0]) for d in dialogues])
             self._read.update(zip(batch, read, strict=True))
         with torch.no_grad():

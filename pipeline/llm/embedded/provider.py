@@ -24,9 +24,9 @@ _CHAT_TOKENS = 256
 
 
 @lru_cache(maxsize=1)
-def decoder_for(name: str, revision: str | None) -> Decoder:
+def decoder_for(name: str, revision: str | None, int8: bool) -> Decoder:
     """Kept for the process, with its prefix cache, until another model needs the memory."""
-    return Decoder(load_weights(name, revision))
+    return Decoder(load_weights(name, revision, int8))
 
 
 class EmbeddedProvider(CustomLLM):  # type: ignore[misc]
@@ -36,7 +36,7 @@ class EmbeddedProvider(CustomLLM):  # type: ignore[misc]
         options = call["optional_params"]
         temperature = options.get("temperature", 1.0)
         with self._lock:
-            decoder = decoder_for(model, options.get("revision"))
+            decoder = decoder_for(model, options.get("revision"), options.get("int8", False))
             if dialogues := options.get("dialogues"):
                 _converse(decoder, dialogues, temperature, options.get("shift"))
                 return _response(
@@ -71,7 +71,7 @@ def _converse(
 def _score_options(decoder: Decoder, dialogues: Sequence[Dialogue], shift: Shift | None) -> None:
     turns = [(d, d.blank) for d in dialogues if d.blank and d.blank.options]
     for (dialogue, blank), options in zip(turns, read_options(decoder, turns), strict=True):
-        dialogue.prompt_tokens = options.forwards.prompt_tokens
+        dialogue.prompt_tokens = options.trees[0].prompt_tokens
         dialogue.completion_tokens += 1
         dialogue.pick(blank, options.probabilities(shift).tolist())
 

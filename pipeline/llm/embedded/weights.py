@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
 from pipeline.errors import InputError
+from pipeline.llm.embedded.int8 import quantised
 from pipeline.llm.redaction import redact
 
 
@@ -21,8 +22,10 @@ class Weights:
 
 
 @lru_cache(maxsize=1)
-def load_weights(name: str, revision: str | None) -> Weights:
-    weights = fetch(name, revision, _load, "llm.model")
+def load_weights(name: str, revision: str | None, int8: bool) -> Weights:
+    if int8 and not _has_x86_kernels():
+        raise InputError("llm.int8 needs an x86 processor with AVX2. Set it to false.")
+    weights = fetch(name, revision, _load_in_int8 if int8 else _load, "llm.model")
     if not weights.tokenizer.chat_template:
         raise InputError(f"'{name}' has no chat template. Set llm.model to an instruct model.")
     return weights
@@ -55,9 +58,23 @@ def _load(source: str, where: dict[str, Any]) -> Weights:
     network: Any = AutoModelForCausalLM.from_pretrained(
         source, dtype=dtype, use_safetensors=True, **where
     )
-    if dtype == torch.float32 and _HalfLinear.is_available():
+    if dtype == torch.float32 and _has_x86_kernels():
         _store_in_half(network)
     return Weights(network.to(device).eval(), AutoTokenizer.from_pretrained(source, **where))
+
+
+def _load_in_int8(source: str, where: dict[str, Any]) -> Weights:
+    load = partial(AutoModelForCausalLM.from_pretrained, dtype="auto", use_safetensors=True)
+    network = quantised(lambda: load(source, **where))
+    return Weights(network.eval(), AutoTokenizer.from_pretrained(source, **where))
+
+
+def _has_x86_kernels() -> bool:
+    return (
+        torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+        and torch.backends.quantized.engine in ("x86", "fbgemm")
+        and hasattr(torch.ops.quantized, "linear_prepack_fp16")
+    )
 
 
 def _hardware() -> tuple[str, torch.dtype]:
@@ -78,14 +95,6 @@ class _HalfLinear(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
         self._packed = torch.ops.quantized.linear_prepack_fp16(linear.weight, linear.bias)
-
-    @staticmethod
-    def is_available() -> bool:
-        return (
-            torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-            and torch.backends.quantized.engine in ("x86", "fbgemm")
-            and hasattr(torch.ops.quantized, "linear_prepack_fp16")
-        )
 
     def forward(self, inputs: torch.Tensor) -> Any:
         return torch.ops.quantized.linear_dynamic_fp16(inputs, self._packed)
