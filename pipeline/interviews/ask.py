@@ -112,7 +112,8 @@ def _model_of(project: Project, moment: Moment) -> LlmSettings:
     """The run's model, at the address that today's settings give."""
     scenario = project.settings.scenarios.get(moment.scenario)
     today = scenario.llm if scenario else project.settings.llm
-    used = {"reasoning_effort": None} | moment.table("llm")
+    unlisted = {"reasoning_effort": None, "int8": False, "both_orders": True}
+    used = unlisted | moment.table("llm")
     if used.get("temperature") is None:  # the model took none
         used["temperature"] = today.temperature
     then = today.model_copy(update=used)
