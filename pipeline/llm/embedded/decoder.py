@@ -17,7 +17,7 @@ from pipeline.llm.embedded.weights import Weights
 _MIN_P = 0.1  # of the likeliest token's probability; a small model's tail is nonsense
 _MAX_ECHO = 3  # tokens in a row; enough for most names
 _FIRST_TOKEN_TRIES = 8
-_TEMPLATE_DATE = date(2026, 1, 1)  # some templates hold the day's date, so answers would change daily
+_TEMPLATE_DATE = date(2026, 1, 1)  # some templates tell the date, and answers would follow it
 
 
 @dataclass(frozen=True)
