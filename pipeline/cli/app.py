@@ -111,6 +111,9 @@ def ui(
 @app.command()
 def init(
     preset: Annotated[str, typer.Option(help=f"One of: {', '.join(PRESETS)}.")] = "first-run",
+    prompts: Annotated[
+        bool, typer.Option("--prompts", help="Also write the prompts out, for you to edit.")
+    ] = False,
     data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
@@ -119,6 +122,13 @@ def init(
     path = config or folder.config
     if preset not in PRESETS:
         raise InputError(f"There is no preset '{preset}'. There are: {', '.join(PRESETS)}.")
+    if prompts:
+        from pipeline.project.prompt_files import write_prompts
+
+        count = write_prompts(path.parent)
+        typer.echo(f"Wrote {count} prompts to {path.parent / 'prompts'}. Those you edit are used.")
+        if path.exists():
+            return
     if path.exists():
         raise InputError(f"{path} exists already. Move it, or name another file with --config.")
     folder.raw.mkdir(parents=True, exist_ok=True)

@@ -2,14 +2,12 @@
 
 import logging
 
-from pipeline.core.prompts.profiles import IDENTITY, REASON
+from pipeline.core.prompts import profiles
 from pipeline.estimate.remaining import FirstCall, estimate, in_words, total
 from pipeline.individuals.audit import PURPOSES
 from pipeline.llm.client import check_model
 from pipeline.llm.embeddings import open_embedder
 from pipeline.project.project import Project
-
-_SENT_FIRST = (*PURPOSES, IDENTITY.name, REASON.name)
 
 _log = logging.getLogger(__name__)
 
@@ -31,7 +29,11 @@ def preflight(project: Project, *, will_simulate: bool, stage: str = "profiles")
     for first in filter(None, (task.first_call for task in tasks)):
         firsts.setdefault((first.llm.api_base, *first.llm.answer_settings().values()), first)
     checks = list(firsts.values())
-    if checks and checks[0].request.purpose in _SENT_FIRST:
+    if checks and checks[0].request.purpose in (
+        *PURPOSES,
+        profiles.IDENTITY.name,
+        profiles.REASON.name,
+    ):
         del checks[0]  # that one is sent next in any case
     for first in checks:
         _log.info("checking the model %s", first.llm.model)

@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import Self
 
 from pipeline.core.creators.protocol import Profile, RichProfile
-from pipeline.core.prompts.creator_memory import NOTES, NOTES_LENGTH
+from pipeline.core.prompts import creator_memory as prompts
 from pipeline.core.prompts.formats import plain
 from pipeline.core.recagent.profiles import ViewerProfile
 from pipeline.core.world.cohort import World
@@ -71,4 +71,4 @@ class ProfileBook:
 
     def _noted(self, scenario: Scenario, agent_id: str) -> str:
         notes = " ".join(self._notes.get((scenario.llm.label, agent_id), []))
-        return notes and NOTES.format(notes=plain(notes, NOTES_LENGTH))
+        return notes and prompts.NOTES.format(notes=plain(notes, prompts.NOTES_LENGTH))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
+from pipeline.core.prompts.editing import put_in_force
 from pipeline.ingest.listing import RawFile, is_stray, list_raw
 from pipeline.ingest.transcripts import respondent_of
 from pipeline.llm.store import CallStore
@@ -19,6 +20,7 @@ from pipeline.project.local_install import (
     models_in_use,
     without_llm,
 )
+from pipeline.project.prompt_files import read_edits
 from pipeline.settings.files import PRESETS, load_settings
 from pipeline.settings.model import Settings
 from pipeline.storage.database import Connection, connect
@@ -57,6 +59,7 @@ class Project:
             # An emptied raw/ is no reason to publish the demo over real results.
             is_demo = holds_no_data(list_raw(real.raw)) and not real.publication_stamp.exists()
         beside = (config or real.config).resolve().parent
+        put_in_force(read_edits(beside))
         return cls(DataFolder(real.root, is_demo), settings, beside, left_out=tuple(left_out))
 
     def check_extra(self) -> None:

@@ -1,6 +1,7 @@
 """A scenario's revision enters its runs' ids, so that a new one has them made again.
 
-It changes with any file that its plug-ins read, and with `run --force`.
+It changes with any file that its plug-ins read, with the edited prompts that it uses, and with
+`run --force`.
 """
 
 import logging
@@ -11,10 +12,12 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from pipeline.core.options import suggest
+from pipeline.core.prompts.editing import in_force
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
 from pipeline.runs.plugin_files import files_read, label
+from pipeline.settings.scenario import Scenario
 from pipeline.storage.folder import write_atomically
 
 _log = logging.getLogger(__name__)
@@ -36,15 +39,17 @@ def current_revisions(project: Project) -> dict[str, str]:
     with project.folder.lock():
         record = _read(project)
         watched = [name for name, own in project.settings.scenarios.items() if own.plugins]
-        if watched and record.invocation != project.invocation:
+        is_due = record.invocation != project.invocation or set(watched) - record.watches.keys()
+        if watched and is_due:
             record.watches |= {name: _look(project, name, record) for name in watched}
             record.invocation = project.invocation
             _write(project, record)
-    of_files = {name: record.watches.get(name, _Watch()).of_files for name in watched}
-    parts = {
-        name: (of_files.get(name), record.forced.get(name)) for name in of_files | record.forced
-    }
-    return {name: fingerprint(*own) for name, own in parts.items() if any(own)}
+    revisions = {}
+    for name, scenario in project.settings.scenarios.items():
+        watch = record.watches[name] if name in watched else _Watch()
+        if any(parts := (watch.of_files, record.forced.get(name), _edited_prompts(scenario))):
+            revisions[name] = fingerprint(*parts)
+    return revisions
 
 
 def outdate(project: Project, names: Sequence[str]) -> None:
@@ -59,6 +64,19 @@ def outdate(project: Project, names: Sequence[str]) -> None:
             record = _read(project)
             record.forced |= {name: record.forced.get(name, 0) + 1 for name in chosen}
             _write(project, record)
+
+
+def _edited_prompts(scenario: Scenario) -> dict[str, str]:
+    """Those that write a creator's profile enter the id through its text."""
+    uses = {
+        "creagent": scenario.creator == "creagent",
+        "creator_memory": scenario.creator == "creagent" and scenario.has_memories,
+        "viewer": scenario.viewer == "llm",
+        "recagent": scenario.viewer == "recagent",
+        "memory": scenario.has_memories,
+        "studies": scenario.viewer == "recagent" and scenario.study,
+    }
+    return {key: text for key, text in in_force().items() if uses.get(key.partition("/")[0])}
 
 
 def _look(project: Project, name: str, record: _Record) -> _Watch:

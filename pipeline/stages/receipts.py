@@ -8,6 +8,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pipeline.core.prompts.editing import in_force
 from pipeline.errors import CreatorsimError
 from pipeline.project.fingerprints import code_fingerprint, fingerprint
 from pipeline.project.project import Project
@@ -139,4 +140,5 @@ def _inputs(project: Project, stage: Stage, now: Standing) -> list[str]:
 
 
 def _settings_key(stage: Stage, settings: Settings) -> str:
-    return fingerprint(code_fingerprint(), stage.settings(settings))
+    prompts = in_force() if stage.asks_model(settings) else {}
+    return fingerprint(code_fingerprint(), stage.settings(settings), prompts)

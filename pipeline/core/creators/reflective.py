@@ -11,8 +11,8 @@ from pipeline.core.language import LanguageModel
 from pipeline.core.memory.agent_memory import AgentMemory
 from pipeline.core.memory.feedback import utility
 from pipeline.core.memory.turn import Turn
-from pipeline.core.prompts.creagent import SYSTEM
-from pipeline.core.prompts.creator_memory import EARNED, NEXT_VIDEO
+from pipeline.core.prompts import creagent as prompts
+from pipeline.core.prompts import creator_memory
 from pipeline.core.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quoted
 from pipeline.core.setup import Setup
 
@@ -44,7 +44,10 @@ class ReflectiveCreAgent(CreAgent):
 
     def create(self, views: Sequence[CreatorView]) -> list[Creation]:
         memory, weight = self._memory, self._options.exposure_weight
-        turns = [Turn(v.creator_id, v.step, SYSTEM, profile_line(v.profile), v.luck) for v in views]
+        turns = [
+            Turn(v.creator_id, v.step, prompts.SYSTEM, profile_line(v.profile), v.luck)
+            for v in views
+        ]
         observations, queries = [], []
         for turn, view in zip(turns, views, strict=True):
             last = view.items[-1]
@@ -52,9 +55,9 @@ class ReflectiveCreAgent(CreAgent):
                 "title": quoted(last.title, TITLE_LENGTH),
                 "genre": plain(last.genre, GENRE_LENGTH),
             }
-            queries.append((turn, NEXT_VIDEO.format(**named)))
+            queries.append((turn, creator_memory.NEXT_VIDEO.format(**named)))
             if (earned := utility(last, weight)) is not None:
-                text = EARNED.format(**named, audience=audience_words(earned))
+                text = creator_memory.EARNED.format(**named, audience=audience_words(earned))
                 observations.append((turn, text + standing(view, weight)))
         memory.observe(observations)
         memory.streams.rest(turns)

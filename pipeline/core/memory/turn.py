@@ -52,6 +52,6 @@ def own_words(text: str) -> str:
     return plain(text, prompts.MEMORY_LENGTH)
 
 
-def listed(memories: Iterable[Memory], template: str = prompts.MEMORIES) -> str:
+def listed(memories: Iterable[Memory], template: str = "") -> str:
     lines = "\n".join(prompts.MEMORY.format(step=m.formed, text=shown(m.text)) for m in memories)
-    return lines and template.format(memories=lines)
+    return lines and (template or prompts.MEMORIES).format(memories=lines)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pipeline.core.arrays import NO_ITEM, Ints
 from pipeline.core.language import Blank, Form, LanguageModel, NoAnswer
 from pipeline.core.memory.turn import Turn
+from pipeline.core.prompts import memory
 from pipeline.core.prompts import recagent as prompts
 from pipeline.core.prompts.formats import plain
-from pipeline.core.prompts.memory import DAY
 from pipeline.core.recagent.cast import heard_line
 from pipeline.core.viewers.titles import Titles
 from pipeline.core.world.catalog import Catalog
@@ -27,7 +27,7 @@ class Visit:
 
     @property
     def lines(self) -> list[str]:
-        return [*self.context, DAY.format(step=self.turn.step), heard_line(self.heard)]
+        return [*self.context, memory.DAY.format(step=self.turn.step), heard_line(self.heard)]
 
     @property
     def observations(self) -> list[str]:

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 from pipeline.core.arrays import Ints
 from pipeline.core.creators.protocol import FALLBACK, LLM
-from pipeline.core.language import Form, LanguageModel, NoAnswer
+from pipeline.core.language import Blank, Form, LanguageModel, NoAnswer
 from pipeline.core.prompts import recagent as prompts
 from pipeline.core.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quoted
 from pipeline.core.world.cohort import Sample
 
 _SEED = 0  # fixed, so that the cache spares every viewer whose history has not changed
-_BLANKS = (prompts.INTERESTS, prompts.TRAITS, prompts.ROLE)
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def derive_viewer_profiles(
             system=prompts.PROFILER,
             prompt=_evidence(sample, history),
             seed=_SEED,
-            blanks=_BLANKS,
+            blanks=_blanks(),
         )
         for user, history in zip(users, histories, strict=True)
     ]
@@ -53,7 +52,7 @@ def derive_viewer_profiles(
                 ViewerProfile(form.subject, counted, None, None, FALLBACK, answer.reason)
             )
         else:
-            interests, traits, role = (answer[blank.name] for blank in _BLANKS)
+            interests, traits, role = (answer[blank.name] for blank in _blanks())
             profiles.append(ViewerProfile(form.subject, interests, traits, role, LLM))
     return profiles
 
@@ -95,3 +94,7 @@ def _genres(sample: Sample, history: Ints) -> str:
         prompts.GENRE_SHARE.format(genre=plain(genre, GENRE_LENGTH), share=count / len(history))
         for genre, count in counts.most_common(prompts.GENRES_SHOWN)
     )
+
+
+def _blanks() -> tuple[Blank, ...]:
+    return prompts.INTERESTS, prompts.TRAITS, prompts.ROLE

@@ -12,8 +12,8 @@ from pipeline.core.luck import Luck
 from pipeline.core.memory.retrieval import best
 from pipeline.core.memory.turn import Turn
 from pipeline.core.options import Options as BaseOptions
+from pipeline.core.prompts import recagent
 from pipeline.core.prompts import studies as prompts
-from pipeline.core.prompts.recagent import NAME, SYSTEM
 from pipeline.core.recagent.profiles import (
     derive_viewer_profiles,
     history_of,
@@ -102,8 +102,8 @@ class NextItems(Study):
             Turn(
                 profile.user_id,
                 luck.step,
-                SYSTEM,
-                profile_line(NAME.format(number=1), profile.description)
+                recagent.SYSTEM,
+                profile_line(recagent.NAME.format(number=1), profile.description)
                 + self._recalled(trial, earlier),
                 luck.stream("next items", trial.user),
             )
