@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 import torch
@@ -17,7 +16,6 @@ from pipeline.llm.embedded.weights import Weights
 _MIN_P = 0.1  # of the likeliest token's probability; a small model's tail is nonsense
 _MAX_ECHO = 3  # tokens in a row; enough for most names
 _FIRST_TOKEN_TRIES = 8
-_TEMPLATE_DATE = date(2026, 1, 1)  # some templates tell the date, and answers would follow it
 
 
 @dataclass(frozen=True)
@@ -113,11 +111,7 @@ class Decoder:
 
     def _encode(self, messages: Sequence[Message], reply_start: str) -> Tokens:
         text = self._tokenizer.apply_chat_template(
-            list(messages),
-            tokenize=False,
-            add_generation_prompt=True,
-            enable_thinking=False,
-            strftime_now=_TEMPLATE_DATE.strftime,
+            list(messages), tokenize=False, add_generation_prompt=True, enable_thinking=False
         )
         tokens = self._tokenizer.encode(text + reply_start, add_special_tokens=False, verbose=False)
         limit = getattr(self._network.config, "max_position_embeddings", math.inf)
