@@ -13,6 +13,7 @@ from pipeline.evaluation.decision import Candidate, decide, metric_rows
 from pipeline.evaluation.measuring import LONG_TERM, measure_built_in, measure_own
 from pipeline.evaluation.pairs import LEVEL, Pair, load_pairs
 from pipeline.evaluation.rule import Rule
+from pipeline.evaluation.sensitivity import store_sensitivity
 from pipeline.evaluation.significance import store_tests
 from pipeline.evaluation.sweep_choice import choose_in_sweeps
 from pipeline.project_files import read_sql
@@ -47,6 +48,7 @@ def build_tables(
         pairs = load_pairs(connection, LONG_TERM)
         _store_metric_tests(connection, pairs, metrics)
         _store_verdicts(connection, pairs, Rule(settings.decision, metrics))
+        store_sensitivity(connection, pairs)
         if has_studies:
             store_study_tests(connection)
     later = [f"{model},{waiting}" for model in models for waiting in _AFTER_PYTHON]

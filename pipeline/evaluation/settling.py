@@ -7,6 +7,7 @@ import numpy as np
 from scipy import stats
 
 from pipeline.core.arrays import Floats, Ints
+from pipeline.evaluation.lines import FEWEST_SEEDS, Line
 from pipeline.evaluation.pairs import LEVEL
 from pipeline.evaluation.rule import Finding
 
@@ -58,16 +59,16 @@ class Turn:
 def turning_point(finding: Finding, draws: Draws) -> Turn | None:
     """An assumption that explains the seeds' differences, and takes them across the limit."""
     pair = finding.pair
-    if not pair or pair.count < 4 or not pair.deviation:
+    if not pair or pair.count < FEWEST_SEEDS or not pair.deviation:
         return None
-    slack = [finding.slack(difference) for difference in pair.differences.tolist()]
-    for assumption, by_seed in draws.items():
-        values = np.array([by_seed[seed] for seed in pair.seeds.tolist()])
+    slack = np.array([finding.slack(difference) for difference in pair.differences.tolist()])
+    drawn = {name: np.array([own[s] for s in pair.seeds.tolist()]) for name, own in draws.items()}
+    for assumption, values in drawn.items():
         if not (width := np.ptp(values)):
             continue
-        line = stats.linregress(values, slack)
-        if line.pvalue <= LEVEL / len(draws):
-            crossing = -line.intercept / line.slope
+        line = Line.fit(slack, drawn, assumption)
+        if line.slopes(LEVEL / len(draws)):
+            crossing = line.crossing
             # One at the very edge leaves nearly the whole range on one side.
             if values.min() + width / 10 < crossing < values.max() - width / 10:
                 return Turn(assumption, float(crossing), bool(line.slope > 0))

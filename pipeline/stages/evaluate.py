@@ -30,8 +30,9 @@ def files_read(project: Project) -> object:
 
 
 def build(project: Project) -> list[Check]:
-    # Both are slow to import.
+    # These are slow to import.
     from pipeline.evaluation.build import build_tables
+    from pipeline.evaluation.genre_backtest import store_genre_backtest
     from pipeline.quality.evaluate import check_evaluation, check_guardrails, check_studies
     from pipeline.quality.world import check_realism
 
@@ -43,6 +44,7 @@ def build(project: Project) -> list[Check]:
             store_rows(connection, name, [])
     build_tables(database, settings, project.config_folder)
     with project.database() as connection:
+        store_genre_backtest(connection)
         checks = check_evaluation(connection)
         if settings.fitted_scenarios:
             checks += check_realism(connection)

@@ -1,26 +1,21 @@
-"""Do three findings of the paper world survive other cohorts, rates and ways of scoring?
+"""Do two findings of the paper world survive other cohorts and rates?
 
-    python -m tests.benchmarks.robustness pmmf|backtest|cocoon DIR
+    python -m tests.benchmarks.robustness pmmf|cocoon DIR
 
-DIR is a data folder after `creatorsim run --until sample`; for `backtest`, with
-`--config docs/studies/backtest.toml`. Brackets are 95% t intervals.
+DIR is a data folder after `creatorsim run --until sample`. Brackets are 95% t intervals.
 """
 
 import sys
 import time
-import tomllib
 from pathlib import Path
 
 import duckdb
 import numpy as np
-import pandas as pd
 from scipy import stats
-from scipy.spatial.distance import jensenshannon
 
 from pipeline.api import simulate
 from pipeline.plugins import NO_ITEM
 
-BACKTEST = Path(__file__).parents[2] / "docs" / "studies" / "backtest.toml"
 COHORTS, WARMUP = 8, 10
 
 
@@ -74,39 +69,6 @@ def pmmf(data):
         print(interval(fair[:, 1] - none[:, 1], "+.3f"), flush=True)
 
 
-def divergence(ours, theirs):
-    shares = pd.concat([ours.value_counts(), theirs.value_counts()], axis=1).fillna(0).to_numpy()
-    return jensenshannon(*shares.T, base=2) ** 2
-
-
-def backtest(data):
-    cutoff = tomllib.loads(BACKTEST.read_text())["backtest"]["cutoff"]
-    later = query(
-        data, "select channel_id, genre from clean.videos where published_at >= ?", cutoff
-    )
-    by_creator = {}
-    for policy in ("history", "calibrated", "simuline"):
-        rows, pooled, commonest = [], [], []
-        for seed in range(5):
-            run = simulate(data, creator=policy, seed=seed)
-            real = later[later.channel_id.isin(run.table("cohort").creator_id)]
-            made = run.table("items").query("step > 0")
-            made = made[made.creator_id.isin(real.channel_id)]
-            pooled.append(divergence(made.genre, real.genre))
-            commonest.append((made.genre == real.genre.mode()[0]).mean())
-            rows += [
-                (creator, divergence(own.genre, real.genre[real.channel_id == creator]))
-                for creator, own in made.groupby("creator_id")
-            ]
-        by_creator[policy] = pd.DataFrame(rows).groupby(0)[1].mean()
-        print(f"{policy}: pooled, over seeds {interval(pooled)}")
-        print(f"  in the commonest genre {np.mean(commonest):.0%}", end=", ")
-        print(f"really {real.genre.value_counts(normalize=True).max():.0%}")
-        print(f"  over {len(by_creator[policy])} creators {interval(by_creator[policy])}")
-        gap = (by_creator[policy] - by_creator["history"]).dropna()
-        print(f"  less history's {interval(gap, '+.3f')}", flush=True)
-
-
 def entropy_change(data, **settings):
     """As `eval.cocoon` has it: whole slates, the last ten steps over the first ten measured."""
     entropies = []
@@ -149,5 +111,5 @@ def cocoon(data):
 
 
 if __name__ == "__main__":
-    {"pmmf": pmmf, "backtest": backtest, "cocoon": cocoon}[sys.argv[1]](Path(sys.argv[2]))
+    {"pmmf": pmmf, "cocoon": cocoon}[sys.argv[1]](Path(sys.argv[2]))
     print(f"{time.process_time():.0f} CPU-seconds")

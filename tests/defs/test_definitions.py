@@ -45,6 +45,7 @@ def test_the_asset_keys_stay(graph, empty):
             eval.exposure_curve eval.genre_mix eval.group_impact eval.long_term
             eval.metrics eval.periods eval.period_values eval.period_comparison eval.tenure_impact
             eval.decision eval.decision_metrics eval.sweep_choice
+            eval.genre_backtest eval.interval_shares eval.tipping_points
             eval.next_genre eval.offline eval.step_metrics eval.summary eval.viewer_alignment
             eval.viewer_genres eval.cocoon eval.conformity eval.diffusion eval.memory_ablation
             eval.next_items eval.study_comparison eval.study_summary""",

@@ -36,7 +36,9 @@ def test_data_after_the_cutoff_changes_only_the_score(empty, model, published):
     assert {name for name in changed if not name.startswith(("clean.", "history."))} == {
         "eval.creator_alignment",
         "eval.dataset_stats",
+        "eval.genre_backtest",
     }
+    assert "Creator by creator" in empty.report
     # Every later item is now in a genre that no agent knew of.
     assert empty.rows("select distinct round(preference_js, 9) from eval.creator_alignment") == [
         (1,)

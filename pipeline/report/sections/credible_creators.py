@@ -13,18 +13,24 @@ from pipeline.report.blocks import (
     Reference,
     Row,
     Table,
+    note,
 )
 from pipeline.report.drawing import Caption
 from pipeline.report.metrics import FINE, PLAIN
+from pipeline.report.sections.genre_backtest import genre_backtest
 from pipeline.report.study import Study
 from pipeline.report.wording import counted
 
 _FEW = 8  # scenarios; the detail of more is folded away
+_POOLED = (
+    "The next table pools the creators' items, so any drift toward the commonest genre improves "
+    "its preference score. That is no foresight."
+)
 _REWARD_LEVELS = ("Very low", "Low", "Middle", "High", "Very high")
 
 
 def credible_creators(study: Study) -> list[Block]:
-    return [*_alignment(study), *_exploiting(study), *_next_genre(study)]
+    return [*genre_backtest(study), *_alignment(study), *_exploiting(study), *_next_genre(study)]
 
 
 def against_history(row: Row) -> str | None:
@@ -93,6 +99,8 @@ def _alignment(study: Study) -> list[Block]:
     )
     labelled = (row | {"scenario": study.label(row["scenario"])} for row in rows)
     told: list[Block] = [Paragraph(text) for row in labelled if (text := against_history(row))]
+    if first["cutoff"]:
+        told = [note(_POOLED)]
     if len(told) > _FEW:
         told[3:] = [Fold(f"The same for {counted(len(told) - 3, 'more scenario')}", told[3:])]
     return [*told, *_unless_many(study, "How near each scenario's creators are", [table])]

@@ -1,0 +1,114 @@
+import duckdb
+import numpy as np
+import pytest
+
+from pipeline.evaluation.interval_shares import share_rows
+from pipeline.evaluation.sensitivity import store_sensitivity
+from pipeline.evaluation.tipping_points import tipping_rows
+from pipeline.storage.tables import store_rows
+from tests.evaluation.pairs import pair
+
+
+def responses(rng, seeds):
+    return {name: rng.uniform(0, 0.3, seeds) for name in ("reward_response", "viewer_response")}
+
+
+def tipping(differences, drawn):
+    return {row["parameter"]: row for row in tipping_rows(pair(differences), drawn)}
+
+
+def shares(differences, drawn):
+    return {row["source"]: row["share"] for row in share_rows(pair(differences), drawn)}
+
+
+def test_a_planted_flip_is_found_despite_the_other_response():
+    rng = np.random.default_rng(0)
+    drawn = responses(rng, 12)
+    other = 40 * (drawn["viewer_response"] - drawn["viewer_response"].mean())
+    differences = 20 * (drawn["reward_response"] - 0.12) + other + rng.normal(0, 0.2, 12)
+    found = tipping(differences, drawn)["reward_response"]
+    assert found["value"] == pytest.approx(0.12, abs=0.01)
+    assert found["note"] == "Higher above about 0.12, and lower below."
+
+
+def test_its_interval_covers_a_planted_flip_in_about_95_of_100():
+    rng, hits = np.random.default_rng(1), []
+    for _ in range(400):
+        drawn = responses(rng, 10)
+        differences = -20 * (drawn["reward_response"] - 0.15) + rng.normal(0, 0.6, 10)
+        found = tipping(differences, drawn)["reward_response"]
+        hits.append(found["outcome"] == "flips" and found["ci_low"] <= 0.15 <= found["ci_high"])
+    assert np.mean(hits) == pytest.approx(0.95, abs=0.03)
+
+
+def test_noise_alone_flips_in_about_5_of_100():
+    rng = np.random.default_rng(2)
+    found = [tipping(rng.normal(size=8), responses(rng, 8))["reward_response"] for _ in range(400)]
+    assert np.mean([row["outcome"] == "flips" for row in found]) == pytest.approx(0.05, abs=0.03)
+
+
+RAMP = np.linspace(0, 0.3, 8)
+JITTER = np.tile([0.1, -0.1], 4)
+
+
+@pytest.mark.parametrize(
+    "differences, values, outcome, words",
+    [
+        (
+            -5 - 10 * RAMP + JITTER,
+            RAMP,
+            "holds",
+            "Lower throughout: it does not flip within the range",
+        ),
+        (np.full(8, 0.1), RAMP, "holds", "Higher throughout"),
+        (JITTER, RAMP, "unclear", "neither a difference nor a flip"),
+        (0.05 + 10 * RAMP + JITTER, RAMP, "unclear", "Higher from 0.01 to 0.30"),
+        (np.zeros(8), RAMP, "no_difference", "No seed differs"),
+        (JITTER, np.full(8, 0.2), "fixed", "0.2 on every seed"),
+        (RAMP[:3] - 0.05, RAMP[:3], "too_few_seeds", "Too few seeds"),
+        (RAMP[:1], RAMP[:1], "too_few_seeds", "Too few seeds"),
+    ],
+)
+def test_no_value_is_given_without_a_flip(differences, values, outcome, words):
+    [found] = tipping(differences, {"reward_response": values}).values()
+    assert found["outcome"] == outcome and words in found["note"] and "value" not in found
+
+
+def test_a_flip_at_the_edge_says_that_one_side_is_not_established():
+    [found] = tipping(10 * (RAMP - 0.01) + JITTER, {"reward_response": RAMP}).values()
+    assert found["ci_low"] == 0 and "do not establish the difference below it" in found["note"]
+
+
+def test_planted_shares_of_variance_are_recovered():
+    rng = np.random.default_rng(3)
+    variances = {"viewer_response": 4, "arrivals_per_day": 1, "cohort_reward": 3}
+    drawn = {name: rng.normal(size=2000) for name in [*variances, "reward_response"]}
+    differences = sum(drawn[name] * variance**0.5 for name, variance in variances.items())
+    assert shares(differences + rng.normal(0, 2**0.5, 2000), drawn) == pytest.approx(
+        {"responses": 0.4, "fitted_parameters": 0.1, "cohort": 0.3, "events": 0.2}, abs=0.03
+    )
+
+
+def test_what_few_seeds_cannot_tell_has_no_share_and_a_fixed_cohort_has_none_of_it():
+    rng = np.random.default_rng(4)
+    drawn = responses(rng, 8) | {"arrivals_per_day": rng.random(8), "cohort_reward": np.ones(8)}
+    found = shares(drawn["reward_response"] + rng.normal(0, 0.005, 8), drawn)
+    assert found["responses"] > 0.95 and found["fitted_parameters"] is None and found["cohort"] == 0
+
+
+def test_draws_are_matched_by_seed_and_the_paper_world_has_no_rows():
+    runs = [
+        {"run_id": str(seed), "parameter": "reward_response", "value": value}
+        for seed, value in enumerate(RAMP)
+    ]
+    with duckdb.connect() as connection:
+        store_rows(connection, "sim.world_draws", runs[::-1])
+        store_rows(connection, "sim.cohort", [])
+        connection.execute(
+            "create schema private; create table private.stg_runs as "
+            "select range::varchar as run_id, 'new' as scenario, range as seed from range(8)"
+        )
+        pairs = [pair(RAMP - 0.1).on([0, 2, 3, 5, 7]), pair(JITTER, scenario="paper")]
+        store_sensitivity(connection, pairs)
+        found = connection.execute("select scenario, value from eval.tipping_points").fetchall()
+    assert found == [("new", pytest.approx(0.1))]
