@@ -3,10 +3,16 @@
 import os
 from pathlib import Path
 
+import dagster as dg
+
 from pipeline.defs.assembly import build_definitions
+from pipeline.errors import CreatorsimError
 
 _config = os.environ.get("CREATORSIM_CONFIG")
 
-defs = build_definitions(
-    Path(os.environ.get("CREATORSIM_DATA") or "data"), Path(_config) if _config else None
-)
+try:
+    defs = build_definitions(
+        Path(os.environ.get("CREATORSIM_DATA") or "data"), Path(_config) if _config else None
+    )
+except CreatorsimError as error:  # Dagster shows its own errors first, and others below a traceback
+    raise dg.DagsterInvalidDefinitionError(str(error)) from None

@@ -50,8 +50,9 @@ def run(
 ) -> None:
     """Bring everything up to date from DIR/raw/, and publish. With no data, run the demo."""
     from pipeline.cli.summary import print_summary
-    from pipeline.defs import launch
-    from pipeline.defs.alerts import alerting_on_failure
+    from pipeline.defs.alerts import alert_on_changed_verdicts, alerting_on_failure
+    from pipeline.defs.versions import due_steps
+    from pipeline.estimate.limits import require_sound_limits
     from pipeline.project.project import Project
     from pipeline.runs.plan import plugin_fingerprints
     from pipeline.runs.revisions import outdate
@@ -69,6 +70,7 @@ def run(
             project.settings.require_models()
             plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
             STAGES[LAST].files(project)  # and so is a malformed metric or check
+        require_sound_limits(project.settings)
         stages = stages_until(until or LAST, project.settings)
         if any(STAGES[name].asks_model(project.settings) for name in stages):
             project.check_extra()
@@ -76,7 +78,14 @@ def run(
         if any(project.folder.forgetting.glob("*")):
             errors().print("Warning: a `forget` was stopped halfway. Repeat it.", style="yellow")
         outdate(project, force or [])
-        launch.refresh(project, config, until or LAST)
+        with alerting_on_failure(project.folder.root), project.database():
+            steps = due_steps(project, until or LAST)
+        if steps:
+            from pipeline.defs.launch import refresh  # with nothing to do, Dagster is not started
+
+            refresh(project, config, steps, until or LAST)
+        else:
+            alert_on_changed_verdicts(project.folder)  # one may have gone undelivered
         left_out = print_summary(project.folder, with_results=until is None)
     if left_out:
         raise CreatorsimError("\n".join(["The rest is published, but not these runs:", *left_out]))

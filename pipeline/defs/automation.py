@@ -1,19 +1,22 @@
 """Jobs, and what starts them unattended."""
 
 import os
+from pathlib import Path
 
 import dagster as dg
 
-from pipeline.defs.instance import end_abandoned_runs
+from pipeline.defs.instance import end_abandoned_runs, has_living_run, is_own
+from pipeline.defs.partitions import drop_outdated
 from pipeline.defs.publication import is_fresh
 from pipeline.defs.resources import CreatorsimResource
-from pipeline.defs.simulations import all_partitions
 from pipeline.defs.stages import COLLECTED
-from pipeline.defs.watch import has_unpublished_data, unbudgeted_model, unfinished_delivery
-from pipeline.errors import InputError
+from pipeline.defs.versions import note_reported
+from pipeline.defs.watch import has_work, unbudgeted_model, unfinished_delivery, unfinished_edit
+from pipeline.errors import CreatorsimError, InputError
 from pipeline.project.fingerprints import fingerprint
 from pipeline.settings.model import Settings
 from pipeline.stages.graph import STAGES
+from pipeline.storage.folder import DataFolder
 from pipeline.storage.tables import PUBLISH
 
 UI_SESSION = "CREATORSIM_UI_SESSION"  # a variable that differs with each `creatorsim ui`
@@ -36,30 +39,68 @@ check_freshness = dg.define_asset_job(
 def raw_sensor(settings: Settings) -> dg.SensorDefinition:
     @dg.sensor(
         job=refresh,
-        description="Refreshes once raw/ has changed and the delivery is complete.",
+        description="Refreshes once raw/ or the settings have changed, and are at rest.",
         minimum_interval_seconds=min(30, settings.automation.quiet_seconds),
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def raw_changed(
         context: dg.SensorEvaluationContext, creatorsim: CreatorsimResource
     ) -> dg.RunRequest | dg.SkipReason:
-        project = creatorsim.open()
+        try:
+            project = creatorsim.open()
+        except CreatorsimError as error:
+            return dg.SkipReason(str(error))
         if context.instance_ref:
             end_abandoned_runs(context.instance, project.folder)
-        if project.folder.is_demo or not has_unpublished_data(project):
+        if _is_busy(context, project.folder):
+            return dg.SkipReason("A run is at work.")
+        if project.folder.is_demo or not has_work(project):
             context.update_cursor("published")
-            return dg.SkipReason("Nothing in raw/ is unpublished.")
+            return dg.SkipReason("Nothing in raw/ or the settings is unpublished.")
         # Not a run key: raw/ may return to an earlier state, and must then be run again.
         # A new UI tries again, since stopping the last one may have stopped its run.
         state = fingerprint(project.raw_files(), project.settings, os.environ.get(UI_SESSION))
         if state == context.cursor:
             return dg.SkipReason("A run was already started for these files and settings.")
-        if reason := unbudgeted_model(project.settings) or unfinished_delivery(project):
+        settings_file = Path(creatorsim.config or project.folder.config)
+        if reason := (
+            unbudgeted_model(project.settings)
+            or unfinished_delivery(project)
+            or unfinished_edit(project, settings_file)
+        ):
             return dg.SkipReason(reason)
         context.update_cursor(state)
-        return dg.RunRequest(tags=all_partitions(project.settings))
+        return dg.RunRequest()
 
     return raw_changed
+
+
+def outdated_sensor(folder: DataFolder, versions: dict[str, str]) -> dg.SensorDefinition:
+    wanted = fingerprint(versions)
+
+    @dg.sensor(
+        description="Shows a simulation as missing once its inputs have changed. It starts no run.",
+        minimum_interval_seconds=5,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def outdated_simulations(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        if context.cursor == wanted or folder.is_locked():
+            return dg.SkipReason("Nothing has changed, or a run is at work.")
+        outdated = drop_outdated(context.instance, versions)
+        if outdated and is_own(context.instance, folder):
+            note_reported(folder, "simulate", "")
+        context.update_cursor(wanted)
+        return dg.SkipReason(f"Simulations that are out of date: {len(outdated)}.")
+
+    return outdated_simulations
+
+
+def _is_busy(context: dg.SensorEvaluationContext, folder: DataFolder) -> bool:
+    """A run from the UI frees the lock between its steps, and a backfill between its runs."""
+    if folder.is_locked() or has_living_run(folder):
+        return True
+    latest = context.instance.get_backfills(limit=1) if context.instance_ref else []
+    return any(backfill.status.value == "REQUESTED" for backfill in latest)
 
 
 def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
@@ -91,7 +132,7 @@ def _scheduled_refresh(creatorsim: CreatorsimResource) -> dg.RunRequest | dg.Ski
     project = creatorsim.open()
     reason = unbudgeted_model(project.settings) or unfinished_delivery(project)
     if reason is None:
-        return dg.RunRequest(tags=all_partitions(project.settings))
+        return dg.RunRequest()
     if project.settings.collect.channels:
         return dg.RunRequest(asset_selection=[COLLECTED], tags={"creatorsim/no_refresh": reason})
     return dg.SkipReason(reason)

@@ -5,7 +5,10 @@ from dataclasses import asdict
 import dagster as dg
 
 from pipeline.defs.resources import CreatorsimResource
-from pipeline.defs.stages import COLLECTED
+from pipeline.defs.stages import COLLECTED, NO_CHANNELS
+
+# As Dagster sees an asset that it knows nothing of. It is the files in raw/ that outdate cleaning.
+_UNVERSIONED = dg.DataVersion("INITIAL")
 
 
 @dg.asset(
@@ -21,6 +24,7 @@ def collected(
 
     with creatorsim.working(context) as project:
         if project.folder.is_demo or not project.settings.collect.channels:
-            return dg.MaterializeResult(metadata={"note": "No channels are set under [collect]."})
+            return dg.MaterializeResult(metadata={"note": NO_CHANNELS}, data_version=_UNVERSIONED)
         summary = collect(project)
-    return dg.MaterializeResult(metadata=asdict(summary) | {"files": len(summary.files)})
+    metadata = asdict(summary) | {"files": len(summary.files)}
+    return dg.MaterializeResult(metadata=metadata, data_version=_UNVERSIONED)

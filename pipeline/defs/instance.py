@@ -1,19 +1,16 @@
 """The Dagster instance in the data folder, which the command line and the UI share."""
 
 import shutil
-import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import dagster as dg
 import yaml
 from filelock import BaseFileLock, FileLock, Timeout
 
 from pipeline.defs.alerts import post
-from pipeline.storage.disk import lack_of_room
 from pipeline.storage.folder import DataFolder, write_atomically
 
 _SETTINGS = """\
@@ -25,6 +22,8 @@ nux:
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
+python_logs:
+  python_log_level: INFO
 """
 _UNDER_WAY = [
     dg.DagsterRunStatus.NOT_STARTED,
@@ -40,7 +39,9 @@ _claims: dict[str, BaseFileLock] = {}
 @contextmanager
 def open_instance(folder: DataFolder) -> Iterator[dg.DagsterInstance]:
     home = folder.dagster_home
-    if not (home / "dagster.yaml").exists():
+    written = home / "dagster.yaml"
+    # An earlier release wrote fewer lines. A file that someone has edited stays.
+    if not written.exists() or _SETTINGS[:-1].startswith(written.read_text(encoding="utf-8")):
         with folder.lock():
             _create(home)
     with _open(home) as instance:
@@ -50,7 +51,7 @@ def open_instance(folder: DataFolder) -> Iterator[dg.DagsterInstance]:
 
 def claim(instance: dg.DagsterInstance, folder: DataFolder, run_id: str) -> None:
     """Show that this run's process is alive, by a lock that the system frees when it dies."""
-    if _is_own(instance, folder) and run_id not in _claims:
+    if is_own(instance, folder) and run_id not in _claims:
         _claims[run_id] = FileLock(_claim_file(folder, run_id), thread_local=False)
         _claims[run_id].acquire()
 
@@ -59,21 +60,19 @@ def claim(instance: dg.DagsterInstance, folder: DataFolder, run_id: str) -> None
 def running(instance: dg.DagsterInstance, folder: DataFolder, run_id: str) -> Iterator[None]:
     """Around a run in this process, from before Dagster knows of it."""
     claim(instance, folder, run_id)
-    _drop_events_without_room(instance, folder)
-    history = folder.dagster_home / "history"
-    with ExitStack() as stack:
-        stack.callback(lambda: _claims.pop(run_id).release())
-        # Dagster connects anew for each event, and SQLite syncs the disk whenever a file's last
-        # connection closes. An idle one on each file spares that.
-        instance.all_logs(run_id)  # makes the run's file
-        for file in (history / "runs" / "index.db", history / "runs" / f"{run_id}.db"):
-            stack.enter_context(closing(sqlite3.connect(file))).execute("pragma schema_version")
+    try:
         yield
+    finally:
+        _claims.pop(run_id).release()
+
+
+def has_living_run(folder: DataFolder) -> bool:
+    return not all(map(_is_free, _claim_file(folder, "*").parent.glob("*")))
 
 
 def end_abandoned_runs(instance: dg.DagsterInstance, folder: DataFolder) -> None:
     """Dagster would show a killed run as started for ever, and count it against its queue."""
-    if not _is_own(instance, folder):
+    if not is_own(instance, folder):
         return  # another deployment watches its own runs
     files = list(_claim_file(folder, "*").parent.glob("*"))
     dead = {file.name: file for file in files if _is_free(file)}
@@ -85,20 +84,6 @@ def end_abandoned_runs(instance: dg.DagsterInstance, folder: DataFolder) -> None
             post(folder.root, f"The run {run.run_id[:8]} did not end: its process was stopped.")
     for file in dead.values():
         file.unlink(missing_ok=True)
-
-
-def _drop_events_without_room(instance: dg.DagsterInstance, folder: DataFolder) -> None:
-    """Dagster would print each one that a full disk loses. The stage at work reports it once."""
-    store = instance.handle_new_event
-
-    def store_if_room(*event: Any, **options: Any) -> None:
-        try:
-            store(*event, **options)
-        except Exception as error:
-            if not lack_of_room(folder.work, error):
-                raise
-
-    instance.handle_new_event = store_if_room  # type: ignore[method-assign]
 
 
 def _create(home: Path) -> None:
@@ -114,10 +99,16 @@ def _create(home: Path) -> None:
 
 def _open(home: Path) -> dg.DagsterInstance:
     # Given again, since Dagster finds its settings by a pattern that a bracket in the path breaks.
-    return dg.DagsterInstance.local_temp(str(home), yaml.safe_load(_SETTINGS))
+    events = {
+        "module": "pipeline.defs.event_log",
+        "class": "EventLog",
+        "config": {"base_dir": str(home / "history" / "runs")},
+    }
+    settings = yaml.safe_load(_SETTINGS) | {"event_log_storage": events}
+    return dg.DagsterInstance.local_temp(str(home), settings)
 
 
-def _is_own(instance: dg.DagsterInstance, folder: DataFolder) -> bool:
+def is_own(instance: dg.DagsterInstance, folder: DataFolder) -> bool:
     return not instance.is_ephemeral and Path(instance.root_directory) == folder.dagster_home
 
 

@@ -1,5 +1,6 @@
 """Runs the definitions from the command line, into the instance that the UI shows."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from uuid import uuid4
 
@@ -7,30 +8,22 @@ import dagster as dg
 
 from pipeline.defs.assembly import build_definitions
 from pipeline.defs.instance import open_instance, running
-from pipeline.defs.publication import publication
-from pipeline.defs.simulations import all_partitions
+from pipeline.defs.partitions import QUIET
+from pipeline.defs.publication import PUBLISHING
 from pipeline.errors import CreatorsimError
 from pipeline.project.project import Project
-from pipeline.stages.graph import stages_until
-from pipeline.storage.tables import PUBLISH
 
 
-def refresh(project: Project, config: Path | None, until: str) -> None:
+def refresh(project: Project, config: Path | None, steps: Sequence[str], until: str) -> None:
     definitions = build_definitions(project.folder.root, config)
-    groups = [*stages_until(until, project.settings), PUBLISH]
-    assets = dg.AssetSelection.groups(*groups).resolve(definitions.resolve_asset_graph())
-    run_config = {
-        "ops": {publication.op.name: {"config": {"until": until}}},
-        "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-    }
+    assets = dg.AssetSelection.groups(*steps).resolve(definitions.resolve_asset_graph())
     run_id = str(uuid4())
     with open_instance(project.folder) as instance, running(instance, project.folder, run_id):
         result = definitions.resolve_job_def("refresh").execute_in_process(
-            run_config,
+            {"ops": {PUBLISHING: {"config": {"until": until}}}, **QUIET},
             instance,
             run_id=run_id,
             asset_selection=sorted(assets),
-            tags=all_partitions(project.settings) if "simulate" in groups else None,
             raise_on_error=False,
         )
     if not result.success:

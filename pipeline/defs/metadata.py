@@ -10,9 +10,12 @@ import dagster as dg
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check, failures
 from pipeline.report.comparison import differences
+from pipeline.report.sentences import overall
 from pipeline.storage.database import Connection, records, scalar
 from pipeline.storage.dbt import models
 from pipeline.storage.tables import Table
+
+CODE_VERSION = "dagster/code_version"
 
 _PREVIEW_ROWS = 5
 _CELL_LENGTH = 80
@@ -22,31 +25,51 @@ def key_of(table: str) -> dg.AssetKey:
     return dg.AssetKey(table.split("."))
 
 
-def spec_of(table: Table, made_from: Iterable[str]) -> dg.AssetSpec:
+def spec_of(table: Table, made_from: Iterable[str], version: str) -> dg.AssetSpec:
     sql = table.model and models()[table.name]["sql"]
     columns = [dg.TableColumn(c.name, c.data_type, c.description) for c in table.columns]
     return dg.AssetSpec(
         key_of(table.name),
         description=table.description + (f"\n\n```sql\n{sql}\n```" if sql else ""),
         group_name=table.stage,
+        code_version=version,
         deps=map(key_of, made_from),
         kinds={"duckdb", "dbt"} if table.model else {"duckdb"},
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
     )
 
 
+def materialised(
+    key: dg.AssetKey, metadata: dict[str, Any], version: str, receipt: str
+) -> dg.MaterializeResult[Any]:
+    return dg.MaterializeResult(
+        asset_key=key,
+        metadata=metadata,
+        data_version=dg.DataVersion(receipt),
+        tags={CODE_VERSION: version},
+    )
+
+
 def describe(project: Project, connection: Connection, table: Table) -> dict[str, Any]:
-    preview = records(connection, f"from {table.name} limit {_PREVIEW_ROWS}")
-    metadata = {
-        "data": data_label(project),
-        "dagster/row_count": scalar(connection, f"select count(*) from {table.name}"),
-        "preview": markdown_table(preview),
-    }
-    if not preview:
-        metadata["note"] = "Empty: this data and these settings give it no rows."
+    count = scalar(connection, f"select count(*) from {table.name}")
+    shown: dict[str, Any]
     if table.name == "eval.comparison":
-        metadata["comparison"] = markdown_table([row.in_words() for row in differences(connection)])
-    return metadata
+        shown = verdicts(connection)
+    elif count:
+        preview = records(connection, f"from {table.name} limit {_PREVIEW_ROWS}")
+        shown = {"preview": markdown_table(preview)}
+    else:
+        shown = {"note": "Empty: this data and these settings give it no rows."}
+    return shown | {"data": data_label(project), "dagster/row_count": count}
+
+
+def verdicts(connection: Connection) -> dict[str, Any]:
+    """Few columns, and the verdict beside the metric, so that both are seen without scrolling."""
+    if not (rows := differences(connection)):
+        return {"verdict": "No scenario is compared with another."}
+    columns = ("Scenario", "Against", "Metric", "Verdict", "Difference", "95% interval")
+    lines = [{column: row.in_words()[column] for column in columns} for row in rows]
+    return {"verdict": overall(rows), "comparison": markdown_table(lines)}
 
 
 def data_label(project: Project) -> str:

@@ -53,4 +53,5 @@ class _ToDagster(logging.Handler):
         self._log = log
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._log.log(record.levelno, "%s", self.format(record))
+        # The instance keeps no DEBUG lines, and ours are the tracebacks of failed runs.
+        self._log.log(max(record.levelno, logging.INFO), "%s", self.format(record))

@@ -1,19 +1,21 @@
 """The simulation runs: a partition for each scenario and seed."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import dagster as dg
 
 from pipeline.defs.alerts import alert_on_failed_runs
-from pipeline.defs.metadata import check_result, data_label, key_of, markdown_table
+from pipeline.defs.metadata import CODE_VERSION, check_result, data_label, key_of
+from pipeline.defs.partitions import FAILED, SIMULATIONS, VERSION, is_sound, show_failures, shown
 from pipeline.defs.resources import CreatorsimResource
-from pipeline.defs.stages import IDLE, SIMULATIONS
+from pipeline.defs.stages import IDLE, begin_step
+from pipeline.defs.versions import Versions
+from pipeline.project.project import Project
 from pipeline.quality.checks import Check, failures
 from pipeline.runs.making import RunOutcome
-from pipeline.settings.model import Settings
 from pipeline.stages.graph import STAGES
 from pipeline.stages.receipts import make_runs
 from pipeline.storage.tables import tables_of
@@ -26,15 +28,17 @@ _MADE_FROM = [
 _GATE = dg.AssetCheckSpec(
     "run_gate",
     asset=SIMULATIONS,
-    description="The Great Expectations suite on each run. A run that fails it is discarded.",
+    description="The Great Expectations suite on each run. A run that fails it is left out.",
     blocking=True,
 )
+_CODE = "1"  # each partition has a version of its own; see pipeline.defs.partitions
+_DATA_VERSION = "dagster/data_version"
+_MOST_FAILURES = 50
 
 
-def simulations_asset(settings: Settings) -> dg.AssetsDefinition:
+def simulations_asset(keys: Sequence[str]) -> dg.AssetsDefinition:
     # A note for us, which users cannot act on.
     warnings.filterwarnings("ignore", ".*`backfill_policy`", dg.BetaWarning)
-    keys = list(settings.partitions())
 
     @dg.asset(
         key=SIMULATIONS,
@@ -42,51 +46,86 @@ def simulations_asset(settings: Settings) -> dg.AssetsDefinition:
         group_name="simulate",
         kinds={"python", "parquet"},
         deps=map(key_of, _MADE_FROM),
-        partitions_def=dg.StaticPartitionsDefinition(keys) if keys else None,
+        partitions_def=dg.StaticPartitionsDefinition(list(keys)) if keys else None,
         backfill_policy=dg.BackfillPolicy.single_run() if keys else None,
+        code_version=_CODE,
         check_specs=[_GATE],
     )
     def simulations(
         context: dg.AssetExecutionContext, creatorsim: CreatorsimResource
     ) -> Iterator[Any]:
-        with creatorsim.working(context) as project:
-            # Scenarios may have been added since these definitions were loaded with none.
-            outcomes = make_runs(project, context.partition_keys if keys else None)
+        """A run that names no partition makes all that the settings now ask for."""
+        is_chosen = context.has_partition_key or context.has_partition_key_range
+        with creatorsim.working(context) as project, project.database():
+            begin_step(context, project, STAGES["simulate"])
+            outcomes = make_runs(project, context.partition_keys if is_chosen else None)
             alert_on_failed_runs(project.folder.root, outcomes)
-        rows = [
-            {"partition": o.partition, "run_id": o.run_id, "outcome": _in_a_word(o)}
-            for o in outcomes
-        ]
-        yield dg.MaterializeResult(
-            metadata={"data": data_label(project), "runs": markdown_table(rows) if rows else IDLE}
-        )
-        yield check_result(_GATE, [check for o in outcomes for check in _as_warnings(o)])
+            versions = Versions(project).of_runs()
+            before = {} if is_chosen else shown(context.instance)
+            figures = {
+                outcome.partition: _figures(project, outcome, versions[outcome.partition])
+                for outcome in outcomes
+                if is_chosen or _is_news(outcome, versions, before)
+            }
+        provenance = _provenance(context.instance)
+        for partition, metadata in figures.items():
+            if is_chosen:
+                context.add_asset_metadata(metadata, SIMULATIONS, partition)
+            else:
+                tags = provenance | {_DATA_VERSION: metadata["run_id"]}
+                event = dg.AssetMaterialization(SIMULATIONS, None, metadata, partition, tags)
+                context.log_event(event)
+        summary = {} if is_chosen else _counts(outcomes)
+        yield dg.MaterializeResult(metadata={"data": data_label(project)} | summary)
+        reasons = {o.partition: str(f[0].message) for o in outcomes if (f := failures(o.checks))}
+        show_failures(context.instance, list(project.settings.partitions()), reasons)
+        yield check_result(_GATE, _as_warnings(outcomes))
 
     return simulations
 
 
-def all_partitions(settings: Settings) -> dict[str, str]:
-    """The tags that make one Dagster run cover every scenario and seed."""
-    if not (keys := list(settings.partitions())):
-        return {}
-    return {
-        "dagster/asset_partition_range_start": keys[0],
-        "dagster/asset_partition_range_end": keys[-1],
-    }
+def _is_news(
+    outcome: RunOutcome, versions: dict[str, str], before: dict[str, dg.AssetMaterialization]
+) -> bool:
+    if failures(outcome.checks):
+        return False
+    last = before.get(outcome.partition)
+    return not (outcome.was_reused and last and is_sound(last, versions[outcome.partition]))
 
 
-def _in_a_word(outcome: RunOutcome) -> str:
-    return "failed" if failures(outcome.checks) else "reused" if outcome.was_reused else "made"
+def _figures(project: Project, outcome: RunOutcome, version: str) -> dict[str, Any]:
+    failed = failures(outcome.checks)
+    own = {FAILED: failed[0].message} if failed else project.runs.totals(outcome.run_id)
+    return own | {"run_id": outcome.run_id, VERSION: version}
 
 
-def _as_warnings(outcome: RunOutcome) -> list[Check]:
-    """The failed run is already discarded; an error here would hold back the sound ones too."""
-    return [
-        replace(
-            check,
-            name=f"{outcome.partition}: {check.name}",
-            severity="warning",
-            message=check.message and f"{outcome.partition}: {check.message}",
-        )
-        for check in outcome.checks
+def _provenance(instance: dg.DagsterInstance) -> dict[str, str]:
+    """The tags that Dagster gives the partitions of a run that names them."""
+    tags = {CODE_VERSION: _CODE}
+    for parent in instance.get_asset_records(list(map(key_of, _MADE_FROM))):
+        last = parent.asset_entry.last_materialization_record
+        if last and (event := last.asset_materialization):
+            name = event.asset_key.to_user_string()
+            tags[f"dagster/input_data_version/{name}"] = (event.tags or {}).get(_DATA_VERSION, "")
+            tags[f"dagster/input_event_pointer/{name}"] = str(last.storage_id)
+    return tags
+
+
+def _counts(outcomes: Sequence[RunOutcome]) -> dict[str, Any]:
+    failed = sum(bool(failures(outcome.checks)) for outcome in outcomes)
+    reused = sum(o.was_reused and not failures(o.checks) for o in outcomes)
+    made = len(outcomes) - failed - reused
+    return {"made": made, "reused": reused, "failed": failed} if outcomes else {"note": IDLE}
+
+
+def _as_warnings(outcomes: Sequence[RunOutcome]) -> list[Check]:
+    """A failed run is already left out; an error here would hold back the sound ones too."""
+    failed = [
+        replace(check, severity="warning", message=f"{outcome.partition}: {check.message}")
+        for severity in ("error", "warning")
+        for outcome in outcomes
+        for check in failures(outcome.checks, severity)
     ]
+    names = dict.fromkeys(check.name for outcome in outcomes for check in outcome.checks)
+    broken = {check.name for check in failed}
+    return failed[:_MOST_FAILURES] + [Check(n, "warning", True) for n in names if n not in broken]

@@ -10,6 +10,7 @@ from pipeline.project.project import Project, holds_no_data
 from pipeline.project.publication import Publication
 from pipeline.settings.llm import NO_MODEL
 from pipeline.settings.model import Settings
+from pipeline.stages.publish import settings_in_force
 from pipeline.storage.database import connect, records
 
 _COLLECTED = "youtube_api/"  # the collector's files appear whole
@@ -22,19 +23,47 @@ def has_unpublished_data(project: Project) -> bool:
     return last.raw != fingerprint(project.clean_inputs())
 
 
+def has_unpublished_settings(project: Project) -> bool:
+    last = Publication.current(project.folder)
+    return last is not None and last.settings not in ("", settings_in_force(project.settings))
+
+
+def has_work(project: Project) -> bool:
+    """A stage that failed since the last publication counts, though its cause may be gone."""
+    was_begun = project.folder.unpublished_work.exists() and not holds_no_data(project.raw_files())
+    return was_begun or has_unpublished_data(project) or has_unpublished_settings(project)
+
+
 def unfinished_delivery(project: Project) -> str | None:
     """Why raw/ should not be read yet, if it should not."""
     raw, automation = project.folder.raw, project.settings.automation
     files = [file for file in project.raw_files() if not file.path.startswith(_COLLECTED)]
+    # Only a folder's own time shows that a file was taken out of it.
+    folders = [
+        raw,
+        *(path for path in raw.glob("**/") if not path.is_relative_to(raw / _COLLECTED)),
+    ]
+    reshaped = max(map(_changed_at, folders))
     if automation.marker:
+        marked = _changed_at(raw / automation.marker)
         written = [_changed_at(raw / file.path) for file in files if not holds_no_data([file])]
-        if max(written, default=0) > _changed_at(raw / automation.marker):
-            return f"Waiting for {automation.marker} to be written after the newest file in raw/."
+        is_spent = marked < _changed_at(project.folder.publication_stamp) < reshaped
+        if max(written, default=0) > marked or (
+            is_spent and files and has_unpublished_data(project)
+        ):
+            return f"Waiting for {automation.marker} to be written after the last change in raw/."
         return None
     # Strays count here: a download in progress is one.
-    last_change = max((_changed_at(raw / file.path) for file in files), default=0)
+    last_change = max([reshaped, *(_changed_at(raw / file.path) for file in files)])
     if time.time() - last_change < automation.quiet_seconds:
         return f"Waiting until raw/ has been still for {automation.quiet_seconds} s."
+    return None
+
+
+def unfinished_edit(project: Project, settings_file: Path) -> str | None:
+    quiet = project.settings.automation.quiet_seconds
+    if has_unpublished_settings(project) and time.time() - _changed_at(settings_file) < quiet:
+        return f"Waiting until the settings have been still for {quiet} s."
     return None
 
 
@@ -56,6 +85,8 @@ def staleness(project: Project) -> str | None:
         return "Nothing has been published."
     if has_unpublished_data(project):
         return "raw/ has changed since the warehouse was published. See why the last run stopped."
+    if has_unpublished_settings(project):
+        return "The settings have changed since the warehouse was published."
     with connect(project.folder.warehouse, read_only=True) as connection:
         [status] = records(connection, "from ops.status")
     if status["is_stale"]:

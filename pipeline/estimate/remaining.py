@@ -100,7 +100,7 @@ def _scenario_tasks(project: Project, now: Standing, *, profiles_only: bool) -> 
         task = f"adapter {name}, before its updates"
         rounds = [replace(e, weight=e.weight * adapter.rounds) for e in rehearse(project, run)]
         tasks.append(_task(project, task, run.scenario.llm, rounds, _seconds(run) * adapter.rounds))
-    pending = [run for run in runs if not project.runs.is_finished(run.run_id)]
+    pending = [run for run in runs if not project.runs.is_stored(run.run_id)]
     cores = settings.execution.workers or os.cpu_count() or 1
     workers = max(1, min(cores, sum(not run.scenario.needs_llm for run in pending)))
     asked: set[tuple[int, str]] = set()

@@ -14,14 +14,18 @@ class Publication:
     key: str
     raw: str  # fingerprint of the raw files that it was built from
     warehouse_modified_ns: int
+    settings: str = ""  # fingerprint of those that the stages read; release 1 kept none
+    report_bytes: int = 0
 
     @classmethod
     def current(cls, folder: DataFolder) -> Self | None:
         """None if there is no warehouse, or if it has been replaced or changed since."""
-        if not (folder.publication_stamp.exists() and folder.warehouse.exists()):
+        try:
+            last = cls(**json.loads(folder.publication_stamp.read_bytes()))
+            modified = folder.warehouse.stat().st_mtime_ns
+        except (FileNotFoundError, ValueError):  # a damaged stamp is as good as none
             return None
-        last = cls(**json.loads(folder.publication_stamp.read_text(encoding="utf-8")))
-        return last if last.warehouse_modified_ns == folder.warehouse.stat().st_mtime_ns else None
+        return last if last.warehouse_modified_ns == modified else None
 
     def write(self, folder: DataFolder) -> None:
         write_atomically(folder.publication_stamp, json.dumps(asdict(self)))

@@ -59,15 +59,29 @@ def measure(connection: Connection, query: str) -> pd.DataFrame:
 
 
 def validate(frame: pd.DataFrame, *rules: Rule) -> list[Check]:
-    suite = gx.ExpectationSuite(name="gate")
     frame = frame.reset_index(drop=True)
+    return [_check(rule, broken, frame) for rule, broken in _broken_rows(frame, rules)]
+
+
+def validate_rows(frame: pd.DataFrame, *rules: Rule) -> list[list[Check]]:
+    """For each row, the checks that it would get alone."""
+    found = _broken_rows(frame := frame.reset_index(drop=True), rules)
+    return [
+        [_check(rule, [row] if row in (broken or ()) else None, frame) for rule, broken in found]
+        for row in range(len(frame))
+    ]
+
+
+def _broken_rows(frame: pd.DataFrame, rules: Sequence[Rule]) -> list[tuple[Rule, list[int] | None]]:
+    """None for a rule that holds, and no rows for one that the frame breaks as a whole."""
+    suite = gx.ExpectationSuite(name="gate")
     batch = _batches().get_batch({"dataframe": frame})
     suite.expectations = [
         rule.expectation.copy(update={"meta": {"rule": rule.name}}) for rule in rules
     ]
     results = batch.validate(suite, result_format="COMPLETE").results
     by_rule = {result.expectation_config.meta["rule"]: result for result in results}
-    return [_check(rule, by_rule[rule.name], frame) for rule in rules]
+    return [(rule, _unexpected(rule, by_rule[rule.name])) for rule in rules]
 
 
 @cache
@@ -78,14 +92,18 @@ def _batches() -> Any:
     return asset.add_batch_definition_whole_dataframe("whole")
 
 
-def _check(rule: Rule, result: Any, frame: pd.DataFrame) -> Check:
+def _unexpected(rule: Rule, result: Any) -> list[int] | None:
     if result.success:
-        return Check(rule.name, rule.severity, passed=True)
+        return None
     if not result.result:
         raise RuntimeError(f"The check '{rule.name}' could not run: {result.exception_info}")
-    broken: Sequence[Mapping[Any, Any]] = [{}]
-    if rows := result.result.get("unexpected_index_list"):
-        broken = frame.loc[rows].to_dict("records")
+    return list(result.result.get("unexpected_index_list") or ())
+
+
+def _check(rule: Rule, rows: list[int] | None, frame: pd.DataFrame) -> Check:
+    if rows is None:
+        return Check(rule.name, rule.severity, passed=True)
+    broken: Sequence[Mapping[Any, Any]] = frame.loc[rows].to_dict("records") if rows else [{}]
     problems = [rule.problem.format(**row) for row in broken[:_ROWS_NAMED]]
     if len(broken) > _ROWS_NAMED:
         problems.append(f"({len(broken) - _ROWS_NAMED} more like this.)")

@@ -1,6 +1,7 @@
-"""The gate on one simulation run's files."""
+"""The gate on each simulation run's files."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,19 +13,19 @@ import pyarrow.parquet as pq
 from pipeline.core.creators.protocol import FALLBACK
 from pipeline.core.world.cohort import World
 from pipeline.quality.checks import Check
-from pipeline.quality.rules import Rule, equal, validate, within, zero
+from pipeline.quality.rules import Rule, equal, validate_rows, within, zero
 
 _BATCH = 100_000
 _FAULT = "This is a fault in the engine or in a component; please report it."
 
 
-def check_run(folder: Path, world: World, max_fallback_share: float) -> list[Check]:
+def check_runs(runs: Sequence[tuple[Path, World]], max_fallback_share: float) -> list[list[Check]]:
     mend = (
         "See ops.llm_calls. Set a stronger model, or raise [gates] max_fallback_share "
         f"({max_fallback_share})."
     )
-    return validate(
-        pd.DataFrame([_measure(folder, world)]),
+    return validate_rows(
+        pd.DataFrame([_measure(folder, world) for folder, world in runs]),
         Rule(
             "every step is there once",
             zero("wrong_steps"),
@@ -88,7 +89,7 @@ def check_run(folder: Path, world: World, max_fallback_share: float) -> list[Che
 def _measure(folder: Path, world: World) -> dict[str, object]:
     def read(name: str, *columns: str) -> pd.DataFrame:
         frame: pd.DataFrame = pq.ParquetFile(folder / f"{name}.parquet").read(columns).to_pandas()
-        return frame
+        return frame.reindex(columns=list(columns))  # an earlier release wrote fewer
 
     rules = world.rules
     steps = read(

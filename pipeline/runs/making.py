@@ -1,18 +1,22 @@
-"""One run for each scenario and seed, gated one by one."""
+"""One run for each scenario and seed."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import count
+from time import monotonic
 
-from pipeline.errors import InputError
+from pipeline.errors import CreatorsimError, InputError
 from pipeline.project.fingerprints import code_fingerprint
 from pipeline.project.project import Project
-from pipeline.quality.check_log import latest_checks, record_checks
 from pipeline.quality.checks import Check, failures
+from pipeline.runs.gating import gate_new, gate_stored
 from pipeline.runs.job import Job, Result
 from pipeline.runs.plan import PlannedRun, plan_runs
 from pipeline.runs.workers import perform_all
+
+_BATCH_SECONDS = 3
 
 _log = logging.getLogger(__name__)
 
@@ -35,7 +39,9 @@ def simulate(project: Project, partitions: Sequence[str] | None = None) -> list[
                 f"The settings no longer have {min(unknown)}. Reload the definitions in Dagster."
             )
         run_ids = [run.run_id for run in planned.values()]
-        project.runs.keep_drafts_of([one for one in run_ids if not project.runs.is_finished(one)])
+        project.runs.keep_drafts_of([one for one in run_ids if not project.runs.is_stored(one)])
+        for file in project.runs.remove_damaged(but=run_ids):
+            _log.warning("%s is damaged. No setting asks for that run now, so it is dropped.", file)
         outcomes = bring_up_to_date(project, {key: planned[key] for key in partitions or planned})
     if reused := sum(outcome.was_reused for outcome in outcomes):
         _log.info("runs: %d of %d were already finished", reused, len(outcomes))
@@ -43,58 +49,59 @@ def simulate(project: Project, partitions: Sequence[str] | None = None) -> list[
 
 
 def bring_up_to_date(project: Project, runs: Mapping[str, PlannedRun]) -> list[RunOutcome]:
-    """Make those of the runs that are not finished. One that fails does not stop the others."""
+    """Make those of the runs that are not stored. One that fails does not stop the others."""
+    store = project.runs
     parents = {
         parent.partition: parent
         for run in runs.values()
-        if (parent := run.parent) and not project.runs.is_finished(parent.run_id)
+        if (parent := run.parent) and not store.is_stored(parent.run_id)
     }
     # First, since a fork is held to its parent's tables.
     outcomes = {o.partition: o for o in bring_up_to_date(project, parents)} if parents else {}
+    left = [run for partition, run in runs.items() if partition not in outcomes]
+    stored = gate_stored(project, [run for run in left if store.is_stored(run.run_id)])
     jobs, orphans = [], []
-    with project.database() as connection:
-        for partition, run in runs.items():
-            job = Job(project, partition, run, code_fingerprint())
-            if partition in outcomes:
-                continue
-            if project.runs.is_finished(run.run_id):
-                checks = latest_checks(connection, "run", run.run_id)
-                outcomes[partition] = RunOutcome(partition, run.run_id, True, checks)
-            elif run.parent and not project.runs.is_finished(run.parent.run_id):
-                orphans.append((job, Result(fault=f"Its parent, {run.parent.partition}, failed.")))
-            else:
-                project.runs.draft(run.run_id).folder.mkdir(parents=True, exist_ok=True)
-                jobs.append(job)
-    outcomes |= {job.partition: _gate(job, result) for job, result in orphans}
+    for run in left:
+        job = Job(project, run.partition, run, code_fingerprint())
+        if run.run_id in stored:
+            outcomes[run.partition] = RunOutcome(
+                run.partition, run.run_id, True, stored[run.run_id]
+            )
+        elif run.parent and not store.is_finished(run.parent.run_id):
+            orphans.append((job, Result(fault=f"Its parent, {run.parent.partition}, failed.")))
+        else:
+            if file := store.damaged_file(run.run_id):
+                _log.warning("%s is damaged or gone, so %s is made again.", file, run.partition)
+            store.draft(run.run_id).folder.mkdir(parents=True, exist_ok=True)
+            jobs.append(job)
+    outcomes |= {outcome.partition: outcome for outcome in _gated(project, orphans)}
+    counts = count(1)
     with closing(perform_all(jobs, project.settings.execution)) as results:
-        for count, (job, result) in enumerate(results, start=1):
-            outcome = outcomes[job.partition] = _gate(job, result)
-            ending = _ending(outcome, result)
-            _log.info("%s: %s (%d of %d)", job.partition, ending, count, len(jobs))
+        for batch in _batches(results):
+            for (job, result), outcome in zip(batch, _gated(project, batch), strict=True):
+                outcomes[job.partition], ending = outcome, _ending(outcome, result)
+                _log.info("%s: %s (%d of %d)", job.partition, ending, next(counts), len(jobs))
     return [outcomes[partition] for partition in runs]
 
 
-def _gate(job: Job, result: Result) -> RunOutcome:
-    from pipeline.quality.fork import check_fork
-    from pipeline.quality.run import check_run
+def _batches(results: Iterable[tuple[Job, Result]]) -> Iterator[list[tuple[Job, Result]]]:
+    """Quick runs are gated together, since a suite costs as much on one run as on fifty."""
+    batch, due = [], monotonic() + _BATCH_SECONDS
+    try:
+        for made in results:
+            batch.append(made)
+            if monotonic() >= due:
+                yield batch
+                batch, due = [], monotonic() + _BATCH_SECONDS
+    except CreatorsimError:  # what stops the rest, such as a spent budget, leaves these finished
+        yield batch
+        raise
+    yield batch
 
-    project, run = job.project, job.run
-    draft = project.runs.draft(run.run_id)
-    if result.fault:
-        checks = [Check("the run reaches its last step", "error", False, result.fault)]
-    else:
-        checks = check_run(draft.whole, run.world, project.settings.gates.max_fallback_share)
-        if run.parent and run.scenario.fork_at:
-            parent = project.runs.folder / run.parent.run_id
-            checks += check_fork(draft.whole, parent, run.scenario.fork_at)
-    with project.database() as connection:
-        record_checks(connection, "run", checks, run.run_id)
-    if failed := failures(checks):
-        project.runs.note_failure(run.run_id, str(failed[0].message))
-    else:
-        project.runs.keep(draft.whole, run.record())
-    draft.remove()
-    return RunOutcome(job.partition, run.run_id, False, checks)
+
+def _gated(project: Project, made: Sequence[tuple[Job, Result]]) -> list[RunOutcome]:
+    checks = gate_new(project, made)
+    return [RunOutcome(j.partition, j.run.run_id, False, checks[j.run.run_id]) for j, _ in made]
 
 
 def _ending(outcome: RunOutcome, result: Result) -> str:

@@ -5,7 +5,7 @@ tables are those whose YAML names it; see `pipeline.storage.tables`.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check
@@ -51,6 +51,11 @@ class Stage:
     build: Callable[[Project], list[Check]]  # writes its tables, and returns its gate's checks
     gate_on: str  # the table that shows the gate in Dagster
     exit_code: int = 1  # of a failed gate; 2 where the fault lies in the user's data
+
+    def settings_read(self, settings: Settings) -> object:
+        """With whether they make it idle, which the mere presence of a table may decide."""
+        everything = Held(*(True for _ in fields(Held)))
+        return [self.settings(settings), self.is_idle(settings, everything)]
 
 
 def _has_nothing_to_simulate(settings: Settings, held: Held) -> bool:

@@ -11,20 +11,26 @@ from pipeline.project.publication import Publication
 from pipeline.project_files import read_sql
 from pipeline.report.paper_folder import is_complete, write_paper
 from pipeline.report.provenance import Provenance
+from pipeline.settings.model import Settings
 from pipeline.stages.graph import LAST, STAGES, stages_until
-from pipeline.stages.receipts import standing
+from pipeline.stages.receipts import Standing, standing
 from pipeline.stages.simulate import kept_versions
 from pipeline.storage.database import Connection, literal, records, replace_table, scalar
 from pipeline.storage.failed_run import failed_run
-from pipeline.storage.folder import FORMAT_VERSION, write_atomically
+from pipeline.storage.folder import FORMAT_VERSION, DataFolder, write_atomically
 from pipeline.storage.tables import PUBLISH
 from pipeline.storage.warehouse import empty_stage, keep_only, snapshot
+
+_RAW = "select max(also_read) from private.receipts where stage = 'clean'"
 
 _log = logging.getLogger(__name__)
 
 
-def publish(project: Project, until: str = LAST) -> None:
-    """Publish every stage that holds a receipt, provided that all with work up to `until` do."""
+def publish(project: Project, until: str = LAST) -> str:
+    """Publish every stage that holds a receipt, provided that all with work up to `until` do.
+
+    Returns the publication's key.
+    """
     folder, paper = project.folder, project.folder.root / "paper"
     provenance = Provenance.of(
         project.settings,
@@ -33,19 +39,17 @@ def publish(project: Project, until: str = LAST) -> None:
     )
     with folder.lock():
         with project.database() as connection:
-            now = standing(connection, project.settings)
-            now.require(*stages_until(until, project.settings))
-            failed_run(folder).unlink(missing_ok=True)
-            passed = now.passed
-            raw = scalar(connection, "select also_read from private.receipts where stage = 'clean'")
-            is_whole = all(name in passed or name in now.idle for name in STAGES)
-            attempts = scalar(connection, "select max(attempt) from private.checks")
-        stale_after_hours = project.settings.automation.stale_after_hours
-        key = fingerprint(passed, attempts, stale_after_hours, repr(provenance))
-        last = Publication.current(folder)
-        if last and last.key == key and folder.report.exists() and is_complete(paper):
+            now, key = _standing_and_key(project, connection)
+            raw = scalar(connection, _RAW)
+        now.require(*stages_until(until, project.settings))
+        failed_run(folder).unlink(missing_ok=True)
+        passed, is_whole = now.passed, all(n in now.passed or n in now.idle for n in STAGES)
+        if _is_intact(folder, key):
             _log.info("publish: up to date")
-            return
+            folder.unpublished_work.unlink(missing_ok=True)
+            return key
+        if (last := Publication.current(folder)) and last.key == key:
+            _log.warning("publish: the report or paper/ is damaged or gone, and is written again.")
         from pipeline.report.page import render_report
 
         _log.info("publish: writing the warehouse and the report")
@@ -64,9 +68,42 @@ def publish(project: Project, until: str = LAST) -> None:
         write_atomically(folder.report, report.html)
         write_paper(paper, report.paper)
         # The stamp comes last, so that a publication that was killed is made again.
-        Publication(key, raw, folder.warehouse.stat().st_mtime_ns).write(folder)
+        modified, size = folder.warehouse.stat().st_mtime_ns, folder.report.stat().st_size
+        Publication(key, raw, modified, settings_in_force(project.settings), size).write(folder)
+        folder.unpublished_work.unlink(missing_ok=True)
         if "evaluate" in passed:
             _remove_old_runs(project, next(iter(current.values())))
+        return key
+
+
+def is_published(project: Project) -> bool:
+    with project.database() as connection:
+        _, key = _standing_and_key(project, connection)
+    return _is_intact(project.folder, key) and not project.folder.unpublished_work.exists()
+
+
+def settings_in_force(settings: Settings) -> str:
+    return fingerprint([stage.settings_read(settings) for stage in STAGES.values()])
+
+
+def _standing_and_key(project: Project, connection: Connection) -> tuple[Standing, str]:
+    settings = project.settings
+    now = standing(connection, settings)
+    attempts = scalar(connection, "select max(attempt) from private.checks")
+    provenance = repr(Provenance.of(settings, is_demo=project.folder.is_demo))
+    shown = [settings.automation.stale_after_hours, provenance, settings_in_force(settings)]
+    return now, fingerprint(now.passed, attempts, shown)
+
+
+def _is_intact(folder: DataFolder, key: str) -> bool:
+    last = Publication.current(folder)
+    return (
+        last is not None
+        and last.key == key
+        and folder.report.exists()
+        and folder.report.stat().st_size == last.report_bytes
+        and is_complete(folder.root / "paper")
+    )
 
 
 def _current_runs(connection: Connection) -> dict[str, str]:
@@ -106,6 +143,6 @@ def _add_ops(
 
 def _remove_old_runs(project: Project, data_version: str) -> None:
     kept = kept_versions(project, data_version)
-    for run in project.runs.finished():
+    for run in project.runs.stored():
         if run["data_version"] not in kept:
             project.runs.remove(run["run_id"])

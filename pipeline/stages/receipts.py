@@ -18,9 +18,11 @@ from pipeline.quality.checks import Check, failures
 from pipeline.runs.making import RunOutcome, simulate
 from pipeline.settings.model import Settings
 from pipeline.stages.graph import FIRST, STAGES, Held, Stage, inputs_of, upstream_of
-from pipeline.storage.database import Connection, records
+from pipeline.storage.database import Connection, records, scalar
 from pipeline.storage.failed_run import failed_run, write_failed_run
 from pipeline.storage.warehouse import empty_stage
+
+_ALL_FINISHED = "select bool_and(status = 'finished') from sim.runs"
 
 _log = logging.getLogger(__name__)
 
@@ -70,7 +72,7 @@ def standing(connection: Connection, settings: Settings) -> Standing:
     found, held = Standing(settings), None
     for name, stage in STAGES.items():
         expected = {
-            "settings": _settings_key(stage, settings),
+            "settings": settings_key(stage, settings),
             "upstream": found.upstream_key(name),
         }
         if held and stage.is_idle(settings, held):
@@ -100,6 +102,7 @@ def run_stage(project: Project, name: str) -> list[Check]:
             if now.passed.get(name) == fingerprint(*inputs):
                 _log.info("%s: up to date", name)
                 return latest_checks(connection, name)
+            project.folder.unpublished_work.touch()
             _withdraw(connection, name)
             failed_run(project.folder).unlink(missing_ok=True)
             for source in upstream_of(name, project.settings):
@@ -115,6 +118,16 @@ def run_stage(project: Project, name: str) -> list[Check]:
             receipt = [name, *inputs, fingerprint(*inputs)]
             connection.execute("insert into private.receipts values (?, ?, ?, ?, ?)", receipt)
         return checks
+
+
+def is_current(project: Project, name: str, now: Standing) -> bool:
+    """Whether a stage whose inputs are current has nothing to do."""
+    if name not in now.passed:
+        return name in now.idle
+    if now.passed[name] != fingerprint(*_inputs(project, STAGES[name], now)):
+        return False
+    with project.database() as connection:  # a run that failed is tried again
+        return name != "simulate" or scalar(connection, _ALL_FINISHED)
 
 
 def make_runs(project: Project, partitions: Sequence[str] | None = None) -> list[RunOutcome]:
@@ -133,12 +146,12 @@ def _withdraw(connection: Connection, name: str) -> None:
 
 def _inputs(project: Project, stage: Stage, now: Standing) -> list[str]:
     return [
-        _settings_key(stage, project.settings),
+        settings_key(stage, project.settings),
         now.upstream_key(stage.name),
         fingerprint(stage.files(project), *filter(None, [stage.state(project)])),
     ]
 
 
-def _settings_key(stage: Stage, settings: Settings) -> str:
+def settings_key(stage: Stage, settings: Settings) -> str:
     prompts = in_force() if stage.asks_model(settings) else {}
-    return fingerprint(code_fingerprint(), stage.settings(settings), prompts)
+    return fingerprint(code_fingerprint(), stage.settings_read(settings), prompts)

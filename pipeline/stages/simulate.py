@@ -10,13 +10,15 @@ from pipeline.settings.scenario import as_text
 from pipeline.settings.sweeps import SweptScenario
 from pipeline.storage.tables import store_rows
 
+_RELOAD = "If Dagster does not list it, reload the definitions."
+
 
 def settings_read(settings: Settings) -> object:
     planned = [
         (name, s.deciding_settings(), s.simulation.seeds, settings.baseline_of(name))
         for name, s in settings.scenarios.items()
     ]
-    return [planned, _sweeps(settings), settings.history]
+    return [planned, _sweeps(settings), settings.history, settings.gates]
 
 
 def run_rows(project: Project) -> list[dict[str, Any]]:
@@ -78,7 +80,10 @@ def _current(project: Project, run: PlannedRun) -> dict[str, Any]:
     if not project.runs.is_finished(run.run_id):
         failure = project.runs.failure(run.run_id)
         status = "failed" if failure else "missing"
-        reason = failure or "Its partition has not been materialised on this data and settings."
+        reason = (
+            failure
+            or "Its partition has not been materialised on this data and settings. " + _RELOAD
+        )
     return run.record() | {"status": status, "reason": reason, "is_current": True}
 
 

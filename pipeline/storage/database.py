@@ -66,6 +66,15 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def is_whole_parquet(file: Path) -> bool:
+    """By its last bytes, which a file that was cut short lacks."""
+    if not file.is_file():
+        return False
+    with file.open("rb") as content:
+        content.seek(max(file.stat().st_size - 4, 4))
+        return content.read() == b"PAR1"
+
+
 def load_parquet(connection: Connection, name: str, files: list[str]) -> None:
     """Append files by column name, so that those from before a column was added still load."""
     if files:

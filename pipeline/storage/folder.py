@@ -69,6 +69,11 @@ class DataFolder:
         return self.work / "published.json"
 
     @property
+    def unpublished_work(self) -> Path:
+        """Exists from when a stage begins to build until the next publication."""
+        return self.work / "unpublished"
+
+    @property
     def _format_marker(self) -> Path:
         return self.root / "work" / "format_version"
 
@@ -95,6 +100,17 @@ class DataFolder:
             raise
         finally:
             lock.release()
+
+    def is_locked(self) -> bool:
+        from filelock import FileLock, Timeout
+
+        if not (path := self.root / "work" / "lock").exists():
+            return False
+        try:
+            with FileLock(path, blocking=False):
+                return False
+        except Timeout:
+            return True
 
     def prepare(self) -> None:
         """Check the folder's format, and make what is missing."""

@@ -9,13 +9,14 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from pipeline.storage.database import Connection, load_parquet, replace_table
+from pipeline.storage.database import Connection, is_whole_parquet, load_parquet, replace_table
 from pipeline.storage.draft import Draft
 from pipeline.storage.folder import move_into_place, write_atomically
 from pipeline.storage.run_writer import JOURNAL_TABLES, RUN_TABLES
 from pipeline.storage.tables import tables
 
 _RECORD = "run.json"
+_SIZES = "files"  # its key for the size of each file that the run holds
 _DRAFT = ".draft-"
 
 
@@ -23,18 +24,46 @@ _DRAFT = ".draft-"
 class RunStore:
     folder: Path
 
+    def is_stored(self, run_id: str) -> bool:
+        return (self.folder / run_id).is_dir() and not self.damaged_file(run_id)
+
     def is_finished(self, run_id: str) -> bool:
-        files = [_RECORD, *(f"{name}.parquet" for name in RUN_TABLES)]
-        return all((self.folder / run_id / file).is_file() for file in files)
+        """Stored, and not held back by a gate that has been tightened since."""
+        return self.is_stored(run_id) and not self._failure_note(run_id).exists()
+
+    def stored(self) -> list[dict[str, Any]]:
+        """What sim.runs says of each stored run."""
+        return [self._record(run_id)[0] for run_id in self._ids() if self.is_stored(run_id)]
 
     def finished(self) -> list[dict[str, Any]]:
-        """What sim.runs says of each finished run."""
-        folders = sorted(self.folder.glob("[!.]*/"))
-        return [
-            json.loads((folder / _RECORD).read_text(encoding="utf-8"))
-            for folder in folders
-            if self.is_finished(folder.name)
-        ]
+        return [run for run in self.stored() if not self._failure_note(run["run_id"]).exists()]
+
+    def damaged_file(self, run_id: str) -> Path | None:
+        """The first of a run's files that is not as it was written."""
+        folder = self.folder / run_id
+        try:
+            _, sizes = self._record(run_id)
+        except (FileNotFoundError, ValueError):
+            return folder / _RECORD if folder.is_dir() else None
+        if sizes:
+            return next(
+                (folder / n for n, size in sizes.items() if _size(folder / n) != size), None
+            )
+        # Release 1 kept no list, so all that can be told is whether each file has its ending.
+        files = {*folder.glob("*.parquet"), *(folder / f"{name}.parquet" for name in RUN_TABLES)}
+        return next((file for file in sorted(files) if not is_whole_parquet(file)), None)
+
+    def remove_damaged(self, but: Collection[str]) -> list[Path]:
+        files = [file for one in set(self._ids()) - set(but) if (file := self.damaged_file(one))]
+        for file in files:
+            self.remove(file.parent.name)
+        return files
+
+    def totals(self, run_id: str) -> dict[str, int]:
+        """Over all of a run's steps."""
+        steps = pq.ParquetFile(self.folder / run_id / "steps.parquet").read().to_pydict()
+        summed = {name: sum(steps[name]) for name in ("items_made", "impressions", "watches")}
+        return summed | {"steps": len(steps["step"]), "creators": steps["creators_remaining"][-1]}
 
     def draft(self, run_id: str) -> Draft:
         return Draft(self.folder / f"{_DRAFT}{run_id}", run_id)
@@ -46,7 +75,8 @@ class RunStore:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def keep(self, draft: Path, record: dict[str, Any]) -> None:
-        (draft / _RECORD).write_text(json.dumps(record), encoding="utf-8")
+        sizes = {file.name: _size(file) for file in sorted(draft.glob("*.parquet"))}
+        (draft / _RECORD).write_text(json.dumps(record | {_SIZES: sizes}), encoding="utf-8")
         self.remove(record["run_id"])
         move_into_place(draft, self.folder / record["run_id"])
 
@@ -54,12 +84,15 @@ class RunStore:
         shutil.rmtree(self.folder / run_id, ignore_errors=True)
         self._failure_note(run_id).unlink(missing_ok=True)
 
-    def note_failure(self, run_id: str, reason: str) -> None:
-        write_atomically(self._failure_note(run_id), reason)
+    def note_failure(self, run_id: str, reason: str | None) -> None:
+        if reason is None:
+            self._failure_note(run_id).unlink(missing_ok=True)
+        else:
+            write_atomically(self._failure_note(run_id), reason)
 
     def failure(self, run_id: str) -> str | None:
         note = self._failure_note(run_id)
-        return note.read_text(encoding="utf-8") if note.exists() else None
+        return note.read_text(encoding="utf-8", errors="replace") if note.exists() else None
 
     def load(self, connection: Connection, run_ids: Sequence[str]) -> None:
         """Make the sim tables hold these runs, and no others."""
@@ -75,5 +108,19 @@ class RunStore:
         rows = pq.ParquetFile(path).read().to_pylist() if path.exists() else []
         return {row["request_id"]: row["reason"] for row in rows if row["step"] < before}
 
+    def _ids(self) -> list[str]:
+        return sorted(folder.name for folder in self.folder.glob("[!.]*/"))
+
+    def _record(self, run_id: str) -> tuple[dict[str, Any], dict[str, int]]:
+        record = json.loads((self.folder / run_id / _RECORD).read_bytes())
+        return record, record.pop(_SIZES, {})
+
     def _failure_note(self, run_id: str) -> Path:
         return self.folder / f"{run_id}.failed"
+
+
+def _size(file: Path) -> int | None:
+    try:
+        return file.stat().st_size
+    except FileNotFoundError:
+        return None

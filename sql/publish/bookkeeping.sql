@@ -20,3 +20,6 @@ create table if not exists private.checks (
     passed boolean,
     message varchar
 );
+
+-- The gate that each run was last held to: a fingerprint of its settings and code.
+create table if not exists private.gated_runs (run_id varchar primary key, gate varchar);

@@ -45,7 +45,7 @@ def one_run(folder, steps):
     from pipeline.core.setup import Setup
     from pipeline.core.world.cohort import World
     from pipeline.core.world.rules import Rules
-    from pipeline.quality.run import check_run
+    from pipeline.quality.run import check_runs
     from pipeline.settings.scenario import Scenario
     from pipeline.storage.database import connect
     from pipeline.storage.run_writer import write_run
@@ -78,7 +78,7 @@ def one_run(folder, steps):
 
         with tempfile.TemporaryDirectory() as scratch:
             write_run(Path(scratch), "run", {}, world, noted())
-            check_run(Path(scratch), world, 0.2)
+            check_runs([(Path(scratch), world)], 0.2)
 
     def bare():
         luck = np.random.default_rng(0)

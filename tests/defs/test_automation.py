@@ -9,6 +9,7 @@ from pipeline.defs.assembly import build_definitions
 from pipeline.defs.stages import COLLECTED
 from pipeline.project.project import Project
 from pipeline.stages.publish import publish
+from pipeline.stages.receipts import GateError, run_stage
 from tests.projects import NO_MODEL, with_model
 
 PAID = 'llm.model = "openai/gpt-4o-mini"\n'
@@ -80,6 +81,44 @@ def test_the_sensor_notices_a_removed_file_but_not_published_ones(copy, model, l
     sensor = Sensor(copy.configure(with_model(model.url, "max_calls = 9")))
     assert "Nothing" in sensor.tick()
     (copy.raw / "channels.csv").unlink()
+    assert sensor.tick() == "run"
+
+
+def test_a_removed_file_waits_for_the_quiet_period_or_the_marker(copy, model):
+    settings = with_model(model.url, "max_calls = 9")
+    sensor = Sensor(copy.configure(f'automation.marker = "DONE"{settings}'))
+    write(copy.raw / "DONE")
+    time.sleep(0.02)
+    (copy.path / "work" / "real" / "published.json").touch()  # that delivery is published
+    time.sleep(1.1)
+    (copy.raw / "channels.csv").unlink()
+    assert "Waiting for DONE" in sensor.tick()
+    copy.configure(f"automation.quiet_seconds = 1{settings}")
+    assert "still for 1 s" in sensor.tick()
+
+
+def test_the_sensor_notices_settings_alone_and_names_a_typo(copy, model, later):
+    settings = "automation.marker = 'DONE'" + with_model(model.url, "max_calls = 9")
+    sensor = Sensor(copy.configure(settings))
+    write(copy.raw / "DONE")
+    copy.configure(settings.replace("steps = 18", "stepz = 19"))
+    assert "stepz" in sensor.tick()
+    copy.configure(settings.replace("steps = 18", "steps = 19"))
+    assert "settings have been still" in sensor.tick()
+    later()
+    with Project.open(copy.path).folder.lock():
+        assert sensor.tick() == "A run is at work."
+    assert sensor.tick() == "run"
+
+
+def test_the_sensor_runs_again_once_a_bad_file_is_gone(copy, model, later):
+    later()
+    sensor = Sensor(copy.configure(with_model(model.url, "max_calls = 9")))
+    write(copy.raw / "more.csv", "video_id,author_id,published_at\nv,b,never\n")
+    assert sensor.tick() == "run"
+    with pytest.raises(GateError):
+        run_stage(Project.open(copy.path), "clean")
+    (copy.raw / "more.csv").unlink()
     assert sensor.tick() == "run"
 
 

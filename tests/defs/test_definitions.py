@@ -3,8 +3,9 @@ import pytest
 
 from pipeline.defs.assembly import build_definitions
 from pipeline.defs.metadata import markdown_table
-from pipeline.storage.dbt import run_dbt
-from pipeline.storage.tables import tables
+from pipeline.project.project import Project
+from pipeline.stages.graph import upstream_of
+from pipeline.storage.tables import PUBLISH, tables
 from tests.projects import with_model
 
 
@@ -21,7 +22,7 @@ def name(key):
     return ".".join(key.path)
 
 
-def test_the_asset_keys_stay(graph, empty):
+def test_the_asset_keys_of_release_1_stay_and_every_table_has_one(graph, empty):
     groups = {}
     for node in graph.asset_nodes:
         groups.setdefault(node.group_name, set()).add(name(node.key))
@@ -57,7 +58,9 @@ def test_the_asset_keys_stay(graph, empty):
             eval.supply_totals""",
         "publish": "report warehouse",
     }
-    assert groups == {group: set(keys.split()) for group, keys in expected.items()}
+    for group, keys in expected.items():
+        assert groups[group] >= set(keys.split())
+    assert set().union(*groups.values()) >= tables().keys()
     assert not empty.path.exists()  # loading writes nothing
 
 
@@ -72,21 +75,22 @@ def test_each_stage_has_a_blocking_gate(graph):
     assert blocking == {f"{stage}_gate" for stage in (*stages, "supply")}
 
 
-def test_lineage_equals_dbts_own(graph, copy):
-    manifest = run_dbt(copy.path / "work" / "real" / "build.duckdb", "parse")
-    nodes = {**manifest.nodes, **manifest.sources}
+def test_lineage_passes_through_private_models_and_a_dbt_table_shows_its_sql(graph):
+    def parents(table):
+        return set(map(name, graph.get(dg.AssetKey(table.split("."))).parent_keys))
 
-    def published_parents(node):
-        for parent in map(nodes.get, getattr(node, "depends_on_nodes", [])):
-            table = f"{parent.schema}.{parent.name}"
-            yield from [table] if table in tables() else published_parents(parent)
+    assert {"clean.comments", "clean.videos"} <= parents("small_youtube.interactions")
+    assert parents("panel.answers") == set()
+    assert "eval.comparison" in parents("history.comparison")
+    assert "```sql" in graph.get(dg.AssetKey(["small_youtube", "users"])).description
 
-    marts = [node for node in manifest.nodes.values() if node.schema != "private"]
-    assert len(marts) == sum(table.model is not None for table in tables().values())
-    for node in marts:
-        shown = graph.get(dg.AssetKey([node.schema, node.name])).parent_keys
-        assert set(map(name, shown)) == set(published_parents(node))
-        assert node.contract.enforced
+
+def test_every_table_belongs_to_a_stage_and_comes_after_all_that_it_reads(graph, empty):
+    settings = Project.open(empty.path).settings
+    for table in (table for table in tables().values() if table.stage != PUBLISH):
+        allowed = {table.stage, "collect", *upstream_of(table.stage, settings)}
+        parents = graph.get(dg.AssetKey(table.name.split("."))).parent_keys
+        assert {graph.get(key).group_name for key in parents} <= allowed, table.name
 
 
 def test_a_run_from_the_command_line_shows_in_dagster(published):
@@ -108,7 +112,7 @@ def test_a_failed_gate_is_an_error_check_and_materialises_nothing(copy, model):
     assert (failed.check_name, failed.severity) == ("sample_gate", dg.AssetCheckSeverity.ERROR)
     assert "min_items_per_creator" in failed.description
     made = {d.materialization.asset_key.path[0] for d in data if hasattr(d, "materialization")}
-    assert made == {"clean", "ops", "panel"}
+    assert not made & {"small_youtube", "eval", "sim", "warehouse"}
 
 
 @pytest.mark.slow

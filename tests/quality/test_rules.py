@@ -8,7 +8,7 @@ from pipeline.quality.checks import failures
 from pipeline.quality.clean import check_clean
 from pipeline.quality.evaluate import check_evaluation
 from pipeline.quality.profiles import check_profiles
-from pipeline.quality.run import check_run
+from pipeline.quality.run import check_runs
 from pipeline.quality.sample import check_sample
 from pipeline.quality.simulate import check_simulations
 from pipeline.settings.stages import SampleSettings
@@ -158,12 +158,12 @@ def written_run(folder, **rules):
 def test_run_rules(tmp_path, table, damage, rule):
     world, file = written_run(tmp_path), tmp_path / f"{table}.parquet"
     damage(pq.read_table(file).to_pandas()).to_parquet(file, index=False)
-    assert rule in names(check_run(tmp_path, world, 0.2))
+    assert rule in names(check_runs([(tmp_path, world)], 0.2)[0])
 
 
 @pytest.mark.parametrize(
     ("creators", "warnings"), [(32, []), (3, ["viewers see at most half of the pool"])]
 )
 def test_viewers_who_see_most_of_the_pool_only_warn(tmp_path, creators, warnings):
-    checks = check_run(tmp_path, written_run(tmp_path, creators=creators), 0.2)
+    [checks] = check_runs([(tmp_path, written_run(tmp_path, creators=creators))], 0.2)
     assert (names(checks), names(checks, "warning")) == ([], warnings)

@@ -42,9 +42,10 @@ def test_the_sensor_ends_dead_runs_only_and_a_new_ui_tries_again(empty, monkeypa
         holding = [sys.executable, "-uc", HOLD, folder.dagster_home / "claims" / working.run_id]
         with subprocess.Popen(holding, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
             process.stdout.readline()
-            first = tick()
+            assert tick().skip_message == "A run is at work."
             assert is_finished() == [False, False]
             process.kill()
+        first = tick()
         assert (len(first.run_requests), tick(first.cursor).run_requests) == (1, [])
         assert is_finished() == [True, False]
 

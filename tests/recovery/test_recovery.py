@@ -23,7 +23,6 @@ import pytest
 
 from pipeline.defs.assembly import build_definitions
 from pipeline.defs.instance import open_instance
-from pipeline.defs.simulations import all_partitions
 from pipeline.project.project import Project
 from tests.model_server import ModelServer, valid_reply
 from tests.projects import Folder, command, with_model
@@ -113,7 +112,7 @@ def dagster_runs(folder):
 
 def assert_tidy(folder):
     assert list(folder.path.rglob("*draft*")) == []
-    assert list((folder.path / "work").rglob(".*")) == []
+    assert list((folder.path / "work" / "real").rglob(".*")) == []
     assert list(folder.path.rglob("*.wal")) == []
     assert list(folder.path.rglob("snapshot*")) == []
     runs = dagster_runs(folder)
@@ -316,7 +315,7 @@ def refresh_as_the_ui_does(folder, is_waiting):
         open_instance(project.folder) as instance,
         patch.object(logger, "info", lambda *_: is_waiting.set()),
     ):
-        return job.execute_in_process(instance=instance, tags=all_partitions(project.settings))
+        return job.execute_in_process(instance=instance)
 
 
 @pytest.mark.slow

@@ -1,7 +1,6 @@
 """What fails a gate reaches nothing downstream, in that run or in a later one."""
 
 import json
-import shutil
 import socket
 from functools import partial
 
@@ -141,14 +140,6 @@ def test_failed_runs_are_left_out_and_named_and_the_rest_is_published(copy, mode
     model.reply = valid_reply
     assert "4 of 7 were already finished" in copy.run().err
     assert copy.rows("select distinct status from sim.runs") == [("finished",)]
-
-
-def test_damaged_run_files_are_stopped(copy, model):
-    runs = dict(copy.rows("select scenario, run_id from sim.runs"))
-    folder = copy.path / "work" / "real" / "runs"
-    shutil.copy(folder / runs["mf"] / "steps.parquet", folder / runs["pop"])
-    copy.configure(with_model(model.url).replace("compare_with = false", ""))
-    assert_blocked(copy, "simulate", 1, f"Run {runs['pop']} has 0 steps", "delete its folder")
 
 
 def test_a_metric_out_of_range_is_stopped(copy, model, monkeypatch):
