@@ -114,7 +114,10 @@ def test_materialize_all_succeeds(copy, model, monkeypatch, tmp_path):
             "module": "dagster._core.launcher.sync_in_memory_run_launcher",
             "class": "SyncInMemoryRunLauncher",
         },
-        "run_coordinator": {"module": "dagster._core.run_coordinator", "class": "DefaultRunCoordinator"},
+        "run_coordinator": {
+            "module": "dagster._core.run_coordinator",
+            "class": "DefaultRunCoordinator",
+        },
     }
     with (
         dg.instance_for_test(at_once) as instance,
