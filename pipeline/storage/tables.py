@@ -103,12 +103,11 @@ def store_rows(connection: Connection, name: str, rows: list[dict[str, Any]]) ->
 
 def _sources() -> list[Table]:
     return [
-        _table(schema, entry, meta)
+        _table(schema, entry, _meta(source) | _meta(entry))
         for path in sorted((_MODELS / "sources").glob("*.yml"))
         for source in _read(path)["sources"]
         if (schema := source.get("schema", source["name"])) != "inputs"
         for entry in source["tables"]
-        if (meta := {"stage": PUBLISH} | _meta(source) | _meta(entry))
     ]
 
 
@@ -131,6 +130,8 @@ def _table(schema: str, entry: Any, meta: dict[str, Any], model: str | None = No
     columns = (Column(c["name"], c["data_type"], c["description"]) for c in entry["columns"])
     reads = tuple(meta["reads"]) if "reads" in meta else None
     name, description = f"{schema}.{entry['name']}", entry["description"].strip()
+    if "stage" not in meta:
+        raise ValueError(f"The YAML of {name} must name its stage, as config.meta.stage.")
     return Table(name, description, tuple(columns), meta["stage"], model, reads)
 
 

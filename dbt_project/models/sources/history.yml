@@ -3,7 +3,7 @@ version: 2
 sources:
   - name: history
     config:
-      meta: {reads: [sim.runs]}
+      meta: {stage: publish, reads: [sim.runs]}
     schema: history
     tables:
       - name: versions

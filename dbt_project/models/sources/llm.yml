@@ -2,6 +2,8 @@ version: 2
 
 sources:
   - name: llm_log
+    config:
+      meta: {stage: publish}
     schema: ops
     description: The log of everything asked of a language model.
     tables:

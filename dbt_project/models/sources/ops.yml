@@ -2,6 +2,8 @@ version: 2
 
 sources:
   - name: ops
+    config:
+      meta: {stage: publish}
     schema: ops
     tables:
       - name: checks

@@ -2,6 +2,8 @@ version: 2
 
 sources:
   - name: sim
+    config:
+      meta: {stage: simulate, reads: [sim.simulations]}
     schema: sim
     tables:
       - name: world_draws
