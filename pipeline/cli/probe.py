@@ -4,6 +4,7 @@ from rich import box
 from rich.table import Column, Table
 
 from pipeline.cli.terminal import output, printable
+from pipeline.core.creators.pace_response import PaceResponse
 from pipeline.core.creators.probe import LEVELS, REQUESTS, ProbeResult, Rise, probe
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm.client import open_model
@@ -32,15 +33,17 @@ def print_probe(project: Project, model: str | None) -> None:
         console.print(f"{result.unanswered} of {REQUESTS} had no valid reply, and are left out.")
     if result.rise is None:
         raise CreatorsimError(f"'{settings.model}' gave too few valid replies to judge it.")
-    console.print(printable(f"With {settings.model}, {_verdict(result.rise)}"), soft_wrap=True)
+    console.print(printable(f"With {settings.label}, {_verdict(result.rise)}"), soft_wrap=True)
+    console.print(_pace_verdict(result.response), soft_wrap=True)
 
 
 def _table(result: ProbeResult) -> Table:
-    columns = (Column(name, justify="right") for name in ("Chance of exploiting", "States"))
+    columns = (Column(name, justify="right") for name in ("Chance of exploiting", "States", "Pace"))
     table = Table("Last reward", *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for level in result.levels:
         chance = "" if level.exploit_chance is None else f"{level.exploit_chance:.3f}"
-        table.add_row(f"{level.name} ({LEVELS[level.name]:g}x)", chance, str(level.answers))
+        pace = "" if level.pace is None else f"{level.pace:.2f}x"
+        table.add_row(f"{level.name} ({LEVELS[level.name]:g}x)", chance, str(level.answers), pace)
     return table
 
 
@@ -54,4 +57,15 @@ def _verdict(rise: Rise) -> str:
     return (
         f"exploiting {trend}: {rise.mean:+.3f} from the lowest level to the highest "
         f"(95% interval {rise.low:+.3f} to {rise.high:+.3f}, over {rise.states} states)."
+    )
+
+
+def _pace_verdict(response: PaceResponse | None) -> str:
+    if response is None:
+        return "Its answers on pace are too few, or too nearly all breaks, to show a response."
+    low, high = response.interval
+    return (
+        f"Its log pace moves by {response.slope:+.3f} for each unit of log reward (95% interval "
+        f"{low:+.3f} to {high:+.3f}, over {response.creators} states). That is the unit of "
+        "reward_response, but a model's behaviour and not people's."
     )

@@ -8,7 +8,7 @@ from pipeline.core.creators.bandit import BanditCreator
 from pipeline.core.creators.baselines import HistoryCreator, RandomCreator
 from pipeline.core.creators.choice import (
     ChoiceCreator,
-    GenreChoiceModel,
+    distilled_creator,
     fit_genre_choice,
     real_observations,
 )
@@ -32,7 +32,13 @@ from pipeline.core.world.information import AudienceSignal, NoSignal
 
 COMPONENTS: dict[str, dict[str, Component]] = {
     "creator": {
-        "creagent": Component(creagent, CreAgent.Options, needs_llm=True, reads_briefing=True),
+        "creagent": Component(
+            creagent,
+            CreAgent.Options,
+            needs_llm=True,
+            reads_briefing=True,
+            fitted_options={"pace": True},
+        ),
         "history": Component(lambda _, setup: HistoryCreator()),
         "random": Component(lambda _, setup: RandomCreator()),
         "cfd": Component(
@@ -54,9 +60,7 @@ COMPONENTS: dict[str, dict[str, Component]] = {
             )
         ),
         "distilled": Component(
-            lambda _, setup: ChoiceCreator(
-                GenreChoiceModel.from_dict(setup.distilled["creator"]), "distilled"
-            )
+            lambda _, setup: distilled_creator(setup.distilled["creator"], setup.seed)
         ),
     },
     "viewer": {

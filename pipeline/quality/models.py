@@ -43,6 +43,14 @@ def check_models(connection: Connection, min_agreement: float) -> list[Check]:
                 "It copies the teacher's rates and little else.",
                 "warning",
             ),
+            Rule(
+                "the teacher's paces show a response to reward",
+                zero("lacks_response"),
+                "{teacher} has {pace_decisions:.0f} decisions on pace after a known reward, too "
+                "few or too alike to fit. Its copy keeps the assumed reward_response.",
+                _MORE,
+                "warning",
+            ),
         )
     if len(adapters := measure(connection, "adapters")):
         checks += validate(

@@ -166,6 +166,8 @@ class Scenario(Options):
             raise ValueError('"distilled" agents need a teacher scenario, and only they take one')
         if self.adapter and self.creator != "creagent":
             raise ValueError('an adapter needs creator = "creagent"')
+        if self.creator == "creagent" and self.creator_options["pace"] and not self.is_fitted:
+            raise ValueError('creator_options.pace needs world = "fitted"')
         if self.needs_torch and not find_spec("torch"):
             raise ValueError(f"the {self.ranker} ranker needs torch: {install_command()}")
         return self

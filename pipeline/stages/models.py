@@ -8,7 +8,8 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from pipeline.core.creators.choice import fit_genre_choice
+from pipeline.core.creators.choice import Observation, fit_genre_choice, paced_decisions
+from pipeline.core.creators.pace_response import fit_pace_response
 from pipeline.core.engine.replay import replay
 from pipeline.core.validation.creators import score_distilled_creator
 from pipeline.core.viewers.distilled import fit_viewer, score_distilled_viewer
@@ -23,6 +24,8 @@ from pipeline.settings.model import Settings
 from pipeline.stages import simulate
 from pipeline.storage.run_log import load_run_log
 from pipeline.storage.tables import store_rows
+
+_PACE_COLUMNS = ("pace_decisions", "reward_response", "response_low", "response_high")
 
 _log = logging.getLogger(__name__)
 
@@ -90,17 +93,36 @@ def _distil(
         viewer_logs.append(viewer_log)
     _log.info("models: distilling %ss from %s", role, teacher)
     sample = run.world.sample
+    paced: dict[str, Any] = dict.fromkeys(_PACE_COLUMNS)
     with threadpool_limits(1, user_api="blas"):
         if role == "creator":
             parameters = asdict(fit_genre_choice(observations))
             score = score_distilled_creator(observations)
+            if (options := run.scenario.creator_options)["pace"]:
+                fitted, columns = _distil_pace(observations, options["exposure_weight"])
+                parameters, paced = parameters | fitted, paced | columns
         else:
             parameters = asdict(fit_viewer(sample, viewer_logs))
             score = score_distilled_viewer(sample, viewer_logs)
-    return score | {
-        "teacher": teacher,
-        "role": role,
-        "model": run.scenario.llm.model,
-        "fit_seeds": len(taught),
-        "parameters": json.dumps(parameters),
-    }
+    return (
+        score
+        | paced
+        | {
+            "teacher": teacher,
+            "role": role,
+            "model": run.scenario.llm.model,
+            "fit_seeds": len(taught),
+            "parameters": json.dumps(parameters),
+        }
+    )
+
+
+def _distil_pace(
+    observations: list[Observation], exposure_weight: float
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What it adds to the parameters, and to the row."""
+    decisions = paced_decisions(observations, exposure_weight)
+    if (response := fit_pace_response(decisions)) is None:
+        return {}, {"pace_decisions": len(decisions)}
+    figures = (len(decisions), response.slope, *response.interval)
+    return {"pace": asdict(response)}, dict(zip(_PACE_COLUMNS, figures, strict=True))

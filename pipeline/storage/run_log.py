@@ -1,6 +1,7 @@
 """Reads a finished run's files back into the form that the core takes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,7 @@ def load_run_log(folder: Path, sample: Sample) -> RunLog:
     creations: dict[int, list[tuple[str, Creation]]] = {}
     for row in decisions:
         made = Creation(row["genre"], "", row["decided_by"], row["written_by"])
+        made = replace(made, expected_pace=row.get("expected_pace"))  # release 1 has no such column
         creations.setdefault(row["step"], []).append((row["creator_id"], made))
     return RunLog(
         creations=creations,

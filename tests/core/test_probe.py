@@ -17,27 +17,32 @@ from tests.model_server import ModelServer
 
 
 class Listed:
-    """Exploits with each chance in turn, and has no answer for a NaN."""
+    """Exploits with each chance in turn, and has no answer for a NaN. It keeps its pace."""
 
     def __init__(self, chances):
         self.chances = np.ravel(chances)
 
     def choose(self, choices):
-        return [NoAnswer("none") if np.isnan(p) else (p, 1 - p) for p in self.chances]
+        listed = (NoAnswer("none") if np.isnan(p) else (p, 1 - p) for p in self.chances)
+        return [(0, 1, 0, 0) if each.purpose == "pace" else next(listed) for each in choices]
+
+
+def directions(batch):
+    return [choice for choice in batch if choice.purpose == "explore_or_exploit"]
 
 
 def test_it_asks_what_creagent_asks_in_one_batch():
     probed, simulated = ScriptedModel(), ScriptedModel()
     probe(probed)
     create(simulated, [state_view(s, level) for s in range(STATES) for level in LEVELS.values()])
-    assert probed.batches == simulated.batches[:1]
-    assert len({choice.prompt for choice in probed.batches[0]}) == 200
+    assert list(map(directions, probed.batches)) == simulated.batches[:1]
+    assert len({choice.prompt for choice in probed.batches[0]}) == 300
 
 
 def test_levels_differ_in_the_last_item_alone():
     model = ScriptedModel()
     probe(model)
-    for state in np.reshape(model.batches[0], (STATES, len(LEVELS))):
+    for state in np.reshape(directions(model.batches[0]), (STATES, len(LEVELS))):
         assert len({(re.sub("Your last video.*", "", c.prompt), c.seed) for c in state}) == 1
         for choice, (_, standing) in zip(state, prompts.STANDINGS, strict=True):
             assert f"It did {standing}." in choice.prompt
@@ -79,21 +84,25 @@ def test_no_answers_give_no_verdict(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("pipeline.cli.probe.open_model", lambda *_, **__: Listed([np.nan] * 200))
     with pytest.raises(CreatorsimError, match="too few valid replies"):
         print_probe(project(tmp_path), None)
-    assert "200 of 200 had no valid reply" in capsys.readouterr().out
+    assert "200 of 300 had no valid reply" in capsys.readouterr().out
 
 
 def test_the_command_asks_the_named_model_once_from_an_empty_folder(tmp_path, capsys):
     def reply(body):
-        option = prompts.EXPLOIT if "better" in str(body["messages"]) else prompts.EXPLORE
+        asked = str(body["messages"])
+        option = prompts.EXPLOIT if "better" in asked else prompts.EXPLORE
+        if prompts.PACE in asked:
+            option = prompts.PACE_OPTIONS[0 if "better" in asked else 2 if "worse" in asked else 1]
         return f'{{"choice": "{option}"}}'
 
     with ModelServer(reply) as server:
         for _ in range(2):
             print_probe(project(tmp_path, model="none", api_base=server.url), "openai/scripted")
-    assert len(server.requests) == 200
+    assert len(server.requests) == 300
     printed = capsys.readouterr().out
     assert "With openai/scripted, exploiting rises with reward: +1.000" in printed
-    assert re.search(r"very high \(4x\) +1\.000 +40", printed)
+    assert re.search(r"very high \(4x\) +1\.000 +40 +2\.00x", printed)
+    assert re.search(r"log pace moves by \+0\.5\d\d ", printed)
 
 
 @pytest.mark.parametrize("name", ["none", " "])

@@ -39,6 +39,18 @@ sources:
           - name: parameters
             data_type: varchar
             description: The fitted model, as JSON.
+          - name: pace_decisions
+            data_type: bigint
+            description: The teacher's decisions on pace at which it knew how its last item compared. Null if it set no pace.
+          - name: reward_response
+            data_type: double
+            description: The change in their log pace for each unit of log reward. It is a model's behaviour, not people's. Null with too few.
+          - name: response_low
+            data_type: double
+            description: The lower end of its 95% interval, over creators.
+          - name: response_high
+            data_type: double
+            description: The upper end.
 
       - name: adapters
         description: One row per adapter and round of its training by PPO.

@@ -283,6 +283,15 @@ sources:
           - name: last_steps_live
             data_type: integer
             description: The steps that it had been in the pool.
+          - name: pace
+            data_type: varchar
+            description: more, same, less or break, where an LLM decided how often to upload. Only in the fitted world, with the first item of a day.
+          - name: expected_pace
+            data_type: double
+            description: The mean factor on its odds of an upload (2, 1, 0.5 or 0), under the chances that the pace was drawn from.
+          - name: pace_reason
+            data_type: varchar
+            description: The LLM's own account of that pace, asked after the draw.
 
       - name: impressions
         description: One row per item shown to a viewer.

@@ -9,10 +9,13 @@ import numpy as np
 from scipy.special import softmax
 
 from pipeline.core.arrays import Floats
+from pipeline.core.creators.beliefs import last_against_usual
 from pipeline.core.creators.choice_features import FEATURES, genre_features
 from pipeline.core.creators.logit import Choices, fit_logit
+from pipeline.core.creators.pace_response import PacedDecision, PaceResponse
 from pipeline.core.creators.plain import draw_creation
 from pipeline.core.creators.protocol import Creation, CreatorView, OwnItem
+from pipeline.core.luck import Luck
 from pipeline.core.world.cohort import Sample
 from pipeline.errors import InputError
 
@@ -25,6 +28,7 @@ class Observation:
     genres: tuple[str, ...]  # those on offer
     items: tuple[OwnItem, ...]  # oldest first; never empty
     chosen: str
+    expected_pace: float | None = None
 
 
 @dataclass(frozen=True)
@@ -55,15 +59,35 @@ class GenreChoiceModel:
 class ChoiceCreator:
     carries = ()
 
-    def __init__(self, model: GenreChoiceModel, name: str) -> None:
+    def __init__(
+        self, model: GenreChoiceModel, name: str, reward_response: float | None = None
+    ) -> None:
         self._model = model
         self._name = name
+        self.reward_response = reward_response
 
     def create(self, views: Sequence[CreatorView]) -> list[Creation]:
         return [
             draw_creation(view, self._model.probabilities(view.genres, view.items), self._name)
             for view in views
         ]
+
+
+def distilled_creator(saved: Mapping[str, Any], seed: int) -> ChoiceCreator:
+    """Each seed draws the response to reward from its uncertainty, as it does the assumed one."""
+    rng = Luck(seed).stream("distilled response")
+    response = PaceResponse(**saved["pace"]).draw(rng) if "pace" in saved else None
+    return ChoiceCreator(GenreChoiceModel.from_dict(saved), "distilled", response)
+
+
+def paced_decisions(observations: Sequence[Observation], weight: float) -> list[PacedDecision]:
+    """Those at which the creator knew how its last item compared. `weight` is an exposure's."""
+    return [
+        PacedDecision(seen.creator_id, reward, seen.expected_pace)
+        for seen in observations
+        if seen.expected_pace is not None
+        and (reward := last_against_usual(seen.items, weight)) is not None
+    ]
 
 
 def fit_genre_choice(observations: Sequence[Observation]) -> GenreChoiceModel:

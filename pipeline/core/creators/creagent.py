@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from pipeline.core.creators.pace import Pace, decide_paces
 from pipeline.core.creators.protocol import FALLBACK, LLM, Creation, CreatorView, placeholder_title
 from pipeline.core.creators.slow_thinking import (
     SlowThinking,
@@ -35,6 +36,11 @@ class CreAgent:
         recency_decay: float = Field(
             0.9, gt=0, le=1, description="The factor on an item's recency for each later item."
         )
+        pace: bool = Field(
+            default=False,
+            description="The LLM also decides how often to upload, in place of `reward_response`. "
+            "Only in the `fitted` world, where it is on unless set.",
+        )
 
         # CreAgent has none of these. With `memory` alone, it gets the Generative Agents' stream.
         memory: bool = Field(
@@ -59,6 +65,7 @@ class CreAgent:
         self._options = options
         self._model = model
         self._thinking = SlowThinking(options.exposure_weight, model)
+        self.reward_response = 0.0 if options.pace else None  # its paces are its response
 
     def create(self, views: Sequence[CreatorView]) -> list[Creation]:
         thoughts = self._thinking.decide(views)
@@ -66,10 +73,10 @@ class CreAgent:
             self._item_form(view, thought.genre)
             for view, thought in zip(views, thoughts, strict=True)
         ]
-        return [
-            _creation(view, thought, written)
-            for view, thought, written in zip(views, thoughts, self._model.fill(forms), strict=True)
-        ]
+        paces = [Pace()] * len(views)
+        if self._options.pace:  # before the item, while the embedded model still holds the opening
+            paces = decide_paces(self._thinking, self._model, views)
+        return list(map(_creation, views, thoughts, paces, self._model.fill(forms)))
 
     def _item_form(self, view: CreatorView, genre: str) -> Form:
         """Fast thinking. The genre is not a blank, so the decision stands."""
@@ -122,10 +129,18 @@ def unwritten(view: CreatorView, thought: Thought) -> Creation:
     )
 
 
-def _creation(view: CreatorView, thought: Thought, written: dict[str, str] | NoAnswer) -> Creation:
-    failures = [part for part in (thought.failure, written) if isinstance(part, NoAnswer)]
+def _creation(
+    view: CreatorView, thought: Thought, pace: Pace, written: dict[str, str] | NoAnswer
+) -> Creation:
+    failures = [p for p in (thought.failure, pace.failure, written) if isinstance(p, NoAnswer)]
     reason = "; ".join(dict.fromkeys(part.reason for part in failures)) or None
-    decided = replace(unwritten(view, thought), fallback_reason=reason)
+    decided = replace(
+        unwritten(view, thought),
+        fallback_reason=reason,
+        pace=pace.name,
+        expected_pace=pace.expected,
+        pace_reason=pace.reason,
+    )
     if isinstance(written, NoAnswer):
         return decided
     tags = (tag.strip(" .'\"") for tag in written[prompts.TAGS.name].replace("#", ",").split(","))

@@ -1,4 +1,4 @@
-"""Does a model exploit more after a higher reward? Asks it in fixed, made-up creator states."""
+"""Does a model exploit or upload more after a higher reward? Asks it in fixed, made-up states."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,11 +7,14 @@ from itertools import product
 import numpy as np
 from scipy import stats
 
+from pipeline.core.arrays import Floats
+from pipeline.core.creators.pace import expected_pace, pace_choice
+from pipeline.core.creators.pace_response import PacedDecision, PaceResponse, fit_pace_response
 from pipeline.core.creators.protocol import CreatorView, OwnItem, Profile
 from pipeline.core.creators.slow_thinking import SlowThinking
-from pipeline.core.language import LanguageModel, NoAnswer
+from pipeline.core.language import Choice, LanguageModel, NoAnswer
 from pipeline.core.luck import Luck
-from pipeline.core.prompts.creagent import EXPLOIT
+from pipeline.core.prompts import creagent as prompts
 
 # The last item's utility, as a multiple of its genre's mean.
 LEVELS = {"very low": 0.0, "low": 0.5, "usual": 1.0, "high": 2.0, "very high": 4.0}
@@ -36,7 +39,8 @@ _EARLIER_ITEMS = _STEPS_LIVE = 10
 _STATES = tuple(product(range(len(_GENRES)), range(len(_HISTORIES))))
 
 STATES = len(_STATES)
-REQUESTS = STATES * len(LEVELS)
+PACED_STATES = tuple(n for n, (genre, history) in enumerate(_STATES) if (genre + history) % 2)
+REQUESTS = (STATES + len(PACED_STATES)) * len(LEVELS)
 
 
 @dataclass(frozen=True)
@@ -54,39 +58,49 @@ class Level:
     name: str
     exploit_chance: float | None  # the mean over the states answered
     answers: int
+    pace: float | None  # the mean factor on the odds of an upload
 
 
 @dataclass(frozen=True)
 class ProbeResult:
     levels: tuple[Level, ...]
     rise: Rise | None  # None with fewer than two such states
+    response: PaceResponse | None
     unanswered: int
 
 
 def probe(model: LanguageModel) -> ProbeResult:
     thinking = SlowThinking(0.0, model)
-    # A state's levels stand together, so that the embedded model reads their opening once.
-    choices = [
-        thinking.direction_choice(state_view(state, multiple))
-        for state in range(STATES)
-        for multiple in LEVELS.values()
-    ]
-    chances = np.reshape(
-        [
-            np.nan if isinstance(answer, NoAnswer) else answer[choice.options.index(EXPLOIT)]
-            for choice, answer in zip(choices, model.choose(choices), strict=True)
-        ],
-        (STATES, len(LEVELS)),
-    )
-    answered = [column[~np.isnan(column)] for column in chances.T]
+    # A state's questions stand together, so that the embedded model reads their opening once.
+    asked: list[tuple[int, int, Choice]] = []
+    for state in range(STATES):
+        for level, multiple in enumerate(LEVELS.values()):
+            asked.append((state, level, thinking.direction_choice(state_view(state, multiple))))
+            if state in PACED_STATES:
+                asked.append((state, level, pace_choice(thinking, state_view(state, multiple))))
+    answers = model.choose([choice for _, _, choice in asked])
+    chances, paces = np.full((2, STATES, len(LEVELS)), np.nan)
+    paced = []
+    for (state, level, choice), answer in zip(asked, answers, strict=True):
+        if isinstance(answer, NoAnswer):
+            continue
+        if choice.purpose == "pace":
+            paces[state, level] = pace = expected_pace(answer)
+            paced.append(PacedDecision(choice.subject, list(LEVELS.values())[level], pace))
+        else:
+            chances[state, level] = answer[choice.options.index(prompts.EXPLOIT)]
     levels = tuple(
-        Level(name, float(known.mean()) if len(known) else None, len(known))
-        for name, known in zip(LEVELS, answered, strict=True)
+        Level(name, _mean(exploits), int(np.isfinite(exploits).sum()), _mean(pace))
+        for name, exploits, pace in zip(LEVELS, chances.T, paces.T, strict=True)
     )
     rises = chances[:, -1] - chances[:, 0]
-    return ProbeResult(
-        levels, _rise(rises[~np.isnan(rises)].tolist()), int(np.isnan(chances).sum())
-    )
+    unanswered = sum(isinstance(answer, NoAnswer) for answer in answers)
+    rise = _rise(rises[~np.isnan(rises)].tolist())
+    return ProbeResult(levels, rise, fit_pace_response(paced), unanswered)
+
+
+def _mean(values: Floats) -> float | None:
+    return None if np.isnan(values).all() else float(np.nanmean(values))
 
 
 def state_view(state: int, multiple: float) -> CreatorView:

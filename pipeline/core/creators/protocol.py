@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -81,11 +81,21 @@ class Creation:
     tags: tuple[str, ...] = ()
     explore_probability: float | None = None  # where the policy knows it
     fallback_reason: str | None = None
+    pace: str | None = None  # this and the next two: from a language model, in the fitted world
+    expected_pace: float | None = None
+    pace_reason: str | None = None
 
 
 class CreatorPolicy(Protocol):
     def create(self, views: Sequence[CreatorView]) -> list[Creation]:
         """One item for each active creator, in the order given."""
+
+
+@runtime_checkable
+class OwnResponse(Protocol):
+    """A policy whose response to reward may take the place of the assumed one."""
+
+    reward_response: float | None
 
 
 def placeholder_title(view: CreatorView, genre: str) -> str:

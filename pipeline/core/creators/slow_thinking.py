@@ -1,7 +1,7 @@
 """CreAgent's slow thinking: explore or exploit, then a genre among those that this allows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -38,8 +38,8 @@ class SlowThinking:
         self._model = model
 
     def decide(self, views: Sequence[CreatorView]) -> list[Thought]:
-        directions = self._pick(views, [self.direction_choice(view) for view in views])
-        genres = self._pick(
+        directions = self.pick(views, [self.direction_choice(view) for view in views])
+        genres = self.pick(
             views,
             [
                 direction
@@ -50,7 +50,7 @@ class SlowThinking:
         )
         return list(map(_thought, views, directions, genres))
 
-    def _pick(
+    def pick(
         self, views: Sequence[CreatorView], choices: Sequence[Choice | NoAnswer]
     ) -> list[Pick | NoAnswer]:
         """One batch for the choices that are open, then a draw from each creator's own stream."""
@@ -69,33 +69,33 @@ class SlowThinking:
 
     def direction_choice(self, view: CreatorView) -> Choice:
         options = (prompts.EXPLOIT, prompts.EXPLORE) if new_genres(view) else (prompts.EXPLOIT,)
-        choice = self._choice(view, "explore_or_exploit", prompts.DIRECTION, options)
-        return replace(choice, lead=prompts.DIRECTION_LEAD)
+        lead = prompts.DIRECTION_LEAD
+        return self.choice(view, "explore_or_exploit", prompts.DIRECTION, options, lead)
 
     def _genre_choice(self, view: CreatorView, direction: str) -> Choice:
         if direction == prompts.EXPLORE:
-            return self._choice(view, "genre", prompts.NEW_GENRE, new_genres(view))
+            return self.choice(
+                view, "genre", prompts.NEW_GENRE, new_genres(view), prompts.GENRE_LEAD
+            )
         made = tuple(sorted({item.genre for item in view.items}))
-        return self._choice(view, "genre", prompts.KNOWN_GENRE, made)
+        return self.choice(view, "genre", prompts.KNOWN_GENRE, made, prompts.GENRE_LEAD)
 
-    def _choice(
-        self, view: CreatorView, purpose: str, question: str, options: tuple[str, ...]
+    def situation(self, view: CreatorView) -> str:
+        parts = [profile_line(view.profile), *_briefing(view.briefing), self._beliefs(view)]
+        return "\n".join(parts)
+
+    def choice(
+        self, view: CreatorView, purpose: str, question: str, options: tuple[str, ...], lead: str
     ) -> Choice:
-        parts = [
-            profile_line(view.profile),
-            *_briefing(view.briefing),
-            self._beliefs(view),
-            question,
-        ]
         return Choice(
             purpose=purpose,
             subject=view.creator_id,
             step=view.step,
             system=prompts.SYSTEM,
-            prompt="\n".join(parts),
+            prompt=f"{self.situation(view)}\n{question}",
             seed=request_seed(view),
             options=options,
-            lead=prompts.GENRE_LEAD,
+            lead=lead,
         )
 
     def _beliefs(self, view: CreatorView) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.arrays import Ints
-from pipeline.core.creators.protocol import Profile
+from pipeline.core.creators.protocol import OwnResponse, Profile
 from pipeline.core.engine.events import Census, Step
 from pipeline.core.engine.shortlist import retrieve_by_shortlist
 from pipeline.core.engine.simulation import Simulation
@@ -41,6 +41,12 @@ class FittedSimulation(Simulation):
     def levels(self) -> Levels:
         return Levels(self._creators.levels, self._viewers.levels)
 
+    @property
+    def _own_response(self) -> float | None:
+        """A language model's, in place of the assumed one. Measured on all, it does not fade."""
+        creator = self._agents.creator
+        return creator.reward_response if isinstance(creator, OwnResponse) else None
+
     def save(self) -> dict[str, Any]:
         receptions = [dict(vars(each)) for each in (self._creators, self._viewers)]
         return super().save() | {"receptions": receptions, "tally": self.tally.save()}
@@ -66,6 +72,7 @@ class FittedSimulation(Simulation):
         watched = supply.catalog.creators[shown.items[is_watch]]
         self._creators.add(np.array([made.creator for made in step.decisions], int), watched)
         self._viewers.add(shown.viewers[shown.positions == 1], shown.viewers[is_watch])
+        supply.keep_paces(step.decisions)
         self.tally.add(shown, supply.catalog)
         if self._status_quo:
             self._respond(self._status_quo()[step.number - 1])
@@ -80,7 +87,8 @@ class FittedSimulation(Simulation):
     def _respond(self, expected: Levels) -> None:
         world, levels = self._world, self.levels
         later_uploads = np.maximum(self._supply.experience - 1, 0)
-        responses = world.draws.reward_response / (1 + later_uploads / world.rules.response_fade)
+        assumed = world.draws.reward_response / (1 + later_uploads / world.rules.response_fade)
+        responses = assumed if self._own_response is None else self._own_response
         gaps = (levels.creators - expected.creators)[world.creators]
         self._supply.shifts = np.log(odds_factors(responses, gaps))
         gaps = levels.viewers - expected.viewers
@@ -91,6 +99,8 @@ class FittedSimulation(Simulation):
         if step == 1:
             drawn = {each.parameter: each.value for each in world.upload_model.parameters()}
             drawn |= vars(world.draws)
+            if self._own_response is not None:
+                drawn["reward_response"] = self._own_response
             rows["world_draws"] = [{"parameter": k, "value": v} for k, v in drawn.items()]
         if step == world.rules.steps:
             real = facts_of(really_observed(world), world.fit.reward_level)

@@ -51,7 +51,9 @@ class _LoggedCreators:
     def create(self, views: Sequence[CreatorView]) -> list[Creation]:
         made = [next(self._creations) for _ in views]
         self.observations += [
-            Observation(view.creator_id, view.genres, view.items, creation.genre)
+            Observation(
+                view.creator_id, view.genres, view.items, creation.genre, creation.expected_pace
+            )
             for view, creation in zip(views, made, strict=True)
             if creation.decided_by == LLM
         ]

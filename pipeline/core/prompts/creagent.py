@@ -36,6 +36,19 @@ NEW_GENRE = "Your next video will be in a new genre. Which one suits you best?"
 KNOWN_GENRE = "Your next video will be in a familiar genre. Which one?"
 GENRE_LEAD = "My next video will be in"
 
+PACE = "How often will you upload from now on?"
+PACE_OPTIONS = (
+    "upload more (twice as often)",
+    "keep the same pace",
+    "upload less (half as often)",
+    "take a month's break",
+)
+PACE_LEAD = "I will"
+PACE_DECIDED = "You have decided to {pace}."
+PACE_REASON = Blank(
+    "reason", max_words=14, question="Say why, in one short sentence.", lead="Because"
+)
+
 MEMORIES = "Some of your earlier videos:\n{items}"
 MEMORY = "- {title}"
 NEW_GENRE_ITEM = "Your next video is your first in the genre {genre}."

@@ -28,7 +28,7 @@ _MODULES = (
 )
 # Options, names and layouts that code reads back, and texts that no model is told.
 _FIXED = {
-    "creagent": "EXPLOIT EXPLORE",
+    "creagent": "EXPLOIT EXPLORE PACE_OPTIONS",
     "individuals": "LINE NOTE AUTHORS EXPERTS NOTES SUMMARY PERSONA ANY_TOPIC",
     "interviewer": "FULL THIN",
     "memory": "QUESTION_NAME KEEP_PLAN CHANGE_PLAN NUMBERED",

@@ -31,7 +31,29 @@ def distilled(study: Study) -> list[Block]:
         ],
         [row["teacher"] for row in agents],
     )
-    return [fits, Heading("The gap on unseen seeds"), _gaps(study)]
+    return [fits, *_responses(study), Heading("The gap on unseen seeds"), _gaps(study)]
+
+
+def _responses(study: Study) -> list[Block]:
+    if not (rows := study.rows("distilled_response")):
+        return []
+    table = Table(
+        "distilled-response",
+        "The change in log pace for each unit of log reward. A distilled one is a language model's "
+        "behaviour, not people's, and its copy uses it in place of the assumed one.",
+        ["Whose", "From", "To", "What the range is"],
+        [
+            [
+                f"{study.label(row['teacher'])} ({row['model']})" if row["teacher"] else "Assumed",
+                *(Number(f"{row[end]:+.2f}") for end in ("low", "high")),
+                f"A 95% interval, from {row['pace_decisions']:,} of the model's decisions"
+                if row["teacher"]
+                else "The setting reward_response, for a newcomer",
+            ]
+            for row in rows
+        ],
+    )
+    return [Heading("The response to reward"), table]
 
 
 def _gaps(study: Study) -> Block:

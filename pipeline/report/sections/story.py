@@ -21,11 +21,17 @@ def story(study: Study) -> list[Block]:
             lead = f"Its profile's {column.replace('_', ' ')}:"
             blocks.append(Paragraph(creator[column], lead, is_note=True))
     has_titles = any(row["title"] for row in decisions)
+    has_paces = any(row["pace"] for row in decisions)
     table = Table(
         "story",
         f"Every decision of {creator['title']} in {where}, with what it knew of its last item, and "
         "what the new one went on to get. To explore is to try a genre that it had never made.",
-        ["Step", "Its last item", "Decision", "Genre", *["Title"] * has_titles, "Shown", "Watched"],
+        [
+            *("Step", "Its last item", "Decision", "Genre"),
+            *["Title"] * has_titles,
+            *["Pace, and why"] * has_paces,
+            *("Shown", "Watched"),
+        ],
         [
             [
                 Number(str(row["step"])),
@@ -33,6 +39,7 @@ def story(study: Study) -> list[Block]:
                 _decision(row),
                 row["genre"],
                 *[row["title"] or ""] * has_titles,
+                *[". ".join(filter(None, [row["pace"], row["pace_reason"]]))] * has_paces,
                 Number(f"{row['exposures']:,}"),
                 Number(f"{row['watches']:,}"),
             ]

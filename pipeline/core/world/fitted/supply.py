@@ -1,13 +1,15 @@
 """Creators who arrive, slow down and return, and a pool with a long tail."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from pipeline.core.arrays import Flags, Floats, Ints
+from pipeline.core.creators.pace import PACE_DAYS, PACES
 from pipeline.core.creators.protocol import OwnItem, Profile
+from pipeline.core.engine.events import Decision
 from pipeline.core.luck import Luck
 from pipeline.core.world.fitted.data import MONTH
 from pipeline.core.world.fitted.interest import bands_of
@@ -25,6 +27,7 @@ class FittedSupply(Supply):
         self._fitted, self._state = world, world.upload_state()
         self.told_steps = min(self.told_steps, TOLD_STEPS)
         self.shifts: Floats = np.zeros(len(world.creators))  # in the log-odds of an upload
+        self._paces = np.zeros(len(world.creators))  # likewise, as each creator last decided
         self._places: dict[int, list[tuple[int, int]]] = {creator: [] for creator in self._own}
         self._received = np.zeros((len(self.catalog), 2, TOLD_STEPS), np.int32)
         self._untold = np.zeros(len(self.catalog), bool)  # feedback that `_own` still lacks
@@ -60,6 +63,13 @@ class FittedSupply(Supply):
         pool: Ints = live[(np.floor(after) > np.floor(before)) | np.isin(live, self.unlisted)]
         return pool
 
+    def keep_paces(self, decisions: Sequence[Decision]) -> None:
+        """A creator whose latest upload came with no pace has its usual one."""
+        firsts = [each for each in decisions if each.previous.step != self.catalog.step]
+        rows = np.searchsorted(self._world.creators, [each.creator for each in firsts])
+        with np.errstate(divide="ignore"):  # a break rules an upload out
+            self._paces[rows] = np.log([PACES[each.creation.pace or "same"] for each in firsts])
+
     def end_step(self, step: int) -> list[int]:
         if step <= self._world.rules.warmup_steps:
             self._was_active = self.active
@@ -69,6 +79,7 @@ class FittedSupply(Supply):
         return super().save() | {
             "uploads": self._state.save(),
             "shifts": self.shifts,
+            "paces": self._paces.copy(),
             "places": {creator: np.array(own) for creator, own in self._places.items() if own},
             "received": self._received.copy(),
             "untold": self._untold.copy(),
@@ -80,6 +91,7 @@ class FittedSupply(Supply):
         self._state.restore(state["uploads"])
         self._places |= {k: list(map(tuple, own.tolist())) for k, own in state["places"].items()}
         self.shifts, self._received = state["shifts"], state["received"]
+        self._paces = state["paces"]
         self._untold, self._was_active = state["untold"], state["was active"]
 
     def _open_pool(self) -> None:
@@ -104,7 +116,8 @@ class FittedSupply(Supply):
         return np.flatnonzero(is_young & self._is_simulated[self.catalog.creators])
 
     def _uploaders(self, luck: Luck) -> list[int]:
-        videos = self._fitted.draw_uploads(self._state, luck, self.shifts)
+        paces = np.where(self._state.days_since_upload < PACE_DAYS, self._paces, 0)
+        videos = self._fitted.draw_uploads(self._state, luck, self.shifts + paces)
         uploaders: list[int] = np.repeat(self._world.creators, videos).tolist()
         return uploaders
 
