@@ -11,12 +11,13 @@ from pipeline.core.engine.calibration import Calibration, calibrate
 from pipeline.core.engine.status_quo import StatusQuo
 from pipeline.core.setup import NO_REPLIES, Setup
 from pipeline.core.world.fitted.data import RealPlatform
-from pipeline.core.world.fitted.fit import FITTED_WORLD_VERSION, Logged, WorldFit
+from pipeline.core.world.fitted.fit import FITTED_WORLD_VERSION, WorldFit
 from pipeline.core.world.fitted.listing import list_parameters
 from pipeline.core.world.fitted.measures import measure
 from pipeline.core.world.fitted.world import FittedWorld
 from pipeline.core.world.uploads.model import UPLOAD_MODEL_VERSION
 from pipeline.errors import RunError
+from pipeline.impressions.tables import load_logged, with_log_details
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
 from pipeline.runs.plugins import load_plugin
@@ -39,10 +40,11 @@ def store_world(project: Project, connection: Connection) -> None:
     data, titles = load_platform(connection, cutoff, remembered)
     _log.info("world: fitting to %s videos, under the scenario %s", f"{len(titles):,}", name)
     with threadpool_limits(1, user_api="blas"):
-        fit = measure(data, titles, scenario.simulation.max_item_age, Logged())
+        fit = measure(data, titles, scenario.simulation.max_item_age, load_logged(connection))
         tuned = _tune(project, connection, data, fit, scenario.without_models())
         world = FittedWorld.of(data, tuned.fit, scenario.simulation)
         listed = list_parameters(world, settings.targets, tuned.real, tuned.simulated)
+    listed = with_log_details(connection, listed)
     stored = tuned.fit.model_dump_json()
     key = fingerprint(FITTED_WORLD_VERSION, UPLOAD_MODEL_VERSION, stored, _digest(data))
     row = {"key": key, "scenario": name, "cutoff": cutoff, "items_per_creator": remembered}

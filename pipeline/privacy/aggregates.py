@@ -47,6 +47,7 @@ _REAL_GENRE = (
     "(select count(distinct creator_id) from small_youtube.items i where i.genre = t.genre)"
 )
 _FANS = "nullif(round(real_share * (select count(*) from small_youtube.users)), 0)"
+_SAMPLED_USERS = "(select count(*) from small_youtube.users)"
 _REAL_CREATORS = "(select count(*) from small_youtube.creators)"
 # Between two points of a Lorenz curve lies the exposure of the creators between them. So only
 # every so many of its 50 points count, and none that is too near the top.
@@ -111,6 +112,10 @@ AGGREGATES = {
     "eval.tipping_points": Aggregate("scenario, baseline, metric, parameter", _PAIR),
     "eval.interval_shares": Aggregate("scenario, baseline, metric, source", _PAIR),
     "eval.genre_backtest": Aggregate("scenario", "creators"),
+    "eval.click_prediction": Aggregate("model", "viewers"),
+    "eval.click_calibration": Aggregate("model, tenth", "viewers", "model"),
+    "models.position_effect": Aggregate("position", _SAMPLED_USERS),
+    "models.log_measures": Aggregate("parameter", _SAMPLED_USERS),
     "eval.supply_backtest": Aggregate("forecaster, cutoff", "creators"),
     "eval.supply_calibration": Aggregate("forecaster, chance_from", "creators", "forecaster"),
     "eval.supply_totals": Aggregate("cutoff, fact", "creators"),

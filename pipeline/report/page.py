@@ -60,6 +60,10 @@ def render_report(
         from pipeline.report.sections.supply import supply
 
         sections.append(supply(study, totals))
+    if ("models", "log_measures") in tables and (measures := study.rows("log_measures")):
+        from pipeline.report.sections.impression_log import impression_log
+
+        sections.append(impression_log(study, measures))
     if content["individuals"]:
         from pipeline.report.sections.individuals import individuals
 

@@ -16,6 +16,7 @@ from pipeline.settings.columns import ColumnSettings
 from pipeline.settings.decision import DecisionSettings
 from pipeline.settings.demo import DemoSettings
 from pipeline.settings.forks import require_sound_fork, with_parents_keys
+from pipeline.settings.impressions import ImpressionSettings
 from pipeline.settings.individuals import IndividualSettings, PanelSettings, SourceSettings
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.settings.references import resolve
@@ -58,6 +59,9 @@ class Settings(Options):
     )
     backtest: BacktestSettings = Field(
         default=BacktestSettings(), description="Scoring on later data."
+    )
+    impressions: ImpressionSettings = Field(
+        default=ImpressionSettings(), description="How an impression log is fitted."
     )
     supply: SupplySettings = Field(
         default=SupplySettings(),

@@ -14,6 +14,7 @@ from pipeline.settings.model import Settings
 from pipeline.stages import (
     clean,
     evaluate,
+    impressions,
     individuals,
     models,
     profiles,
@@ -103,8 +104,17 @@ _DECLARED = [  # each after its inputs
         gate_on="eval.individual_fidelity",
     ),
     Stage(
-        name="world",
+        name="impressions",
         inputs=("sample",),
+        settings=lambda settings: settings.impressions,
+        is_idle=lambda _, held: not (held.videos and held.impressions),
+        is_optional=True,
+        build=impressions.build,
+        gate_on="models.position_effect",
+    ),
+    Stage(
+        name="world",
+        inputs=("sample", "impressions"),
         settings=world.settings_read,
         files=world.files_read,
         is_idle=lambda settings, held: not (held.videos and settings.fitted_scenarios),

@@ -54,6 +54,8 @@ def test_the_asset_keys_of_release_1_stay_and_every_table_has_one(graph, empty):
             eval.person_fidelity eval.subgroup_fidelity individuals.answers individuals.notes
             individuals.people individuals.predictions individuals.questions
             individuals.subgroups""",
+        "impressions": """eval.click_calibration eval.click_prediction models.log_measures
+            models.position_effect""",
         "supply": """eval.creator_forecast eval.supply_backtest eval.supply_calibration
             eval.supply_totals""",
         "publish": "report warehouse",
@@ -72,7 +74,7 @@ def test_scenarios_and_seeds_are_partitions_before_anything_has_run(graph):
 def test_each_stage_has_a_blocking_gate(graph):
     blocking = {key.name for key in graph.asset_check_keys if graph.get_check_spec(key).blocking}
     stages = ("clean", "sample", "profiles", "models", "run", "simulate", "evaluate", "individuals")
-    assert blocking == {f"{stage}_gate" for stage in (*stages, "supply")}
+    assert blocking == {f"{stage}_gate" for stage in (*stages, "impressions", "supply")}
 
 
 def test_lineage_passes_through_private_models_and_a_dbt_table_shows_its_sql(graph):

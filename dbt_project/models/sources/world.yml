@@ -4,7 +4,7 @@ sources:
   - name: models
     schema: models
     config:
-      meta: {stage: world, reads: [clean.videos, clean.comments, clean.impressions, small_youtube.users]}
+      meta: {stage: world, reads: [clean.videos, clean.comments, clean.impressions, small_youtube.users, models.log_measures, models.position_effect]}
     tables:
       - name: world
         description: One row per parameter of the fitted world, as the first scenario in it has them.

@@ -1,0 +1,1 @@
+"""What an impression log tells of viewers: how position matters, and what they click."""

@@ -1,0 +1,1 @@
+from eval.click_prediction

@@ -1,0 +1,1 @@
+from models.log_measures

@@ -1,0 +1,1 @@
+from models.position_effect order by position
