@@ -115,6 +115,12 @@ def test_a_decision_has_its_pace_and_reason_and_no_rule_stands_in():
     assert (again.pace, again.fallback_reason) == (None, None)
 
 
+def test_creators_with_no_profile_are_played_as_newcomers():
+    model, unknown = Paced(), replace(act(world(), creator=PACED), profiles={})
+    next(iter(build_simulation([unknown], setup_for(world(), model), {})))
+    assert all("starting out" in request.prompt for batch in model.batches for request in batch)
+
+
 def test_only_the_fitted_world_has_paces():
     assert Scenario(simulation={"world": "fitted"}).creator_options["pace"]
     assert not Scenario().creator_options["pace"]

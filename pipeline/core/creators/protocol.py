@@ -17,6 +17,9 @@ class Profile:
     intrinsic_motivation: str
 
 
+NO_PROFILE = Profile("", "")  # of a newcomer, or of a creator who has long been silent
+
+
 @dataclass(frozen=True)
 class RichProfile(Profile):
     """With further lines for a prompt, which are already fit to stand in one."""

@@ -131,7 +131,8 @@ def new_genres(view: CreatorView) -> tuple[str, ...]:
 
 def profile_line(profile: Profile) -> str:
     parts = (profile.social_identity, profile.intrinsic_motivation)
-    text = prompts.PROFILE.format(profile=" ".join(plain(part, PROFILE_LENGTH) for part in parts))
+    told = " ".join(plain(part, PROFILE_LENGTH) for part in parts)
+    text = prompts.PROFILE.format(profile=told if any(parts) else prompts.NEWCOMER)
     return "\n".join([text, *profile.lines]) if isinstance(profile, RichProfile) else text
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from pipeline.core.components import Chosen, assemble, build_each
-from pipeline.core.creators.protocol import Profile
+from pipeline.core.creators.protocol import NO_PROFILE, Profile
 from pipeline.core.creators.slow_thinking import profile_line
 from pipeline.core.engine.fitted import FittedSimulation
 from pipeline.core.engine.simulation import Agents, Experiment, Fork, Simulation
@@ -103,7 +103,7 @@ def _introduce_creators(phase: Phase, setup: Setup) -> None:
     world = setup.world
     if phase.chosen["creator"][0] == "creagent":
         for creator_id, rate in zip(world.creator_ids, world.rates, strict=True):
-            text = profile_line(phase.profiles[creator_id])
+            text = profile_line(phase.profiles.get(creator_id, NO_PROFILE))
             setup.journal.note(
                 "agents",
                 agent_id=creator_id,

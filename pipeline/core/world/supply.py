@@ -9,14 +9,19 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.arrays import Ints
-from pipeline.core.creators.protocol import Creation, CreatorPolicy, CreatorView, OwnItem, Profile
+from pipeline.core.creators.protocol import (
+    NO_PROFILE,
+    Creation,
+    CreatorPolicy,
+    CreatorView,
+    OwnItem,
+    Profile,
+)
 from pipeline.core.engine.events import Decision, Impressions, Upload
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.protocol import Action
 from pipeline.core.world.cohort import World
 from pipeline.core.world.information import GenreLedger, PlatformFacts, Signal
-
-_NO_PROFILE = Profile("", "")
 
 
 class Supply(ABC):
@@ -149,7 +154,7 @@ class Supply(ABC):
             creator_id=ids[creator],
             step=luck.step,
             genres=self._world.sample.genres,
-            profile=self.profiles.get(ids[creator], _NO_PROFILE),
+            profile=self.profiles.get(ids[creator], NO_PROFILE),
             items=tuple(self._items_of(creator)),
             luck=luck.stream("creator", creator + turn * len(ids)),
             briefing=signal.brief(ids[creator], facts),
