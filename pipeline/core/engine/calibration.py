@@ -24,7 +24,7 @@ from pipeline.core.world.fitted.world import FittedWorld
 from pipeline.core.world.rules import Rules
 
 _FIRST_SEED = 1_000_000
-_GAINS = (1.0, 1.0, 0.8, 0.6, 0.45, 0.3)
+_GAINS = (1.0, 1.0, 1.0, 0.8, 0.6, 0.45, 0.3, 0.2)
 _GAINS_FOR_TARGETS = (1.0, 1.0, 1.0, 0.8, 0.8, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15)
 _MOST_STEPS, _MOST_VIEWERS = 120, 3000
 _SUPPLY_SEEDS = 6
@@ -115,7 +115,7 @@ def _moved_interest(world: FittedWorld, tally: Tally, gain: float) -> tuple[floa
     found = by_band(tally.observed().by_age)
     wanted = by_band(reward_by_age(world.data, world.rules.max_item_age))
     lack = np.log((wanted / wanted.sum() * found.sum() + 1) / (found + 1))
-    return falling(np.array(world.fit.interest) + gain * lack.clip(-3, 3))
+    return falling(np.array(world.fit.interest) + 0.7 * gain * lack.clip(-2, 2))
 
 
 def _meet_supply_targets(

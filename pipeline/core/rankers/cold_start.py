@@ -12,8 +12,10 @@ from pipeline.core.rankers.protocol import Feedback, History
 from pipeline.core.world.catalog import Catalog
 from pipeline.core.world.fitted.interest import BAND_STARTS, bands_of
 
-_PRIOR_VARIANCE = 0.5  # of a creator's pull, and of an item's own, in log-odds
+# Of a creator's pull, and of an item's own, in log-odds. They are learnt, with this as a prior.
+_FIRST_VARIANCE, _FIRST_WEIGHT = 0.5, 5
 _KEPT = 0.9  # of the evidence on the shared weights, at each step
+_LONGEST_STEP = 1.0  # Newton's steps overshoot where a watch was thought near impossible
 _TASTE, _CONSTANT, _POPULARITY, _SLOT, _FIRST_BAND = range(5)
 
 
@@ -21,10 +23,20 @@ class ColdStart:
     """The log-odds of a watch: taste, from the factors, plus the item's pull and its age.
 
     Pull is a Gaussian posterior in which an item borrows from its creator's others. It is updated
-    after every step, and an item is scored as if it were `exploration` deviations better.
+    after every step, and each viewer is ranked for by a draw from it (Thompson sampling), so that a
+    day's doubt is spread over many items.
     """
 
-    carries = ("factors", "_weights", "_precision", "_evidence", "_pull", "_doubt", "_popularity")
+    carries = (
+        "factors",
+        "_weights",
+        "_precision",
+        "_evidence",
+        "_pull",
+        "_doubt",
+        "_variances",
+        "_popularity",
+    )
 
     def __init__(self, factors: Factors, history: History, exploration: float) -> None:
         self._factors, self._history, self._exploration = factors, history, exploration
@@ -35,7 +47,8 @@ class ColdStart:
         self._evidence = np.zeros((2, 0))  # by item: its precision, and that times its estimate
         # Of each creator, and then of each item that the evidence covers.
         self._pull = np.zeros(history.creator_count)
-        self._doubt = np.full(history.creator_count, np.sqrt(2 * _PRIOR_VARIANCE))
+        self._doubt = np.full(history.creator_count, np.sqrt(2 * _FIRST_VARIANCE))
+        self._variances = np.full(2, _FIRST_VARIANCE)
         self._popularity: Floats = np.zeros(0)
 
     @property
@@ -67,27 +80,34 @@ class ColdStart:
         curvature = features.T @ (features * (chances * (1 - chances))[:, None])
         self._precision = _KEPT * self._precision + curvature
         damped = self._precision + 10 * np.eye(len(self._weights))
-        self._weights += np.linalg.solve(damped, features.T @ (feedback.watched - chances))
+        change = np.linalg.solve(damped, features.T @ (feedback.watched - chances))
+        self._weights += change.clip(-_LONGEST_STEP, _LONGEST_STEP)
 
         chances = expit(features @ self._weights + pull)
-        precision = chances * (1 - chances)
-        news = (precision, precision * pull + feedback.watched - chances)
-        lacking = len(catalog) - self._evidence.shape[1]
-        self._evidence = np.pad(self._evidence, [(0, 0), (0, lacking)])
-        self._evidence += [np.bincount(items, each, len(catalog)) for each in news]
+        count = len(catalog)
+        surprise = np.bincount(items, feedback.watched - chances, count)
+        precision = np.bincount(items, chances * (1 - chances), count)
+        precision = np.maximum(precision, np.abs(surprise) / (4 * _LONGEST_STEP))
+        so_far = self._pull[self._rows(np.arange(count), catalog)]
+        self._evidence = np.pad(self._evidence, [(0, 0), (0, count - self._evidence.shape[1])])
+        self._evidence += [precision, precision * so_far + surprise]
         self._weigh_evidence(catalog.creators)
 
     def score(
         self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
     ) -> Scores:
         weights, rows = self._weights, self._rows(items, catalog)
-        by_item = self._pull[rows] + self._exploration * self._doubt[rows]
-        by_item += weights[_FIRST_BAND + bands_of(catalog.step - catalog.steps[items])]
+        by_item = (
+            self._pull[rows] + weights[_FIRST_BAND + bands_of(catalog.step - catalog.steps[items])]
+        )
         if len(self._popularity):
             by_item += weights[_POPULARITY] * self._popularity[catalog.creators[items]]
         scores = self._factors.tastes(viewers, items, catalog)
         scores *= np.float32(max(weights[_TASTE], 0.01))
         scores += by_item.astype(np.float32)
+        if self._exploration:
+            doubts = (self._exploration * self._doubt[rows]).astype(np.float32)
+            scores += rng.standard_normal(scores.shape, np.float32) * doubts
         return scores
 
     def _rows(self, items: Ints, catalog: Catalog) -> Ints:
@@ -97,14 +117,18 @@ class ColdStart:
 
     def _weigh_evidence(self, creators: Ints) -> None:
         precision, weighted = self._evidence
-        count, prior = self._history.creator_count, _PRIOR_VARIANCE
+        count, (between, prior) = self._history.creator_count, self._variances
         unsure = 1 / (1 + prior * precision)  # the weight that an item leaves to its creator
-        variances = 1 / (1 / prior + np.bincount(creators, precision * unsure, count))
+        variances = 1 / (1 / between + np.bincount(creators, precision * unsure, count))
         by_creator = variances * np.bincount(creators, weighted * unsure, count)
         by_item = unsure * (by_creator[creators] + prior * weighted)
         self._pull = np.append(by_creator, by_item)
         own = unsure * (prior + unsure * variances[creators])
         self._doubt = np.sqrt(np.append(variances + prior, own))
+        # MacKay's update: squared estimates, over how many of them the evidence has settled.
+        squares = np.array([(by_creator**2).sum(), ((by_item - by_creator[creators]) ** 2).sum()])
+        settled = np.array([(1 - variances / between).sum(), (1 - unsure).sum()])
+        self._variances = (squares + _FIRST_WEIGHT * _FIRST_VARIANCE) / (settled + _FIRST_WEIGHT)
 
 
 def _real_popularity(history: History, catalog: Catalog) -> Floats:

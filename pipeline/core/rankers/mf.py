@@ -33,11 +33,11 @@ class MatrixFactorisation(Factors):
             description="Also learn each item's pull and the effect of age, after every step.",
         )
         exploration: float = Field(
-            default=0.5,
+            default=1.0,
             ge=0,
             le=10,
-            description="With `cold_start`, the standard deviations of doubt that count for an "
-            "item.",
+            description="With `cold_start`, how much of its doubt about an item is drawn into a "
+            "score. 0 always ranks by its best guess.",
         )
 
     def __init__(self, options: Options, history: History, rng: np.random.Generator) -> None:

@@ -42,8 +42,7 @@ OLDEST_FITTED_ITEM = 3650
 FITTED_DEFAULTS: dict[str, Any] = {
     "creators": "all",
     "max_item_age": 180,
-    "viewer_activity": 0.25,
-    "click_rate": 0.1,
+    "viewer_activity": 0.3,
     "leave_after_skip": 0.0,
 }
 FITTED_ONLY = ("reward_response", "viewer_response", "response_fade", "position_power", "shortlist")

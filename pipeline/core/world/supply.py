@@ -130,7 +130,7 @@ class Supply(ABC):
     ) -> tuple[Decision, float]:
         """With the creator's skill in the genre. `waiting` items are not yet in the catalog."""
         own = self._items_of(creator)
-        skill = sum(item.genre == made.genre for item in own) / len(own)
+        skill = [item.genre for item in own].count(made.genre) / len(own)
         decision = Decision(creator, item_id, skill == 0, made, own[-1])
         content = OwnItem(item_id, made.genre, made.title, made.description, made.tags)
         self._upload(len(self.catalog) + waiting, creator, content, step)

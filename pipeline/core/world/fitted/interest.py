@@ -30,5 +30,6 @@ def falling(log_interest: Floats) -> tuple[float, ...]:
 
 
 def first_guess(by_age: Floats) -> tuple[float, ...]:
+    """Gentler than the real fall, since a ranker that prefers new items adds to it."""
     daily = by_band(by_age) / np.maximum(by_band(np.ones(len(by_age))), 1)
-    return falling(np.log(daily + daily.max() * np.exp(_LEAST)))
+    return falling(0.55 * np.log(daily + daily.max() * np.exp(_LEAST)))

@@ -1,7 +1,6 @@
 """Creators who arrive, slow down and return, and a pool with a long tail."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,8 @@ class FittedSupply(Supply):
         self.told_steps = min(self.told_steps, TOLD_STEPS)
         self.shifts: Floats = np.zeros(len(world.creators))  # in the log-odds of an upload
         self._paces = np.zeros(len(world.creators))  # likewise, as each creator last decided
-        self._places: dict[int, list[tuple[int, int]]] = {creator: [] for creator in self._own}
+        # The numbers of the last of each one's own items: those that were ever in the pool.
+        self._listed: dict[int, list[int]] = {creator: [] for creator in self._own}
         self._received = np.zeros((len(self.catalog), 2, TOLD_STEPS), np.int32)
         self._untold = np.zeros(len(self.catalog), bool)  # feedback that `_own` still lacks
         self._was_active = self.active
@@ -80,7 +80,7 @@ class FittedSupply(Supply):
             "uploads": self._state.save(),
             "shifts": self.shifts,
             "paces": self._paces.copy(),
-            "places": {creator: np.array(own) for creator, own in self._places.items() if own},
+            "listed": {creator: list(own) for creator, own in self._listed.items() if own},
             "received": self._received.copy(),
             "untold": self._untold.copy(),
             "was active": self._was_active,
@@ -89,7 +89,7 @@ class FittedSupply(Supply):
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
         self._state.restore(state["uploads"])
-        self._places |= {k: list(map(tuple, own.tolist())) for k, own in state["places"].items()}
+        self._listed |= state["listed"]
         self.shifts, self._received = state["shifts"], state["received"]
         self._paces = state["paces"]
         self._untold, self._was_active = state["untold"], state["was active"]
@@ -122,7 +122,7 @@ class FittedSupply(Supply):
         return uploaders
 
     def _enter(self, item: int, creator: int, place: int, step: int) -> None:
-        self._places[creator].append((item, place))
+        self._listed[creator].append(item)
 
     def _credit(self, exposures: Ints, watches: Ints) -> None:
         if lacking := len(self.catalog) - len(self._untold):
@@ -135,14 +135,18 @@ class FittedSupply(Supply):
         self._received[items, :, columns] += np.column_stack([exposures[items], watches[items]])
         self._untold[items] = True
 
-    def _steps_lived(self, items: Any) -> Any:
+    def _steps_lived(self, items: Ints) -> Ints:
         return self.catalog.step - np.maximum(self.catalog.steps[items], 1)
 
     def _items_of(self, creator: int) -> list[OwnItem]:
-        own = self._own[creator]
-        for item, place in self._places[creator]:
-            if item < len(self._untold) and self._untold[item]:
-                exposures, watches = self._received[item, :, : self._steps_lived(item)].tolist()
-                own[place] = replace(own[place], exposures=tuple(exposures), watches=tuple(watches))
-                self._untold[item] = False
+        own, listed = self._own[creator], self._listed[creator]
+        if listed and listed[-1] < len(self._untold):  # or else it was told earlier in this step
+            items = np.array(listed)
+            rows = np.flatnonzero(self._untold[items])
+            items, places = items[rows], (rows + len(own) - len(listed)).tolist()
+            news = self._received[items].tolist(), self._steps_lived(items).tolist()
+            for place, (exposures, watches), lived in zip(places, *news, strict=True):
+                told = {"exposures": tuple(exposures[:lived]), "watches": tuple(watches[:lived])}
+                own[place] = OwnItem(**vars(own[place]) | told)
+            self._untold[items] = False
         return own
