@@ -26,7 +26,7 @@ from pipeline.core.world.rules import Rules
 _FIRST_SEED = 1_000_000
 _GAINS = (1.0, 1.0, 1.0, 0.8, 0.6, 0.45, 0.3, 0.2)
 _GAINS_FOR_TARGETS = (1.0, 1.0, 1.0, 0.8, 0.8, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15)
-_MOST_STEPS, _MOST_VIEWERS = 120, 3000
+_MOST_STEPS, _MOST_VIEWERS, _MOST_UPLOADS, _FEWEST = 120, 2000, 80, 100
 _SUPPLY_SEEDS = 6
 _MOST_UPLOAD_SHIFT = 4.0
 # The floor keeps items unequal even where the ranker's own lottery explains all the real spread.
@@ -66,16 +66,18 @@ def calibrate(
 
 
 def _affordable(rules: Rules, data: RealPlatform) -> Rules:
-    """A large platform is tuned on a small one with as many creators for each viewer."""
+    """A large platform is tuned on a part of it, with about as many uploads for each viewer."""
     steps = min(rules.steps, _MOST_STEPS)
     less: dict[str, int] = {"steps": steps, "warmup_steps": min(rules.warmup_steps, steps // 2)}
     users, active = len(data.sample.user_ids), int((data.last_days > -YEAR).sum())
     viewers = users if rules.viewers == "all" else min(rules.viewers, users)
-    if viewers > _MOST_VIEWERS:
-        creators = active if rules.creators == "all" else min(rules.creators, active)
-        fewer = max(round(creators * _MOST_VIEWERS / viewers), min(creators, 100))
-        less |= {"viewers": _MOST_VIEWERS, "creators": fewer}
-    return rules.model_copy(update=less)
+    creators = active if rules.creators == "all" else min(rules.creators, active)
+    uploads = data.recent_rates.sum() * creators / active
+    share = min(_MOST_VIEWERS / viewers, _MOST_UPLOADS / uploads if uploads else 1)
+    if share < 1:
+        less["creators"] = max(round(creators * share), min(creators, _FEWEST))
+        less["viewers"] = max(round(viewers * share), min(viewers, _FEWEST))
+    return rules.model_copy(update=less | {"include_creators": [], "include_viewers": []})
 
 
 def _without_doubt(fit: WorldFit) -> WorldFit:
@@ -147,7 +149,7 @@ def _nearest(rising: Callable[[float], float]) -> float:
     most = _MOST_UPLOAD_SHIFT
     if rising(-most) >= 0:
         return -most
-    return most if rising(most) <= 0 else float(brentq(rising, -most, most, xtol=0.01))
+    return most if rising(most) <= 0 else float(brentq(rising, -most, most, xtol=0.02))
 
 
 def _uploads_alone(world: FittedWorld) -> Facts:

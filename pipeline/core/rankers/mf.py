@@ -33,7 +33,7 @@ class MatrixFactorisation(Factors):
             description="Also learn each item's pull and the effect of age, after every step.",
         )
         exploration: float = Field(
-            default=1.0,
+            default=0.25,
             ge=0,
             le=10,
             description="With `cold_start`, how much of its doubt about an item is drawn into a "

@@ -12,7 +12,7 @@ from pipeline.core.rankers.protocol import Ranker
 from pipeline.core.setup import Component, Setup
 
 # From tests/benchmarks/tune_mf.py.
-_TUNED_MF = {"cold_start": True, "negatives": 1, "regularisation": 0.02}
+_TUNED_MF = {"cold_start": True, "negatives": 1}
 
 
 def _learned(ranker: Any, needs_torch: bool = False, version: int = 1) -> Component:
