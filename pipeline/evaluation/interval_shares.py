@@ -14,21 +14,30 @@ from pipeline.core.arrays import Floats
 from pipeline.evaluation.pairs import Pair
 from pipeline.evaluation.tipping_points import RESPONSES
 
-# In the order in which they are told apart as seeds allow.
+# Sources, and the summaries of each, are taken in this order for as long as the seeds allow.
 SOURCES = {
     "responses": RESPONSES,
-    "fitted_parameters": ("arrivals_per_day", "newcomer_return_chance", "regular_upload_chance"),
+    "fitted_parameters": (
+        "arrivals_per_day",
+        "creator_appeal",
+        "regular_upload_chance",
+        "item_appeal",
+        "newcomer_return_chance",
+        "late_interest",
+    ),
     "cohort": ("cohort_uploads", "cohort_reward"),
 }
-_LEAST_FREEDOM = 5
+_LEAST_FREEDOM = 4
+_SEEDS_PER_SUMMARY = 3
 
 
 def share_rows(pair: Pair, drawn: Mapping[str, Floats]) -> Iterator[dict[str, Any]]:
     """A source that the seeds are too few for has no share, and counts among the events."""
     if not drawn or not pair.deviation:
         return
+    most = max(pair.count // _SEEDS_PER_SUMMARY, len(RESPONSES))
     varying = {
-        source: [stats.zscore(drawn[name]) for name in names if np.ptp(drawn.get(name, 0))]
+        source: [stats.zscore(drawn[name]) for name in names if np.ptp(drawn.get(name, 0))][:most]
         for source, names in SOURCES.items()
     }
     told: dict[str, list[Floats]] = {}

@@ -41,11 +41,13 @@ def _outcome(pair: Pair, responses: Mapping[str, Floats], name: str) -> Row:
         return _said("no_difference", "No seed differs from the baseline.")
     line = Line.fit(pair.differences, responses, name)
     grid = np.linspace(values.min(), values.max(), _GRID)
-    if pair.deviation and line.slopes() and grid[0] <= line.crossing <= grid[-1]:
-        return _flip(line, grid)
     signs = line.signs(grid)
+    is_crossed = pair.deviation and line.slopes() and grid[0] <= line.crossing <= grid[-1]
+    if is_crossed and (signs[0] or signs[-1]):
+        return _crossing(line, grid, signs)
     if signs.all():
-        return _said("holds", f"{_side(signs[0])} throughout: it does not flip within the range.")
+        span = f"from {grid[0]:.2f} to {grid[-1]:.2f}"
+        return _said("holds", f"{_side(signs[0])} {span}: it does not flip within the range.")
     if not (shown := grid[signs == np.sign(line.height)]).size:
         return _said("unclear", "The seeds show neither a difference nor a flip within the range.")
     return _said(
@@ -55,16 +57,15 @@ def _outcome(pair: Pair, responses: Mapping[str, Floats], name: str) -> Row:
     )
 
 
-def _flip(line: Line, grid: Floats) -> Row:
-    """Fieller's interval: the values at which the line's band holds 0."""
-    signs = line.signs(grid)
+def _crossing(line: Line, grid: Floats, signs: Floats) -> Row:
+    """Its interval is Fieller's: the values at which the line's band holds 0."""
     doubtful = np.append(grid[signs == 0], line.crossing)
-    above, below = _side(line.slope), _side(-line.slope).lower()
-    note = f"{above} above about {line.crossing:.2f}, and {below} below."
-    if unshown := [side for side, end in (("below", 0), ("above", -1)) if not signs[end]]:
-        note += f" The seeds do not establish the difference {' or '.join(unshown)} it."
-    ends = {"ci_low": doubtful.min(), "ci_high": doubtful.max()}
-    return _said("flips", note) | {"value": line.crossing} | ends
+    found = {"value": line.crossing, "ci_low": doubtful.min(), "ci_high": doubtful.max()}
+    side, where = (_side(signs[-1]), "over") if signs[-1] else (_side(signs[0]), "under")
+    opening = f"{side} where it is {where} about {line.crossing:.2f}"
+    if signs[0] and signs[-1]:
+        return found | _said("flips", f"{opening}, and {_side(signs[0]).lower()} where under.")
+    return found | _said("fades", f"{opening}. There the difference fades, with no reversal shown.")
 
 
 def _side(sign: float) -> str:

@@ -8,15 +8,18 @@ from pipeline.report.sections.exposure import concentration, impact
 from pipeline.report.sections.findings import comparison, findings
 from pipeline.report.sections.offline import offline
 from pipeline.report.sections.over_time import genre_mix, steps
+from pipeline.report.sections.sensitivity import sensitivity
 from pipeline.report.sections.story import story
 from pipeline.report.sections.studies import studies
 from pipeline.report.sections.trade_offs import trade_offs
+from pipeline.report.sections.world import world
 from pipeline.report.study import Study
 
 _SECTIONS = {
     "Findings": findings,
     "Studies of viewers": studies,
     "Comparison": comparison,
+    "Where conclusions flip": sensitivity,
     "Over the steps": steps,
     "Trade-offs": trade_offs,
     "Exposure": concentration,
@@ -24,6 +27,7 @@ _SECTIONS = {
     "Who gains and who is hurt": impact,
     "Offline and long term": offline,
     "One creator's story": story,
+    "How far to believe the world": world,
     "How far to believe the creators": credible_creators,
     "How far to believe the viewers": credible_viewers,
     "Distilled agents": distilled,

@@ -28,7 +28,7 @@ def test_a_planted_flip_is_found_despite_the_other_response():
     differences = 20 * (drawn["reward_response"] - 0.12) + other + rng.normal(0, 0.2, 12)
     found = tipping(differences, drawn)["reward_response"]
     assert found["value"] == pytest.approx(0.12, abs=0.01)
-    assert found["note"] == "Higher above about 0.12, and lower below."
+    assert found["note"] == "Higher where it is over about 0.12, and lower where under."
 
 
 def test_its_interval_covers_a_planted_flip_in_about_95_of_100():
@@ -37,14 +37,14 @@ def test_its_interval_covers_a_planted_flip_in_about_95_of_100():
         drawn = responses(rng, 10)
         differences = -20 * (drawn["reward_response"] - 0.15) + rng.normal(0, 0.6, 10)
         found = tipping(differences, drawn)["reward_response"]
-        hits.append(found["outcome"] == "flips" and found["ci_low"] <= 0.15 <= found["ci_high"])
+        hits.append("value" in found and found["ci_low"] <= 0.15 <= found["ci_high"])
     assert np.mean(hits) == pytest.approx(0.95, abs=0.03)
 
 
 def test_noise_alone_flips_in_about_5_of_100():
     rng = np.random.default_rng(2)
     found = [tipping(rng.normal(size=8), responses(rng, 8))["reward_response"] for _ in range(400)]
-    assert np.mean([row["outcome"] == "flips" for row in found]) == pytest.approx(0.05, abs=0.03)
+    assert np.mean(["value" in row for row in found]) == pytest.approx(0.05, abs=0.03)
 
 
 RAMP = np.linspace(0, 0.3, 8)
@@ -58,9 +58,9 @@ JITTER = np.tile([0.1, -0.1], 4)
             -5 - 10 * RAMP + JITTER,
             RAMP,
             "holds",
-            "Lower throughout: it does not flip within the range",
+            "Lower from 0.00 to 0.30: it does not flip within the range",
         ),
-        (np.full(8, 0.1), RAMP, "holds", "Higher throughout"),
+        (np.full(8, 0.1), RAMP, "holds", "Higher from 0.00 to 0.30: it"),
         (JITTER, RAMP, "unclear", "neither a difference nor a flip"),
         (0.05 + 10 * RAMP + JITTER, RAMP, "unclear", "Higher from 0.01 to 0.30"),
         (np.zeros(8), RAMP, "no_difference", "No seed differs"),
@@ -74,9 +74,10 @@ def test_no_value_is_given_without_a_flip(differences, values, outcome, words):
     assert found["outcome"] == outcome and words in found["note"] and "value" not in found
 
 
-def test_a_flip_at_the_edge_says_that_one_side_is_not_established():
+def test_a_difference_that_only_fades_is_not_called_a_flip():
     [found] = tipping(10 * (RAMP - 0.01) + JITTER, {"reward_response": RAMP}).values()
-    assert found["ci_low"] == 0 and "do not establish the difference below it" in found["note"]
+    assert (found["outcome"], found["ci_low"]) == ("fades", 0)
+    assert found["note"].startswith("Higher where it is over about 0.01.")
 
 
 def test_planted_shares_of_variance_are_recovered():
@@ -91,8 +92,8 @@ def test_planted_shares_of_variance_are_recovered():
 
 def test_what_few_seeds_cannot_tell_has_no_share_and_a_fixed_cohort_has_none_of_it():
     rng = np.random.default_rng(4)
-    drawn = responses(rng, 8) | {"arrivals_per_day": rng.random(8), "cohort_reward": np.ones(8)}
-    found = shares(drawn["reward_response"] + rng.normal(0, 0.005, 8), drawn)
+    drawn = responses(rng, 7) | {"arrivals_per_day": rng.random(7), "cohort_reward": np.ones(7)}
+    found = shares(drawn["reward_response"] + rng.normal(0, 0.005, 7), drawn)
     assert found["responses"] > 0.95 and found["fitted_parameters"] is None and found["cohort"] == 0
 
 

@@ -26,7 +26,7 @@ sources:
             description: reward_response or viewer_response.
           - name: value
             data_type: double
-            description: Where the difference from the baseline changes its sign. Null unless outcome is flips.
+            description: Where the difference from the baseline is 0. Null unless outcome is flips or fades.
           - name: ci_low
             data_type: double
             description: The lower end of Fieller's 95% interval for it, cut off at the range.
@@ -35,7 +35,7 @@ sources:
             description: Its upper end.
           - name: outcome
             data_type: varchar
-            description: flips, holds (throughout the range), unclear, no_difference, fixed (the response was not varied)
+            description: flips, fades (to 0, with no reversal shown), holds (throughout the range), unclear, no_difference, fixed (the response was not varied)
               or too_few_seeds.
           - name: note
             data_type: varchar
@@ -67,7 +67,7 @@ sources:
             description: As in eval.metrics.
           - name: source
             data_type: varchar
-            description: responses, fitted_parameters, cohort, or events, which is all that the others do not explain.
+            description: responses, fitted_parameters, cohort (of creators), or events, which is all that the others do not explain.
           - name: share
             data_type: double
             description: Its share of the variance, and so of the interval's squared width. Null if the seeds are too

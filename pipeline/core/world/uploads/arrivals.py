@@ -11,7 +11,9 @@ from pipeline.core.world.uploads.history import UploadHistory, recency
 # At the start of any data everyone looks new. Arrivals count from this day of it, or from its
 # middle if that comes sooner.
 SETTLING_DAYS = 365
-YEARLY_GROWTH_SPREAD = 0.5  # of the log rate, before any data
+# How far the log rate may move in a year, or over all the days counted if those are fewer: in a
+# short extract, first sightings of old creators fall off fast.
+GROWTH_SPREAD = 0.5
 FORECAST_DAYS = 180
 
 
@@ -30,20 +32,20 @@ def _latest_rate(newest_first: Floats) -> tuple[float, float]:
     A plain mean lags behind a growing platform. The trend is not carried into the future.
     """
     days = -np.arange(len(newest_first))
-    years, importance = days / 365, recency(days)
+    times, importance = days / min(365, len(days)), recency(days)
     count = importance @ newest_first + 0.5  # so that a closed platform has a finite log
 
     def shares(growth: float) -> Floats:
-        return np.asarray(softmax(np.log(importance) + growth * years))
+        return np.asarray(softmax(np.log(importance) + growth * times))
 
     def slope(growth: float) -> float:
-        unexplained = (importance * newest_first - (count - 0.5) * shares(growth)) @ years
-        return float(unexplained - growth / YEARLY_GROWTH_SPREAD**2)
+        unexplained = (importance * newest_first - (count - 0.5) * shares(growth)) @ times
+        return float(unexplained - growth / GROWTH_SPREAD**2)
 
     growth = optimize.minimize_scalar(lambda g: slope(g) ** 2, bounds=(-5, 5)).x
-    rate = count / (importance @ np.exp(growth * years))
-    design, expected = np.array([np.ones(len(days)), years]), count * shares(growth)
-    prior = np.diag([0, YEARLY_GROWTH_SPREAD**-2])
+    rate = count / (importance @ np.exp(growth * times))
+    design, expected = np.array([np.ones(len(days)), times]), count * shares(growth)
+    prior = np.diag([0, GROWTH_SPREAD**-2])
     inverse = np.linalg.inv((design * expected) @ design.T + prior)
     covariance = inverse @ ((design * expected * importance) @ design.T + prior) @ inverse
     return float(np.log(rate)), float(covariance[0, 0])

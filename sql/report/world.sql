@@ -1,0 +1,1 @@
+from models.world order by rowid
