@@ -179,3 +179,14 @@ def test_the_listed_chance_of_a_newcomers_return_is_the_forecast(model):
     listed = {parameter.parameter: parameter.value for parameter in model.parameters()}
     newcomer = latest(UploadHistory(1, np.array([0]), np.array([0])))
     assert [listed["newcomer_return_chance"]] == pytest.approx(upload_chances(model, newcomer, 180))
+
+
+@pytest.mark.parametrize("days", [56, 120])
+def test_every_draw_from_little_data_keeps_daily_uploaders_going(days):
+    rng = np.random.default_rng(0)
+    creators, days_ago = np.nonzero(rng.random((12, days)) < 0.8)
+    history = UploadHistory(12, creators, -days_ago)
+    model = UploadModel.fit(history)
+    for _ in range(20):
+        state = UploadState.of(history, np.arange(12), NONE)
+        assert 0.5 < (run(model.draw(rng), state, range(1, 21)) > 0).mean() < 0.97

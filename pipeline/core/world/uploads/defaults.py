@@ -41,6 +41,9 @@ WEIGHTS = {
 # How far a platform's weights may be from those. Some keep to schedules, and some not at all.
 SPREADS = dict.fromkeys(FEATURES, 0.4) | dict.fromkeys(["early", "due", "late"], 1.5)
 HAZARD = Estimate.assumed(*np.array([(WEIGHTS[name], SPREADS[name]) for name in FEATURES]).T)
+# Drawn one by one with those spreads, weights would make nonsense: only data ties them together.
+# Where there is none, these move a creator's log-odds by about 0.1.
+UNFITTED_HAZARD = Estimate.assumed(HAZARD.values, np.full(len(FEATURES), 0.01))
 BATCHES = Estimate.assumed(np.log([0.1, 3.0]), np.array([1.0, 1.0]))
 MONTHLY_NEW_SHARE = 0.03
 

@@ -15,14 +15,16 @@ NOTES = {
 }
 # Each example's upload days, and the days ahead that it is asked about.
 _EXAMPLES = [(np.array([0]), 180), (-np.cumsum(np.tile([3, 14, 1, 22, 5], 8)), 7)]
+_MOST_ERROR = 0.5  # in the log of a hazard that counts as measured
 
 
-def log_hazards(weights: Estimate, default: Estimate) -> Estimate:
+def log_hazards(weights: Estimate) -> Estimate:
     """The log of each example's summed hazard. Its uncertainty is by the delta method."""
     logs, slopes = zip(*(_log_hazard(weights.values, *one) for one in _EXAMPLES), strict=True)
     gradient = np.array(slopes)
-    after, before = (gradient @ own.covariance @ gradient.T for own in (weights, default))
-    return Estimate(np.array(logs), after, np.diag(after) < np.diag(before) / 2)
+    covariance = gradient @ weights.covariance @ gradient.T
+    measured = weights.measured.any() & (np.diag(covariance) < _MOST_ERROR**2)
+    return Estimate(np.array(logs), covariance, measured)
 
 
 def chance(log_hazard: Floats) -> Floats:

@@ -41,7 +41,7 @@ class UploadModel:
         """Small data is shrunk toward the defaults, and too little gives just those."""
         if not history.can_be_fitted:
             creators = len(history.first_days) or history.creator_count
-            return cls(defaults.HAZARD, defaults.BATCHES, defaults.arrivals(creators))
+            return cls(defaults.UNFITTED_HAZARD, defaults.BATCHES, defaults.arrivals(creators))
         return cls(
             fit_hazard(history, defaults.HAZARD),
             fit_batches(history, defaults.BATCHES),
@@ -57,7 +57,7 @@ class UploadModel:
         return replace(self, **{name: part.draw(rng) for name, part in vars(self).items()})
 
     def parameters(self) -> list[Parameter]:
-        implied = examples.log_hazards(self.hazard, defaults.HAZARD)
+        implied = examples.log_hazards(self.hazard)
         return [
             *_listed(ARRIVAL_NOTES, self.log_arrivals, np.exp),
             *_listed(examples.NOTES, implied, examples.chance),
