@@ -1,11 +1,11 @@
 """What `run` and `estimate` end by printing."""
 
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 
 from rich import box
 from rich.table import Column, Table
+from rich.text import Text
 
 from pipeline.cli.supply import print_supply
 from pipeline.cli.terminal import output, printable
@@ -14,20 +14,22 @@ from pipeline.project_files import read_sql
 from pipeline.report import fidelity
 from pipeline.report.blocks import Row
 from pipeline.report.comparison import Difference, by_scenario, differences
-from pipeline.report.grouping import short_labels
-from pipeline.report.metrics import PLAIN
+from pipeline.report.metrics import PLAIN, load_metrics
 from pipeline.report.sentences import overall
-from pipeline.storage.database import connect, records, scalar
+from pipeline.report.verdicts import Verdicts
+from pipeline.storage.database import Connection, connect, records, scalar
 from pipeline.storage.folder import DataFolder
 
 _FEW_COMPARISONS = 3  # beyond this, each gets a line and not a table
 _HEADLINES = ("user_welfare", "creator_retention", "exposure_gini", "genre_diversity")
+_MOST_REASONS = 3
 _MOST_MISSING = 12
 
 
 def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
     """Returns lines that name the runs which are missing from the results."""
-    compared, missing_runs, labels, individuals, table = [], [], {}, [], "ops.files"
+    compared, missing_runs, individuals, table = [], [], [], "ops.files"
+    verdicts, levels = None, None
     totals, scores = [], []
     if with_results:
         with connect(folder.warehouse, read_only=True) as connection:
@@ -37,13 +39,18 @@ def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
             if individuals := records(connection, read_sql("report/individuals")):
                 table = "eval.individual_fidelity"
             if scalar(connection, "select last_stage = 'evaluate' from ops.status"):
-                table, compared = "eval.comparison", differences(connection)
+                compared, verdicts = differences(connection), Verdicts.of(connection)
+                table = "eval.decision" if verdicts.candidates else "eval.summary"
+                levels = None if compared else _levels_table(connection, verdicts)
                 missing_runs = records(connection, read_sql("report/missing_runs"))
-                labels = short_labels(records(connection, read_sql("report/sweeps")))
     console = output()
     if folder.is_demo:
         console.print("\nOn synthetic demo data, which says nothing about any real platform.")
-    _print_comparison(compared, lambda name: printable(labels.get(name, name)))
+    if verdicts:
+        _print_verdicts(verdicts)
+        _print_comparison(compared, verdicts)
+    if levels:
+        console.print("", levels, sep="\n")
     _print_individuals(individuals)
     print_supply(totals, scores)
     is_default = folder.root == Path("data").resolve()
@@ -60,18 +67,46 @@ def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
     return lines
 
 
-def _print_comparison(rows: list[Difference], label: Callable[[str], str]) -> None:
+def _print_verdicts(verdicts: Verdicts) -> None:
+    console = output()
+    console.print(f"\n{printable(verdicts.headline)}", style="bold", soft_wrap=True)
+    told = [
+        (f"{verdicts.against(row)}: {row['verdict']}.", row["reason"])
+        for row in verdicts.candidates[:_MOST_REASONS]
+    ]
+    for lead, text in [*told, *map(verdicts.about_sweep, verdicts.sweeps[:_MOST_REASONS])]:
+        console.print(Text.assemble("\n", (printable(lead), "bold"), " ", printable(text)))
+
+
+def _print_comparison(rows: list[Difference], verdicts: Verdicts) -> None:
     console, compared = output(), by_scenario(rows)
     if len(compared) > _FEW_COMPARISONS:
         console.print()
-        console.print(_overview_table(list(compared.values()), label))
+        console.print(_overview_table(list(compared.values()), verdicts))
         console.print("* Established after Holm's correction. The report has every metric.")
     else:
         for own in compared.values():
-            console.print(f"\n{label(own[0].scenario)} against {label(own[0].baseline)}")
+            console.print(f"\n{printable(verdicts.against(vars(own[0])))}")
             console.print(_comparison_table(own))
     if rows:
         console.print(f"\n{overall(rows)}")
+
+
+def _levels_table(connection: Connection, verdicts: Verdicts) -> Table:
+    table = _table("Scenario", "Metric", "Mean", "95% interval", "Seeds")
+    table.columns[1].justify = "left"
+    metrics, rows = load_metrics(connection), records(connection, read_sql("report/levels"))
+    for row in rows:
+        metric = metrics[row["metric"]]
+        low, high = (metric.format(row[end]) for end in ("ci_low", "ci_high"))
+        table.add_row(
+            printable(verdicts.label(row["scenario"])),
+            printable(metric.label),
+            metric.format(row["mean"]),
+            "none" if row["ci_low"] is None else f"{low} to {high}",
+            str(row["seeds"]),
+        )
+    return table
 
 
 def _print_individuals(rows: list[Row]) -> None:
@@ -91,21 +126,25 @@ def _print_individuals(rows: list[Row]) -> None:
 
 
 def _comparison_table(rows: list[Difference]) -> Table:
-    columns = ("Metric", "Baseline", "Difference", "95% interval", "Seeds", "Verdict")
+    columns = ("Metric", "Baseline", "Difference", "95% interval", "Seeds", "Finding")
     table = _table(*columns)
     table.collapse_padding = True
     for row in rows:
         words = row.in_words()
-        table.add_row(*(words[column] for column in columns))
+        table.add_row(*(printable(words[column]) for column in columns))
     return table
 
 
-def _overview_table(compared: list[list[Difference]], label: Callable[[str], str]) -> Table:
+def _overview_table(compared: list[list[Difference]], verdicts: Verdicts) -> Table:
+    def label(scenario: str) -> str:
+        return printable(verdicts.label(scenario))
+
+    verdict = {row["scenario"]: row["verdict"] for row in verdicts.candidates}
     baselines = {own[0].baseline for own in compared}
     against = label(*baselines) if len(baselines) == 1 else "each one's baseline"
     labels = {row.metric: row.unit.label for own in compared for row in own}
     headings = (labels.get(metric, metric).replace(" ", "\n") for metric in _HEADLINES)
-    table = _table(f"Against {against}", *headings)
+    table = _table(f"Against {against}", "Verdict", *headings)
     table.collapse_padding = True
     table.columns[0].overflow = "fold"  # generated names differ at their ends
     for column in table.columns[1:]:
@@ -115,7 +154,8 @@ def _overview_table(compared: list[list[Difference]], label: Callable[[str], str
             row.metric: row.unit.format(row.difference, "+") + ("*" if row.is_established else "")
             for row in own
         }
-        table.add_row(label(own[0].scenario), *(cells.get(name, "n/a") for name in _HEADLINES))
+        name = own[0].scenario
+        table.add_row(label(name), verdict[name], *(cells.get(one, "n/a") for one in _HEADLINES))
     return table
 
 

@@ -10,7 +10,7 @@ import dagster as dg
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check, failures
 from pipeline.report.comparison import differences
-from pipeline.report.sentences import overall
+from pipeline.report.verdicts import Verdicts
 from pipeline.storage.database import Connection, records, scalar
 from pipeline.storage.dbt import models
 from pipeline.storage.tables import Table
@@ -53,8 +53,10 @@ def materialised(
 def describe(project: Project, connection: Connection, table: Table) -> dict[str, Any]:
     count = scalar(connection, f"select count(*) from {table.name}")
     shown: dict[str, Any]
-    if table.name == "eval.comparison":
+    if table.name == "eval.decision":
         shown = verdicts(connection)
+    elif table.name == "eval.comparison":
+        shown = verdicts(connection) | {"comparison": _comparison(connection)}
     elif count:
         preview = records(connection, f"from {table.name} limit {_PREVIEW_ROWS}")
         shown = {"preview": markdown_table(preview)}
@@ -64,12 +66,24 @@ def describe(project: Project, connection: Connection, table: Table) -> dict[str
 
 
 def verdicts(connection: Connection) -> dict[str, Any]:
-    """Few columns, and the verdict beside the metric, so that both are seen without scrolling."""
-    if not (rows := differences(connection)):
-        return {"verdict": "No scenario is compared with another."}
-    columns = ("Scenario", "Against", "Metric", "Verdict", "Difference", "95% interval")
-    lines = [{column: row.in_words()[column] for column in columns} for row in rows]
-    return {"verdict": overall(rows), "comparison": markdown_table(lines)}
+    found = Verdicts.of(connection)
+    rows = [
+        {"Verdict": row["verdict"], "Candidate": found.against(row), "Reason": row["reason"]}
+        for row in found.candidates
+    ]
+    rows += [
+        {"Verdict": row["verdict"], "Candidate": lead, "Reason": text}
+        for row in found.sweeps
+        for lead, text in [found.about_sweep(row)]
+    ]
+    return {"verdict": found.headline, "verdicts": markdown_table(rows, length=1000)}
+
+
+def _comparison(connection: Connection) -> dg.MetadataValue[str]:
+    """Few columns, and the finding beside the metric, so that both are seen without scrolling."""
+    columns = ("Scenario", "Against", "Metric", "Finding", "Difference", "95% interval")
+    rows = [row.in_words() for row in differences(connection)]
+    return markdown_table([{column: row[column] for column in columns} for row in rows])
 
 
 def data_label(project: Project) -> str:

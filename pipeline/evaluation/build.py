@@ -104,4 +104,5 @@ def _store_verdicts(connection: Connection, pairs: Sequence[Pair], rule: Rule) -
     store_rows(connection, "eval.decision", [row for row, _ in decided])
     by_metric = [one for row, found in decided for one in metric_rows(row["scenario"], found)]
     store_rows(connection, "eval.decision_metrics", by_metric)
-    store_rows(connection, "eval.sweep_choice", list(choose_in_sweeps(candidates, rule)))
+    held = {row["scenario"] for row, _ in decided if row["verdict"] == "hold"}
+    store_rows(connection, "eval.sweep_choice", list(choose_in_sweeps(candidates, rule, held)))

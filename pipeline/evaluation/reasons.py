@@ -43,12 +43,12 @@ def undefined(findings: Sequence[Finding]) -> str:
 
 def _clause(finding: Finding) -> str:
     name = in_sentence(finding.metric.label)
-    change = f"the change in {name} is {_change(finding)}"
+    change = f"{name} {_change(finding)}"
     if finding.margin is None:
         words = {"pass": "shown to be better", "fail": "shown to be worse"}.get(finding.outcome)
         return f"{change}, {words or _unproven(finding)}"
-    verb = "is" if finding.outcome == "fail" else "may be"
-    return f"{change}, which {verb} past its margin of {percent(finding.margin)}"
+    doubt = "" if finding.outcome == "fail" else "perhaps "
+    return f"{change}, {doubt}past its margin of {percent(finding.margin)}"
 
 
 def _unproven(finding: Finding) -> str:
@@ -72,4 +72,5 @@ def _change(finding: Finding) -> str:
 
 
 def _sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}."
+    is_name = "_" in text.split()[0]  # a user's metric with no label
+    return f"{text if is_name else text[0].upper() + text[1:]}."

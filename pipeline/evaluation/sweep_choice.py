@@ -6,11 +6,15 @@ The best of several noisy figures is too high, so the seeds that chose it are no
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from pipeline.evaluation import reasons
 from pipeline.evaluation.decision import Candidate, Row, judge
 from pipeline.evaluation.rule import Finding, Rule
 
 
-def choose_in_sweeps(candidates: Sequence[Candidate], rule: Rule) -> Iterator[Row]:
+def choose_in_sweeps(
+    candidates: Sequence[Candidate], rule: Rule, held: Collection[str]
+) -> Iterator[Row]:
+    """`held` names the candidates whose verdict on all seeds is hold."""
     sweeps: dict[tuple[str, str], list[Candidate]] = {}
     for one in candidates:
         if one.sweep and rule.settings.primary in one.pairs and one.compares(rule):
@@ -18,10 +22,10 @@ def choose_in_sweeps(candidates: Sequence[Candidate], rule: Rule) -> Iterator[Ro
     for (sweep, baseline), rivals in sweeps.items():
         if len(rivals) > 1:
             row = {"sweep": sweep, "baseline": baseline, "candidates": len(rivals)}
-            yield row | _choose(rivals, rule)
+            yield row | _choose(rivals, rule, held)
 
 
-def _choose(rivals: Sequence[Candidate], rule: Rule) -> Row:
+def _choose(rivals: Sequence[Candidate], rule: Rule, held: Collection[str]) -> Row:
     primary = rule.settings.primary
     seeds = sorted({seed for one in rivals for seed in one.pairs[primary].seeds.tolist()})
     choosing, fresh = seeds[: len(seeds) // 2], seeds[len(seeds) // 2 :]
@@ -33,11 +37,19 @@ def _choose(rivals: Sequence[Candidate], rule: Rule) -> Row:
     passing = [(one, findings) for one, findings in found if _is_within_margins(findings)]
     if not passing:
         reason = "No value is within every guardrail on the seeds that choose, so none is chosen."
-        is_refused = all(any(f.outcome == "fail" for f in _findings(one, rule)) for one in rivals)
+        is_refused = all(one.scenario in held for one in rivals)
         return counts | {"verdict": "hold" if is_refused else "open", "reason": reason}
     best, _ = max(passing, key=lambda entry: _merit(entry[1]))
     confirming = _on(best, fresh)
-    return counts | judge(confirming, _findings(confirming, rule), rule, rivals=1)
+    findings = _findings(confirming, rule)
+    row: Row = counts | judge(confirming, findings, rule, rivals=1)
+    if best.scenario in held and row["verdict"] != "hold":
+        reason = f"{reasons.evidence(findings[:1])} On all the seeds it is held."
+        return row | {"verdict": "hold", "reason": reason}
+    # Only every other new seed would be a fresh one.
+    if enough := row.get("seeds_to_settle"):
+        row["reason"] = f"{reasons.evidence(findings)} {reasons.more_seeds(len(seeds), 2 * enough)}"
+    return row
 
 
 def _on(candidate: Candidate, seeds: Collection[int]) -> Candidate:

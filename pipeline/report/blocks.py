@@ -24,6 +24,18 @@ class Number:
     text: str
     margin: str = ""  # half of the 95% interval
     is_established: bool = False
+    interval: str = ""  # its two ends, in place of a margin
+    tone: str = ""  # pass, fail or open, as a colour
+
+
+@dataclass(frozen=True)
+class Named:
+    text: str
+    detail: str = ""  # in small type, below
+    tone: str = ""  # ship, hold or open, as a colour
+
+
+Cell = str | Number | Named
 
 
 @dataclass(frozen=True)
@@ -31,17 +43,18 @@ class Reference:
     """In a table, this heading and the rows below it are someone else's figures."""
 
     text: str
-    rows: Sequence[Sequence[str | Number]]
+    rows: Sequence[Sequence[Cell]]
 
 
 @dataclass(frozen=True)
 class Table:
     name: str  # of its file
     caption: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str | Number]]
+    columns: Sequence[str]  # a second line is set in small type
+    rows: Sequence[Sequence[Cell]]
     scenarios: Sequence[str] = ()  # those whose runs it rests on
     reference: Reference | None = None
+    stacks: bool = False  # on a phone, each row becomes a card
 
     @property
     def numeric(self) -> list[bool]:
@@ -66,13 +79,21 @@ class Fold:
     is_open: bool = False
 
 
-Block = Paragraph | Heading | Table | Charts | Fold
+@dataclass(frozen=True)
+class Columns:
+    """Side by side, where there is room."""
+
+    blocks: Sequence["Block"]
+
+
+Block = Paragraph | Heading | Table | Charts | Fold | Columns
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     blocks: Sequence[Block]
+    is_folded: bool = False  # on a screen
 
 
 def note(text: str) -> Paragraph:
@@ -88,4 +109,4 @@ def folded(parts: Sequence[tuple[str, Sequence[Block]]]) -> list[Block]:
 
 def flatten(blocks: Sequence[Block]) -> Iterator[Block]:
     for block in blocks:
-        yield from flatten(block.blocks) if isinstance(block, Fold) else [block]
+        yield from flatten(block.blocks) if isinstance(block, Fold | Columns) else [block]

@@ -11,6 +11,7 @@ from pipeline.report.drawing import (
     GREY,
     HEIGHT,
     LINES,
+    ROOM,
     WIDTH,
     Caption,
     colour,
@@ -19,7 +20,7 @@ from pipeline.report.drawing import (
     to_svg,
 )
 
-_LABEL_CHARACTERS = 30  # beside an axis
+_LABEL_CHARACTERS = 26  # beside an axis
 _AREA_COLOURS = (*COLOURS[1:], "#f0e442")
 
 
@@ -179,7 +180,7 @@ def stacks(
     rows: Sequence[Row], labels: Mapping[str, str], genres: Sequence[str], caption: Caption
 ) -> str:
     """A strip for each scenario, from scenario, step, genre and share. No genre means the rest."""
-    panels, shown = distinct(labels.values(), 64), distinct([*genres, "Other genres"])
+    panels, shown = distinct(labels.values(), 52), distinct([*genres, "Other genres"])
     series = list(shown.values())
     values = [
         {
@@ -205,7 +206,10 @@ def stacks(
         )
     )
     header = alt.Header(
-        labelExpr="split(datum.value, '\\n')", labelAnchor="start", labelFontSize=12, labelPadding=4
+        labelExpr="split(datum.value, '\\n')",
+        labelAnchor="start",
+        labelFontSize=12 * ROOM,
+        labelPadding=4,
     )
     order = alt.EncodingSortField("place", op="min")
     facet = alt.Facet("panel:N", title=None, header=header, sort=order)

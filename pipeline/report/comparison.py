@@ -1,4 +1,4 @@
-"""eval.comparison with a verdict on each row, for the report, the terminal and Dagster alike."""
+"""eval.comparison with a finding on each row, for the report, the terminal and Dagster alike."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -21,20 +21,25 @@ class Difference:
     p_value: float | None
     p_adjusted: float | None
     is_established: bool | None
-    seeds_to_settle: int | None
     unit: Metric
 
     @property
-    def verdict(self) -> str:
+    def change(self) -> float | None:
+        return self.difference / abs(self.baseline_mean) if self.baseline_mean else None
+
+    @property
+    def finding(self) -> str:
         if self.is_established:
-            return "higher" if self.difference > 0 else "lower"
+            return (
+                "better" if (self.difference > 0) == (self.unit.direction == "higher") else "worse"
+            )
         if self.ci_low is None:
             return "one seed"
-        return "identical" if self.ci_low == self.ci_high == 0 else "open"
+        return "identical" if self.ci_low == self.ci_high == 0 else "unclear"
 
     def in_words(self) -> dict[str, str]:
         low, high = (self.unit.format(end, "+") for end in (self.ci_low, self.ci_high))
-        p, settle = self.p_adjusted, self.seeds_to_settle if self.verdict == "open" else None
+        p = self.p_adjusted
         return {
             "Scenario": self.scenario,
             "Against": self.baseline,
@@ -44,8 +49,7 @@ class Difference:
             "95% interval": "none" if self.ci_low is None else f"{low} to {high}",
             "Seeds": str(self.seeds),
             "Corrected p": "n/a" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}",
-            "Verdict": self.verdict,
-            "Seeds to settle": f"{settle:,}" if settle else "",
+            "Finding": self.finding,
         }
 
 

@@ -14,7 +14,7 @@ import vl_convert
 
 from pipeline.report.wording import one_line
 
-WIDTH, HEIGHT = 370, 190  # small enough to be read on a phone, or in one column of a paper
+WIDTH, HEIGHT = 355, 190  # small enough to be read on a phone, or in one column of a paper
 GREY = "#8a8f98"
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Baselines come first.
 COLOURS = ("#222222", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -25,7 +25,11 @@ MORE_COLOURS = (
 )
 LINES = "split(datum.label, '\\n')"  # lets a wrapped label keep its lines
 
-_FONT = "Liberation Sans, Arial, Helvetica, sans-serif"  # of one width, so that the layout holds
+_FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
+# A reader with none of those gets a wider font, which would overlap or be cut off. So a chart is
+# laid out for type that is this much larger than it is drawn.
+ROOM = 1.2
+_FONT_SIZE = re.compile(r'font-size="([\d.]+)px"')
 _CHARACTERS = 56  # across a chart
 _MOST_LINES = 5
 # Vega's own names for the parts of a chart: much of its size, and no use to a reader.
@@ -59,7 +63,7 @@ def legend(labels: Sequence[str], title: str | None = None, **more: object) -> A
         title=title,
         orient="bottom",
         direction="horizontal",
-        columns=max(1, _CHARACTERS // (longest + 4)),
+        columns=max(1, _CHARACTERS // (longest + 6)),
         labelExpr=LINES,
         labelLimit=0,
         symbolLimit=0,
@@ -78,18 +82,31 @@ def to_svg(chart: Any, caption: Caption, legend_at: str = "start") -> str:
     subtitle = ". ".join(filter(None, caption.subtitle))
     spec = chart.to_dict(validate=False)
     spec["title"] = {
-        "text": wrapped(caption.title, _CHARACTERS).split("\n"),
-        "subtitle": textwrap.wrap(one_line(subtitle), _CHARACTERS + 14),
+        "text": wrapped(caption.title, _CHARACTERS - 10).split("\n"),
+        "subtitle": textwrap.wrap(one_line(subtitle), _CHARACTERS + 6),
     }
     spec["config"] = {
         "aria": False,
         "font": _FONT,
         "view": {"stroke": None},
-        "title": {"anchor": "start", "fontSize": 14, "subtitleColor": "#5b6472", "offset": 10},
-        "axis": {"gridColor": "#eceef1", "labelFontSize": 11, "titleFontSize": 12},
+        "title": {
+            "anchor": "start",
+            "fontSize": 14 * ROOM,
+            "subtitleFontSize": 11 * ROOM,
+            "subtitleLineHeight": 14,
+            "subtitleColor": "#5b6472",
+            "offset": 10,
+        },
+        "axis": {
+            "gridColor": "#eceef1",
+            "labelFontSize": 11 * ROOM,
+            "labelLineHeight": 13,
+            "titleFontSize": 12 * ROOM,
+            "titlePadding": 6,
+        },
         "legend": {
-            "labelFontSize": 12,
-            "titleFontSize": 12,
+            "labelFontSize": 12 * ROOM,
+            "titleFontSize": 12 * ROOM,
             "offset": 10,
             "layout": {"bottom": {"anchor": legend_at}},
         },
@@ -98,9 +115,14 @@ def to_svg(chart: Any, caption: Caption, legend_at: str = "start") -> str:
     spec = json.loads(json.dumps(spec), parse_constant=lambda _: None)  # Vega refuses NaN
     svg = render(json.dumps(spec))
     # Only within tags: text between them may hold anything but an angle bracket.
-    svg = re.sub(r"<[^>]+>", lambda tag: _BOOKKEEPING.sub("", tag[0]), svg)
+    svg = re.sub(r"<[^>]+>", lambda tag: _tidied(tag[0]), svg)
     name = escape(one_line(f"{caption.title}. {subtitle}"))
     return svg.replace(">", f' role="img"><title>{name}</title>', 1)
+
+
+def _tidied(tag: str) -> str:
+    tag = _BOOKKEEPING.sub("", tag)
+    return _FONT_SIZE.sub(lambda size: f'font-size="{float(size[1]) / ROOM:.3g}px"', tag)
 
 
 @lru_cache(maxsize=64)  # a process that publishes again draws mostly the same charts

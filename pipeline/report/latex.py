@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
-from pipeline.report.blocks import Number, Table
+from pipeline.report.blocks import Cell, Named, Number, Table
 from pipeline.report.wording import one_line
 
 _LINES_PER_FLOAT = 36  # a float cannot break across pages
@@ -86,7 +86,7 @@ def _float(table: Table, lines: list[str], rests_on: str, number: int) -> str:
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{alignment}}}",
             r"\toprule",
-            _row(table.columns),
+            _row([column.replace("\n", ": ") for column in table.columns]),
             r"\midrule",
             *lines,
             r"\bottomrule",
@@ -97,22 +97,31 @@ def _float(table: Table, lines: list[str], rests_on: str, number: int) -> str:
     )
 
 
-def _height(row: Sequence[str | Number]) -> int:
-    longest = max((len(cell) for cell in row if isinstance(cell, str)), default=0)
+def _flat(cell: Cell) -> str | Number:
+    if isinstance(cell, Named):
+        return f"{cell.text}: {cell.detail}" if cell.detail else cell.text
+    return cell
+
+
+def _height(row: Sequence[Cell]) -> int:
+    longest = max((len(cell) for cell in map(_flat, row) if isinstance(cell, str)), default=0)
     return max(1, -(-min(longest, _CELL_CHARACTERS) // _COLUMN_CHARACTERS))
 
 
-def _row(row: Sequence[str | Number]) -> str:
+def _row(row: Sequence[Cell]) -> str:
     return " & ".join(map(_cell, row)) + r" \\"
 
 
-def _cell(cell: str | Number) -> str:
+def _cell(cell: Cell) -> str:
+    cell = _flat(cell)
     if isinstance(cell, str):
         text = cell if len(cell) <= _CELL_CHARACTERS else f"{cell[:_CELL_CHARACTERS]}…"
         # A generated name has no space at which its column could wrap.
         words = (textwrap.wrap(word, _COLUMN_CHARACTERS) for word in one_line(text).split())
         text = " ".join(r"\allowbreak{}".join(map(escape, pieces)) for pieces in words)
         return rf"\parbox[t]{{21em}}{{\raggedright {text}\strut}}" if _height([cell]) > 1 else text
-    text = re.sub(r"-(?=\d)", "$-$", escape(cell.text))
+    text = re.sub(
+        r"-(?=\d)", "$-$", escape(f"{cell.text} ({cell.interval})" if cell.interval else cell.text)
+    )
     text = rf"\textbf{{{text}}}" if cell.is_established else text
     return rf"{text} $\pm$ {escape(cell.margin)}" if cell.margin else text

@@ -69,6 +69,21 @@ def percent(change: float | None) -> str:
     return f"{Metric(decimals=0 if abs(change) >= 1 else 1).format(100 * change, '+')}%"
 
 
+def change_cell(metric: Metric, row: Row | None, *, is_relative: bool = True) -> Number:
+    """From difference, ci_low, ci_high and baseline_mean. On a baseline of 0 it is absolute."""
+    if not row:
+        return Number("n/a")
+    scale, low, high = abs(row["baseline_mean"]) * is_relative, row["ci_low"], row["ci_high"]
+
+    def written(value: float) -> str:
+        return percent(value / scale) if scale else metric.format(value, "+")
+
+    if low is None or low == high:
+        return Number(written(row["difference"]))
+    interval = f"{written(low)} to {written(high)}"
+    return Number(written(row["difference"]), is_established=low * high > 0, interval=interval)
+
+
 PLAIN = Metric()
 FINE = Metric(decimals=4)
 WHOLE = Metric(decimals=0)

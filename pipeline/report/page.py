@@ -51,9 +51,12 @@ def render_report(
     study = Study(connection, status["is_synthetic"], bool(status["data_through"]), scenarios)
     versions = provenance.versions | ({"data": scenarios[0]["data_version"]} if scenarios else {})
     sections, paper = [], {"versions.json": _json(versions)}
+    opening = None
     if has_results := status["last_stage"] == "evaluate":
         from pipeline.report.results import results  # its charts are slow to import
+        from pipeline.report.sections.first_page import first_page
 
+        opening = first_page(study)
         sections += results(study)
     totals = study.rows("supply_totals") if ("eval", "supply_totals") in tables else []
     if totals:
@@ -74,10 +77,16 @@ def render_report(
         settings = provenance.settings | ({} if has_results else {"scenarios": {}})
         sections.append(settings_section(study, settings, versions))
         paper["settings.json"] = _json(settings)
-    paper |= _tables_and_charts(sections, study, _source(status, versions))
+    everything = [opening, *sections] if opening else sections
+    paper |= _tables_and_charts(everything, study, _source(status, versions))
     template = _environment().get_template("report.html.jinja")
     html = template.render(
-        content, status=status, sections=sections, is_whole=is_whole or has_results
+        content,
+        status=status,
+        opening=opening,
+        is_fitted=has_results and any(map(study.is_fitted, study.scenarios)),
+        sections=sections,
+        is_whole=is_whole or has_results,
     )
     return Report(html, paper)
 

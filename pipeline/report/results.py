@@ -3,9 +3,11 @@
 from pipeline.report.blocks import Paragraph, Section
 from pipeline.report.sections.credible_creators import credible_creators
 from pipeline.report.sections.credible_viewers import credible_viewers
+from pipeline.report.sections.decision import verdicts
 from pipeline.report.sections.distilled import distilled
-from pipeline.report.sections.exposure import concentration, impact
+from pipeline.report.sections.exposure import concentration
 from pipeline.report.sections.findings import comparison, findings
+from pipeline.report.sections.impact import impact
 from pipeline.report.sections.offline import offline
 from pipeline.report.sections.over_time import genre_mix, steps
 from pipeline.report.sections.sensitivity import sensitivity
@@ -16,15 +18,16 @@ from pipeline.report.sections.world import world
 from pipeline.report.study import Study
 
 _SECTIONS = {
+    "Verdicts": verdicts,
     "Findings": findings,
     "Studies of viewers": studies,
     "Comparison": comparison,
     "Where conclusions flip": sensitivity,
+    "Who gains and who is hurt": impact,
     "Over the steps": steps,
     "Trade-offs": trade_offs,
     "Exposure": concentration,
     "Genre mix": genre_mix,
-    "Who gains and who is hurt": impact,
     "Offline and long term": offline,
     "One creator's story": story,
     "How far to believe the world": world,
@@ -32,9 +35,23 @@ _SECTIONS = {
     "How far to believe the viewers": credible_viewers,
     "Distilled agents": distilled,
 }
+_FOLDED = {
+    trade_offs,
+    concentration,
+    genre_mix,
+    offline,
+    story,
+    world,
+    credible_creators,
+    credible_viewers,
+}
 
 
 def results(study: Study) -> list[Section]:
     if not study.scenarios:
         return [Section("Findings", [Paragraph("No run finished, so there are no results.")])]
-    return [Section(title, found) for title, build in _SECTIONS.items() if (found := build(study))]
+    return [
+        Section(title, found, build in _FOLDED)
+        for title, build in _SECTIONS.items()
+        if (found := build(study))
+    ]

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
 from pipeline.project_files import read_sql
 from pipeline.report.blocks import Number, Row
 from pipeline.report.comparison import Difference, differences
 from pipeline.report.grouping import Group, Sweep, chart_groups, short_labels, sweeps_along
 from pipeline.report.metrics import Metric, load_metrics
+from pipeline.report.verdicts import Verdicts
 from pipeline.report.wording import counted, listed, span
 from pipeline.storage.database import Connection, records
 
@@ -24,10 +27,40 @@ class Study:
         """From a file in sql/report/."""
         return records(self.connection, read_sql(f"report/{query}"), *parameters)
 
+    def rows_of(self, table: str, scenario: str) -> list[Row]:
+        """One scenario's rows of a table in eval."""
+        if not records(self.connection, "from duckdb_tables() where table_name = ?", table):
+            return []
+        return records(
+            self.connection, f"from eval.{table} where scenario = ? order by all", scenario
+        )
+
     @cached_property
     def scenarios(self) -> dict[str, Row]:
         """Those with a finished run."""
         return {row["scenario"]: row for row in self.planned if row["finished"]}
+
+    @cached_property
+    def settings(self) -> dict[str, dict[str, str]]:
+        """sim.run_settings, by scenario and key."""
+        by_scenario = groupby(self.rows("run_settings"), itemgetter("scenario"))
+        return {name: {row["key"]: row["value"] for row in own} for name, own in by_scenario}
+
+    def is_fitted(self, scenario: str) -> bool:
+        return self.settings.get(scenario, {}).get("simulation.world") == "fitted"
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        return Verdicts.of(self.connection)
+
+    @cached_property
+    def judged(self) -> list[Row]:
+        return self.rows("decision_metrics")
+
+    @cached_property
+    def impacts(self) -> dict[str, list[Row]]:
+        """eval.creator_impact by scenario, from the greatest loss to the greatest gain."""
+        return {n: list(own) for n, own in groupby(self.rows("impact"), itemgetter("scenario"))}
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from typing import TypeVar
+
+_Thing = TypeVar("_Thing")
 
 # XML forbids most of these, and the marks of direction would reorder the text around them.
 _UNPRINTABLE = re.compile(
@@ -28,3 +31,7 @@ def span(numbers: Sequence[int], noun: str) -> str:
     """Gives `3 seeds`, or where they differ, `1 to 3 seeds`."""
     low, high = min(numbers), max(numbers)
     return counted(high, noun) if low == high else f"{low:,} to {counted(high, noun)}"
+
+
+def in_batches(things: Sequence[_Thing], size: int) -> list[Sequence[_Thing]]:
+    return [things[start : start + size] for start in range(0, len(things), size)]

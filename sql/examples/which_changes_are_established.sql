@@ -1,4 +1,4 @@
--- Which differences from the baseline are more than luck, and how large are they?
+-- Which differences from the baseline are more than chance, and how large are they?
 select
     scenario,
     baseline,

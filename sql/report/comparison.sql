@@ -1,6 +1,6 @@
 select
     scenario, comparison.baseline, metric, baseline_mean, difference, ci_low, ci_high, comparison.seeds,
-    p_value, p_adjusted, is_established, seeds_to_settle
+    p_value, p_adjusted, is_established
 from eval.comparison
 inner join sim.scenarios using (scenario)
 inner join eval.metrics using (metric)

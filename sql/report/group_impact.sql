@@ -1,4 +1,6 @@
-select scenario, grouped_by as kind, label || ' (' || creators || ')' as row, difference as mean, ci_low, ci_high
-from eval.group_impact
-inner join sim.scenarios using (scenario)
-order by list_position(['small', 'middle', 'large'], if(kind = 'size', label, null)), creators desc, label, position
+select *
+from (from eval.group_impact union all from eval.tenure_impact)
+where scenario = $1
+    -- Newcomers are a group of tenure. A group with no watches on either side has nothing to say.
+    and (grouped_by, label) <> ('size', 'new') and (baseline_mean > 0 or difference <> 0)
+order by list_position(['size', 'tenure', 'genre'], grouped_by), difference / nullif(baseline_mean, 0), label

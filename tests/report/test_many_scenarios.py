@@ -10,19 +10,22 @@ import pytest
 
 from pipeline.cli.summary import print_summary
 from pipeline.storage.folder import DataFolder
-from tests.report.warehouses import RERANKERS, add_sweep, make_hostile, render, reshaped
-
-_QUIET = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
-_OPEN_ALL = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
+from tests.report.browser import faults_on_paper, faults_on_screen, opened
+from tests.report.warehouses import (
+    RERANKERS,
+    add_sweep,
+    fill_first_page,
+    make_hostile,
+    render,
+    reshaped,
+)
 
 
 @pytest.fixture(scope="module")
 def crowded(published, tmp_path_factory):
     folder = DataFolder(tmp_path_factory.mktemp("crowded"))
     with reshaped(published, folder.root) as connection:
+        fill_first_page(connection)
         add_sweep(connection)
         make_hostile(connection)
         report = render(published, connection)
@@ -31,28 +34,9 @@ def crowded(published, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
-        pytest.skip("There is no Chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
-
-
-@pytest.fixture(scope="module")
-def visit(browser, crowded):
-    # The page's own policy is set aside, so that it cannot hide a fault in the escaping.
-    page = browser.new_context(bypass_csp=True, offline=True).new_page()
-    seen = SimpleNamespace(page=page, requests=[], complaints=[])
-    page.on("request", lambda request: seen.requests.append(request.url))
-    for event in ("console", "pageerror"):
-        page.on(event, lambda complaint: seen.complaints.append(str(complaint)))
-    page.goto(crowded.folder.report.as_uri())
-    seen.height = page.evaluate("document.documentElement.scrollHeight")
-    page.evaluate(_OPEN_ALL)
-    return seen
+def visit(crowded):
+    with opened(crowded.folder.report) as seen:
+        yield seen
 
 
 def test_it_asks_for_nothing_and_raises_no_error(visit, crowded):
@@ -63,39 +47,35 @@ def test_it_asks_for_nothing_and_raises_no_error(visit, crowded):
 def test_hostile_text_is_shown_and_does_nothing(visit):
     assert visit.page.evaluate("window.hacked") is None
     assert visit.page.locator("script, img, link, iframe, [onerror]").count() == 0
-    for place in (".failure", "#one-creator-s-story", "#who-gains-and-who-is-hurt", "#genre-mix"):
+    for place in (
+        "#decision",
+        "#left-out",
+        "#one-creator-s-story",
+        "#who-gains-and-who-is-hurt",
+        "#genre-mix",
+    ):
         assert "<script>window.hacked=1</script>" in visit.page.locator(place).text_content()
     assert "{{ 7 * 7 }}" in visit.page.locator("#one-creator-s-story").text_content()
     assert "__proto__" in visit.page.locator("#genre-mix").text_content()
 
 
-@pytest.mark.parametrize("width", [1200, 360])
-def test_nothing_is_wider_than_the_window_and_charts_stay_legible(visit, width):
-    visit.page.set_viewport_size({"width": width, "height": 800})
-    assert visit.page.evaluate("document.documentElement.scrollWidth") <= width
-    scales = visit.page.evaluate("""
-        [...document.querySelectorAll('svg')].map(s => s.clientWidth / s.viewBox.baseVal.width)
-    """)
-    assert len(scales) > 100
-    assert min(scales) * 11 >= 7.5  # the smallest type, in pixels
+def test_the_fullest_first_page_is_one_sheet_and_no_table_is_clipped(visit):
+    assert faults_on_paper(visit.page) == []
+    shown = visit.page.locator("header").inner_text()
+    for words in (
+        "A/B test",
+        "launch -6.0%",
+        "reward_response = 0.12",
+        "1 of 9 facts",
+        "left out: 1 of",
+    ):
+        assert words in shown
 
 
-def test_no_label_of_a_chart_lies_on_another_or_outside_it(visit):
-    visit.page.set_viewport_size({"width": 1200, "height": 800})
-    clashes = visit.page.evaluate("""
-        [...document.querySelectorAll('svg')].flatMap(svg => {
-            const edge = svg.getBoundingClientRect(), slack = 3;
-            const labels = [...svg.querySelectorAll('text:not([opacity="0"])')]
-                .map(text => [text.textContent, text.getBoundingClientRect()]);
-            return labels.filter(([, a], place) =>
-                a.left < edge.left - slack || a.right > edge.right + slack ||
-                labels.slice(0, place).some(([, b]) =>
-                    Math.min(a.right, b.right) - Math.max(a.left, b.left) > slack &&
-                    Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > slack)
-            ).map(([text]) => `${svg.parentNode.id}: ${text}`);
-        })
-    """)
-    assert clashes == []
+@pytest.mark.parametrize("width", [360, 1200])
+def test_on_a_screen_nothing_is_cut_off_and_rows_keep_their_labels(visit, width):
+    assert faults_on_screen(visit.page, width) == []
+    assert visit.page.locator("svg").count() > 90
 
 
 def test_the_detail_of_many_scenarios_is_folded_away(visit):
@@ -114,8 +94,8 @@ def test_each_sweep_has_its_trade_offs_and_each_chart_is_sound_xml(crowded):
 def test_the_terminal_gives_each_of_many_scenarios_one_line(crowded, capsys):
     print_summary(crowded.folder, with_results=True)
     lines = capsys.readouterr().out.splitlines()
-    assert len(lines) < 41 + 15
-    weak, strong = (next(t for t in lines if f"(mmr, strength {s})" in t) for s in (0.3, 0.5))
+    assert len(lines) < 41 + 30
+    weak, strong = (next(t for t in lines[::-1] if f"(mmr, strength {s})" in t) for s in (0.3, 0.5))
     assert "*" not in weak
     assert re.search(r"\d\*", strong)
 

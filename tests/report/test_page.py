@@ -4,12 +4,18 @@ from html import unescape
 
 import pytest
 
+from pipeline.cli.summary import print_summary
+from pipeline.defs.metadata import describe
+from pipeline.project.project import Project
 from pipeline.project_files import read_sql
 from pipeline.report import drawing
 from pipeline.report.blocks import Table
 from pipeline.report.sections.story import story
 from pipeline.report.study import Study
-from pipeline.storage.database import records
+from pipeline.storage.database import connect, records
+from pipeline.storage.folder import DataFolder
+from pipeline.storage.tables import tables
+from tests.report.browser import assert_reads_well
 from tests.report.warehouses import fail, render, reshaped
 
 
@@ -24,8 +30,45 @@ def warehouse(published, tmp_path):
         yield connection
 
 
-def test_the_report_opens_with_what_it_rests_on(published):
-    opening = words(published.report).split("Findings")[0]
+def test_the_report_opens_with_the_verdict_its_date_and_what_each_scenario_is(published):
+    opening = words(published.report.split("</header>")[0])
+    [(verdict, reason)] = published.rows("select verdict, reason from eval.decision")
+    date = published.value("select published_at::date::text from ops.status")
+    for fact in (f"{verdict.capitalize()}: mf.", reason, date, "mf ranker mf", "pop (ranker pop, "):
+        assert fact in opening
+
+
+def test_it_reads_well_with_llm_agents(published):
+    sections = {
+        "one-creator-s-story": "social identity",
+        "how-far-to-believe-the-creators": "agents",
+    }
+    assert_reads_well(published, sections | {"decision": "lower is better"})
+
+
+def test_a_baseline_alone_gets_its_metrics_in_the_report_and_the_terminal(
+    published, tmp_path, capsys
+):
+    with reshaped(published, tmp_path) as connection:
+        fail(connection, "mf", "agents")
+        opening = words(render(published, connection).html.split("</header>")[0])
+    print_summary(DataFolder(tmp_path), with_results=True)
+    watches = "select mean from eval.summary where (scenario, metric) = ('pop', 'user_welfare')"
+    for text in (opening, capsys.readouterr().out):
+        assert "No verdict" in text
+        assert re.search(rf"Watches +{published.value(watches):,.0f} ", text)
+
+
+def test_dagster_shows_the_verdict_first(published):
+    project = Project.open(published.path)
+    with connect(published.warehouse, read_only=True) as connection:
+        metadata = describe(project, connection, tables()["eval.decision"])
+    verdict = published.value("select verdict from eval.decision")
+    assert next(iter(metadata.items())) == ("verdict", f"{verdict.capitalize()}: mf.")
+
+
+def test_the_report_says_what_it_rests_on(published):
+    opening = words(published.report).split("What these results rest on")[1].split("Verdicts")[0]
     for fact in ("Real data", "openai/scripted", "2 for pop, mf; 1 for agents", "0.0% of profiles"):
         assert fact in opening
 
@@ -40,8 +83,13 @@ def test_its_figures_are_the_warehouses(published):
     top_tenth = published.value(
         "select max(1 - mean) from eval.exposure_curve where creator_share = 0.9 and scenario <> 'agents'"
     )
-    gainers = published.value("select count(*) from eval.creator_impact where difference > 0")
-    for figure in (f"{welfare:+,.0f}", f"{ndcg:.4f}", f"{top_tenth:.0%}", f"{gainers} got more"):
+    gainers = published.value("select count(*) from eval.creator_impact where ci_low > 0")
+    for figure in (
+        f"{welfare:+,.0f}",
+        f"{ndcg:.4f}",
+        f"{top_tenth:.0%}",
+        f"{gainers} are shown to gain",
+    ):
         assert figure in words(published.report)
 
 
@@ -49,7 +97,7 @@ def test_every_table_and_chart_is_also_a_file_for_a_paper(published):
     shown = re.findall(r'<figure id="([^"]+)"', published.report)
     files = [path.name for path in (published.path / "paper").glob("[!.]*")]
     assert sorted([*shown, "settings.json", "versions.json"]) == sorted(files)
-    for kind in ("difference", "steps", "trade-off", "exposure", "genre-mix", "impact"):
+    for kind in ("difference", "steps", "trade-off", "exposure", "genre-mix"):
         assert any(name.startswith(kind) and name.endswith(".svg") for name in files)
     caption = (published.path / "paper" / "comparison-viewers.tex").read_text()
     assert "18 steps, on 2 seeds. Creators: history;" in caption
@@ -79,7 +127,8 @@ def test_the_same_warehouse_gives_the_same_files_at_another_time(published, ware
     """)
     drawing.render.cache_clear()
     again = render(published, warehouse)
-    assert again.html == published.report
+    date = published.value("select published_at::date::text from ops.status")
+    assert again.html == published.report.replace(f"<time>{date}", "<time>2001-01-01")
     for name, text in again.paper.items():
         assert (published.path / "paper" / name).read_text(encoding="utf-8") == text
 
@@ -92,7 +141,7 @@ def test_a_failed_baseline_leaves_one_scenario_and_no_comparison(published, ware
         create or replace view ops.status as from ops.demo;
     """)
     report = render(published, warehouse)
-    opening, rest = words(report.html).split("Findings", 1)
+    opening, rest = words(report.html).rsplit("Findings", 1)
     assert "pop, seeds 0, 1 (failed): It raised <Oops>." in opening
     creators = published.value("select count(*) from profiles.creators")
     assert f"{1 / creators:.1%} of profiles (1 of {creators})" in opening

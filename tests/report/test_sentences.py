@@ -1,14 +1,21 @@
 """What the report says, on cases made by hand."""
 
+from dataclasses import replace
+
 import pytest
 
+from pipeline.core.components import COMPONENTS
 from pipeline.report.comparison import Difference
+from pipeline.report.describing import differences
 from pipeline.report.metrics import PLAIN, Metric
 from pipeline.report.sections.credible_creators import against_history
-from pipeline.report.sections.exposure import about_concentration, about_creators
+from pipeline.report.sections.exposure import about_concentration
+from pipeline.report.sections.impact import about_creators, extremes
 from pipeline.report.sections.offline import Contender, disagreements
 from pipeline.report.sentences import about_metric, about_scenario, overall
+from pipeline.settings.scenario import as_text
 
+PMMF_DEFAULTS = COMPONENTS["reranker"]["pmmf"].options().model_dump()
 METRICS = {
     "user_welfare": Metric("Watches", unit="count", decimals=0),
     "click_rate": Metric("Click rate", unit="share"),
@@ -18,7 +25,7 @@ METRICS = {
 }
 
 
-def row(metric, difference, margin, *, p=0.5, established=False, settle=None, scenario="new"):
+def row(metric, difference, margin, *, p=0.5, established=False, scenario="new"):
     low, high = (None, None) if margin is None else (difference - margin, difference + margin)
     seeds = 1 if margin is None else 3
     return Difference(
@@ -33,62 +40,58 @@ def row(metric, difference, margin, *, p=0.5, established=False, settle=None, sc
         p,
         p,
         established,
-        settle,
         METRICS[metric],
     )
 
 
 MIXED = [
     row("user_welfare", -100, 10, p=0.001, established=True),
-    row("click_rate", 0.02, 0.019, p=0.04, settle=5),
+    row("click_rate", 0.02, 0.019, p=0.04),
     row("genre_diversity", 0.25, 0.01, p=0.001, established=True),
     row("relevance_lost", 0, 0, p=1),
-    row("creator_retention", 0.01, 0.2, settle=40_000),
+    row("creator_retention", 0.01, 0.2),
 ]
 
 
-def test_an_interval_clear_of_zero_is_still_open_until_it_passes_the_correction():
-    assert [one.verdict for one in MIXED] == ["lower", "open", "higher", "identical", "open"]
-    assert about_scenario(MIXED) == (
-        "Established: it raises genres seen by 0.250 bits; it lowers watches by 100 (5.0%). "
-        "Open, with the seeds that would settle each: click rate (about 5) and creator retention "
-        "(over 1,000). Without the correction, click rate would have passed. "
-        "Identical: relevance lost."
+def test_gains_and_harms_are_told_apart_and_as_levels():
+    assert [one.finding for one in MIXED] == ["worse", "unclear", "better", "identical", "unclear"]
+    kept = replace(row("creator_retention", 0.09, 0.01, established=True), baseline_mean=0.905)
+    lost = replace(row("relevance_lost", 0.0002, 0, established=True), baseline_mean=0.1)
+    assert about_scenario([MIXED[0], MIXED[1], kept, lost]) == (
+        "Better: creator retention, 90.5% to 99.5%. "
+        "Worse: watches, 2,000 to 1,900 (-5.0%); relevance lost, 10.00% to 10.02%."
     )
     assert overall(MIXED) == (
         "Of 5 differences from a baseline, 2 are established after correcting for many "
-        "comparisons, 2 are open and 1 is exactly 0 on every seed."
+        "comparisons, 2 are unclear and 1 is exactly 0 on every seed."
     )
 
 
 def test_one_seed_establishes_nothing():
     rows = [row("user_welfare", 900, None, p=None), row("click_rate", 0, None, p=None)]
-    assert [one.verdict for one in rows] == ["one seed", "one seed"]
+    assert [one.finding for one in rows] == ["one seed", "one seed"]
     assert overall(rows).startswith("No difference can be established from one seed.")
-    assert about_scenario(rows) == (
-        "No difference is established. One seed gives no interval for any metric."
-    )
+    assert about_scenario(rows) == "One seed gives no interval for any metric."
 
 
 def test_the_same_difference_on_few_seeds_is_open_and_twins_are_identical():
-    steady = row("creator_retention", 0.02, 0, p=0.25, settle=9)
-    assert steady.verdict == "open"
-    assert "Without the correction" not in about_scenario([steady])
+    steady = row("creator_retention", 0.02, 0, p=0.25)
+    assert steady.finding == "unclear"
     assert about_scenario([row("click_rate", 0, 0)]) == "Every metric is identical on every seed."
     assert "none is established" in overall([steady])
 
 
-def test_many_scenarios_are_told_by_metric():
+def test_many_scenarios_are_told_by_metric_with_the_cheapest_gain():
+    gains = {"mild": 0.05, "strong": 0.09, "harsh": -0.4}
     rows = [
-        row("user_welfare", -20, 1, established=True, scenario="a"),
-        row("user_welfare", -500, 1, established=True, scenario="b"),
-        row("user_welfare", 40, 1, established=True, scenario="c"),
-        *(row("user_welfare", 1, 9, settle=seeds) for seeds in (6, 12, 300, None)),
-        row("user_welfare", 0, 0),
+        replace(
+            row("creator_retention", gain, 0, established=True, scenario=name), baseline_mean=0.9
+        )
+        for name, gain in gains.items()
     ]
-    assert about_metric(rows, str.upper) == (
-        "Established as higher in C, by 40 (2.0%). Established as lower in 2 scenarios, most in B, "
-        "by 500 (25.0%). Open in 4; about 12 seeds would settle 2 of those. Identical in 1."
+    assert about_metric(rows, str.upper, {"mild": -0.001, "strong": -0.2, "harsh": 0.1}) == (
+        "Better in 2 scenarios, most in STRONG: 90.0% to 99.0%. Cheapest in MILD: 90.0% to 95.0%, "
+        "with watches -0.1%. Worse in HARSH: 90.0% to 50.0%."
     )
 
 
@@ -117,12 +120,30 @@ def test_each_pair_that_the_long_run_reverses_is_named_with_its_doubts():
     assert "tie" in disagreements([pop, contender("mf", 9, 7)], "watches", {})
 
 
-def test_who_gains_counts_signs_and_intervals_apart():
-    rows = [{"difference": d, "ci_low": d - 2, "ci_high": d + 2} for d in (-5, 0, 1, 3, 4)]
-    assert about_creators(rows) == (
-        "Of 5 creators, 3 got more watches and 1 got fewer; the interval excludes 0 for 2 and 1 of them."
+def creators(*differences):
+    return [{"difference": d, "ci_low": d - 2, "ci_high": d + 2} for d in differences]
+
+
+def test_only_a_loss_beyond_chance_counts_as_one():
+    assert about_creators(creators(-5, -1, 1, 3, 4)) == (
+        "Of 5 creators, 2 are shown to gain watches and 1 to lose."
     )
-    assert "may be chance" in about_creators([{"difference": 1, "ci_low": None, "ci_high": None}])
+    assert "cannot show" in about_creators([{"difference": 1, "ci_low": None, "ci_high": None}])
+    found = extremes({"mild": creators(-3, -1, -1, -1), "strong": creators(-9, -9, 5, 5)})
+    assert found == [("Fewest", "mild"), ("Most", "strong")]
+
+
+def test_a_scenario_is_described_by_what_was_set():
+    baseline = {"ranker": "mf", "reranker": "none", "simulation.steps": "9"}
+    ours = baseline | {
+        "reranker": "pmmf",
+        "reranker_options.strength": "0.37",
+        "simulation.steps": "7",
+    }
+    ours |= as_text(
+        {f"reranker_options.{k}": v for k, v in PMMF_DEFAULTS.items() if k != "strength"}
+    )
+    assert differences(ours, baseline) == ["re-ranker pmmf", "strength 0.37", "steps 7"]
 
 
 def test_concentration_names_both_ends():
@@ -134,6 +155,7 @@ def test_concentration_names_both_ends():
     ("ours", "high", "null", "words"),
     [
         (0.2, 0.3, 0.2, "does no better than history"),
+        (0.3, 0.4, 0.2, "does worse than history"),
         (0.1, 0.19, 0.2, "chance could explain it"),
         (0.1, 0.11, 0.2, "is nearer to real creators than history ("),
         (0.1, 0.11, None, "nothing shows that it beats"),

@@ -4,10 +4,12 @@ import shutil
 from contextlib import contextmanager
 from itertools import product
 
+import pyarrow as pa
+
 from pipeline.report.page import render_report
 from pipeline.report.provenance import Provenance
 from pipeline.settings.files import load_settings
-from pipeline.storage.database import connect
+from pipeline.storage.database import connect, replace_table
 
 HOSTILE = (
     "<script>window.hacked=1</script><img src=http://127.0.0.1:9/x onerror=window.hacked=1>"
@@ -81,6 +83,50 @@ def add_sweep(connection):
         )
 
 
+def fill_first_page(connection):
+    """As much as it can ever be given: long reasons, every guardrail, a trial and a fitted world."""
+    connection.execute("""
+        update eval.decision set reason = repeat('A long reason. ', 80), turns_on = 'reward_response';
+        insert into eval.decision_metrics
+        select judged.* replace (metrics.metric as metric)
+        from eval.decision_metrics judged, eval.metrics
+        where judged.metric = 'exposure_gini' and metrics.metric not in (select metric from eval.decision_metrics);
+        insert into eval.sweep_choice by name
+        select 'a-long-name-for-a-sweep' as sweep, scenario, baseline, verdict, reason, 40 as candidates,
+            1 as choosing_seeds, 1 as fresh_seeds
+        from eval.decision;
+        insert into eval.period_comparison
+        select * replace (unnest(['middle', 'end']) as period) from eval.period_comparison where period = 'first';
+        insert into eval.tenure_impact
+        select * replace (unnest(['new', 'over 3 years', 'unknown']) as label) from (from eval.tenure_impact limit 1);
+        update eval.creator_impact set difference = -abs(difference) - 1;
+        insert into sim.run_settings select run_id, 'simulation.world', 'fitted' from sim.runs;
+    """)
+    metrics = [name for (name,) in connection.execute("select metric from eval.metrics").fetchall()]
+    made = {
+        "ab_test": [
+            {"scenario": "mf", "metric": name, "ab_difference": 0.04, "launch_difference": -0.06}
+            for name in metrics
+        ],
+        "tipping_points": [
+            {"scenario": "mf", "metric": name, "parameter": "reward_response", "value": 0.12}
+            for name in metrics
+        ],
+        "realism": [
+            {
+                "scenario": "pop",
+                "fact": f"a_fact_with_a_long_name_{n}",
+                "real": 1.0,
+                "simulated": n + 1.0,
+                "is_target": n == 9,
+            }
+            for n in range(10)
+        ],
+    }
+    for name, rows in made.items():
+        replace_table(connection, f"eval.{name}", pa.Table.from_pylist(rows))
+
+
 def make_hostile(connection):
     """In every place where text from data, a model or a plug-in reaches the report."""
     for table, column in [
@@ -92,6 +138,8 @@ def make_hostile(connection):
         ("sim.runs", "ranker"),
     ]:
         connection.execute(f"update {table} set {column} = ?", [HOSTILE])
+    label = "<script>window.hacked=1</script>"
+    connection.execute("update eval.metrics set label = ? where metric = 'click_rate'", [label])
     genres = "select genre from eval.genre_mix group by all order by sum(items) desc, genre limit 3"
     names = ["</text><script>window.hacked=1</script>\x01", "__proto__", "'+datum.x+\"\\"]
     for (genre,), name in zip(connection.execute(genres).fetchall(), names, strict=True):

@@ -9,6 +9,7 @@ import pytest
 from pipeline.quality.fork import check_fork
 from tests.model_server import ModelServer, valid_reply
 from tests.projects import Folder
+from tests.report.browser import assert_reads_well
 
 SETTINGS = """
 [llm]
@@ -81,6 +82,10 @@ def test_every_table_is_filled_and_the_report_has_the_study(folder):
     )
     assert "Diffusion of a premiere" in folder.report and "Viewer retention" in folder.report
     assert (folder.path / "paper" / "study-diffusion-1-reached.svg").exists()
+
+
+def test_the_study_reads_well_in_a_browser(folder):
+    assert_reads_well(folder, {"studies-of-viewers": "Diffusion of a premiere"})
 
 
 def test_no_commenters_id_reaches_a_model(folder, server):

@@ -42,7 +42,8 @@ def against_history(row: Row) -> str | None:
         return f"{name} has no history scenario like it, so nothing shows that it beats that null."
     figures = f"preference divergence {ours:.3f} against {null:.3f}"
     if ours >= null:
-        return f"{name} does no better than history at matching real creators ({figures})."
+        how = "worse" if ours > null else "no better"
+        return f"{name} does {how} than history at matching real creators ({figures})."
     high, low = row["preference_ci_high"], row["history_preference_ci_low"]
     if high is None or low is None or high >= low:
         return f"{name} is nearer than history, but chance could explain it ({figures})."
@@ -50,9 +51,12 @@ def against_history(row: Row) -> str | None:
 
 
 def next_genre_finding(rows: Sequence[Row]) -> str:
-    unbeaten = [r["predictor"] for r in rows if r["predictor"] != "calibrated" and r["ci_low"] <= 0]
+    rules = [row for row in rows if row["predictor"] != "calibrated"]
+    if ahead := [row["predictor"] for row in rules if row["ci_high"] < 0]:
+        return f"calibrated creators do worse than {' and '.join(ahead)}."
+    unbeaten = [row["predictor"] for row in rules if row["ci_low"] <= 0]
     if unbeaten:
-        return f"calibrated creators do no better than {' or '.join(unbeaten)}, beyond chance."
+        return f"calibrated creators are not shown to beat {' or '.join(unbeaten)}."
     return "calibrated creators beat both simple rules."
 
 

@@ -41,7 +41,7 @@ def against_trivial_viewers(rows: Sequence[Row]) -> list[str]:
             if (row["f1"] or 0) <= always.get(row["m"], 0) or (row["auc_ci_low"] or 0) <= 0.5
         ]
         findings.append(
-            f"{label} does no better than a trivial viewer at m = {', '.join(beaten)}."
+            f"{label} does not beat a trivial viewer at m = {', '.join(beaten)}."
             if beaten
             else f"{label} beats always watching, in F1 and AUC, at every m."
         )

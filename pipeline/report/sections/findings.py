@@ -8,11 +8,13 @@ from pipeline.report.comparison import Difference, by_scenario
 from pipeline.report.drawing import Caption
 from pipeline.report.metrics import Metric
 from pipeline.report.study import Study
-from pipeline.report.wording import counted, listed
+from pipeline.report.wording import counted, in_batches, listed
 
-FEW_COMPARISONS = 4  # beyond this, findings are told by metric and not by scenario
+_FEW_COMPARISONS = 6  # beyond this, findings are told by metric and not by scenario
+_METRICS_ACROSS = 8
 _ROWS_IN_VIEW = 15  # a longer table is folded away
-_CORRECTED = "established at the 5% level after Holm's correction over all differences"
+_SIDES = {"viewers": "for viewers", "creators": "for creators", "own": "by your own metrics"}
+_CORRECTED = "established after Holm's correction"
 
 
 def findings(study: Study) -> list[Block]:
@@ -24,14 +26,13 @@ def findings(study: Study) -> list[Block]:
         )
         return [Paragraph(text), *_not_compared(study)]
     by_metric = {name: [row for row in rows if row.metric == name] for name in study.metrics}
-    if len(compared) <= FEW_COMPARISONS:
+    if len(compared) <= _FEW_COMPARISONS:
         told = [_about(study, own) for own in compared.values()]
     else:
+        watches = {row.scenario: row.change for row in by_metric["user_welfare"]}
         told = [
-            Paragraph(
-                sentences.about_metric(own, study.label), lead=f"{study.metrics[name].label}."
-            )
-            for name, own in by_metric.items()
+            Paragraph(sentences.about_metric(own, study.label, watches), f"{own[0].unit.label}.")
+            for own in by_metric.values()
             if own
         ]
     drawn = {
@@ -46,8 +47,8 @@ def findings(study: Study) -> list[Block]:
         Charts(drawn),
         note(
             "A difference is established if its paired test passes at the 5% level after Holm's "
-            "correction over all differences. An open one may be real: the seeds given would "
-            "settle it if its size and spread held, which is a rough guess from few seeds."
+            "correction over every metric and scenario that share a baseline. That is stricter "
+            "than a verdict, whose metrics were named beforehand. An unclear one may be real."
         ),
     ]
 
@@ -55,31 +56,41 @@ def findings(study: Study) -> list[Block]:
 def comparison(study: Study) -> list[Block]:
     compared = by_scenario(study.differences)
     blocks: list[Block] = []
-    sides: dict[str, dict[str, Metric]] = {}
-    for name, metric in study.metrics.items():
-        sides.setdefault(metric.side, {})[name] = metric
+    sides = _sides(study)
     if compared:
         tables = {side: _differences(study, side, metrics) for side, metrics in sides.items()}
         is_long = len(compared) > _ROWS_IN_VIEW
         blocks += [
-            Fold(f"What changes for {side}", [t]) if is_long else t for side, t in tables.items()
+            Fold(f"What changes {_whose(side)}", [t]) if is_long else t
+            for side, t in tables.items()
         ]
         details = [
             Fold(_against(study, own[0]), [_about(study, own), _details(study, own, number)])
             for number, own in enumerate(compared.values(), start=1)
         ]
-        if len(details) > FEW_COMPARISONS:
-            details = [Fold(f"Each of the {len(details)} comparisons in full", details)]
-        blocks += details
+        blocks.append(Fold("Each comparison in full", details))
     levels = [_levels(study, side, metrics) for side, metrics in sides.items()]
-    is_many = len(study.scenarios) > FEW_COMPARISONS + 1
-    blocks += [Fold("The level of each metric in each scenario", levels)] if is_many else levels
+    blocks.append(Fold("The level of each metric in each scenario", levels))
     meanings = [
-        Paragraph(m.meaning, f"{m.label}.", is_note=True)
+        Paragraph(f"{m.meaning} {m.direction.capitalize()} is better.", f"{m.label}.", is_note=True)
         for metrics in sides.values()
         for m in metrics.values()
     ]
     return [*blocks, Fold("What the metrics mean", meanings)]
+
+
+def _sides(study: Study) -> dict[str, dict[str, Metric]]:
+    """The metrics of each table. A user may have more than fit across one."""
+    sides = {}
+    for side in _SIDES:
+        metrics = [entry for entry in study.metrics.items() if entry[1].side == side]
+        for number, batch in enumerate(in_batches(metrics, _METRICS_ACROSS), start=1):
+            sides[side if number == 1 else f"{side}-{number}"] = dict(batch)
+    return sides
+
+
+def _whose(side: str) -> str:
+    return _SIDES[side.partition("-")[0]]
 
 
 def _not_compared(study: Study) -> list[Block]:
@@ -132,7 +143,7 @@ def _differences(study: Study, side: str, metrics: Mapping[str, Metric]) -> Tabl
     against = "its baseline" if others else study.label(first)
     return Table(
         f"comparison-{side}",
-        f"What changes for {side}: each scenario minus {against}, "
+        f"What changes {_whose(side)}: each scenario minus {against}, "
         f"paired by seed. ± is half of the uncorrected 95% t interval. Bold is {_CORRECTED}.",
         [
             "Scenario",
@@ -161,7 +172,7 @@ def _details(study: Study, rows: list[Difference], number: int) -> Table:
         [
             [
                 text
-                if column in ("Metric", "Verdict")
+                if column in ("Metric", "Finding")
                 else Number(
                     text, is_established=column == "Difference" and bool(row.is_established)
                 )
@@ -177,15 +188,28 @@ def _details(study: Study, rows: list[Difference], number: int) -> Table:
 def _levels(study: Study, side: str, metrics: Mapping[str, Metric]) -> Table:
     return Table(
         f"levels-{side}",
-        f"What {side} get in each scenario. Means over seeds; ± is half of the 95% t interval.",
+        f"Each scenario {_whose(side)}. Means over seeds; ± is half of the 95% t interval.",
         ["Scenario", "Seeds", *(metric.label for metric in metrics.values())],
         [
             [
                 study.label(name),
                 Number(str(row["finished"])),
-                *(m.cell(study.levels.get((name, key)), "mean") for key, m in metrics.items()),
+                *(study.level(name, metric) for metric in metrics),
             ]
             for name, row in study.scenarios.items()
         ],
         list(study.scenarios),
+    )
+
+
+def levels_by_metric(study: Study, scenarios: list[str]) -> Table:
+    return Table(
+        "levels",
+        "Means over seeds; ± is half of the 95% t interval.",
+        ["Metric", *map(study.label, scenarios)],
+        [
+            [metric.label, *(study.level(scenario, name) for scenario in scenarios)]
+            for name, metric in study.metrics.items()
+        ],
+        scenarios,
     )

@@ -9,6 +9,7 @@ _STEP_METRICS = {  # its title, and its axis
     "watches": ("Watches", "Watches in the step"),
     "creators_remaining": ("Creators remaining", "Creators"),
     "viewers_remaining": ("Viewers remaining", "Viewers"),
+    "uploads": ("Uploads", "Items made in the step"),
     "click_rate": ("Click rate", "Watches per item shown"),
     "pool_size": ("Items in the pool", "Items"),
 }
@@ -21,6 +22,8 @@ def steps(study: Study) -> list[Block]:
     for number, group in enumerate(study.groups, start=1):
         rows, drawn = study.rows("steps", group.scenarios), {}
         for metric, (title, axis) in _STEP_METRICS.items():
+            if metric == "creators_remaining" and study.is_fitted(group.scenarios[0]):
+                title, axis = "Active creators", "With an upload in 30 days"
             if own := [row for row in rows if row["metric"] == metric]:
                 drawn[f"steps-{number}-{metric}"] = charts.lines(
                     own,

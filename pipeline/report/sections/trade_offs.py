@@ -63,7 +63,8 @@ def _pair(
     baselines = {study.scenarios[entry.scenario]["baseline"] for entry in entries} - {None}
     baseline = baselines.pop() if len(baselines) == 1 else None
     if baseline in study.scenarios and all(entry.scenario != baseline for entry in entries):
-        entries = [_Entry(baseline, f"{study.label(baseline)} (baseline)"), *entries]
+        label = study.label(baseline) + " (baseline)" * (baseline != "baseline")
+        entries = [_Entry(baseline, label), *entries]
     drawn = {}
     for metric, axis in _AXES.items():
         points = [

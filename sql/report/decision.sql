@@ -1,0 +1,13 @@
+-- The most promising first: by verdict, then a sweep's chosen value, then by the primary metric.
+select decision.*
+from eval.decision
+inner join sim.scenarios using (scenario)
+left join eval.metrics on metric = primary_metric
+order by
+    list_position(['ship', 'open', 'hold'], verdict),
+    change is null,
+    verdict <> 'hold'
+        and scenario in (select scenario from sim.sweeps semi join (from eval.sweep_choice where scenario is not null) using (sweep))
+        and scenario not in (select scenario from eval.sweep_choice where scenario is not null),
+    change * if(direction = 'higher', -1, 1),
+    scenarios.position

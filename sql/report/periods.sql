@@ -1,0 +1,1 @@
+select * from eval.period_comparison where scenario = $1
