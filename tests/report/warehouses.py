@@ -109,7 +109,13 @@ def fill_first_page(connection):
             for name in metrics
         ],
         "tipping_points": [
-            {"scenario": "mf", "metric": name, "parameter": "reward_response", "value": 0.12}
+            {
+                "scenario": "mf",
+                "metric": name,
+                "parameter": "reward_response",
+                "outcome": "flips",
+                "value": 0.12,
+            }
             for name in metrics
         ],
         "realism": [
@@ -119,6 +125,8 @@ def fill_first_page(connection):
                 "real": 1.0,
                 "simulated": n + 1.0,
                 "is_target": n == 9,
+                "is_tuned": True,
+                "is_close": n == 0,
             }
             for n in range(10)
         ],

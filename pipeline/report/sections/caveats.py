@@ -2,32 +2,31 @@
 
 from collections.abc import Sequence
 
-from pipeline.report.blocks import Block, Paragraph, Row
+from pipeline.report.blocks import Paragraph, Row
 from pipeline.report.metrics import Metric
 from pipeline.report.study import Study
 from pipeline.report.wording import listed
 
 _MOST_NAMED = 3
-_NEAR = 0.2  # of the real figure
 _ASSUMPTION = "simulation."
 
 
 def turning_points(study: Study, leader: Row) -> Paragraph:
     name = leader["scenario"]
     judged = {row["metric"] for row in study.judged if row["scenario"] == name}
+    lines = [row for row in study.rows_of("tipping_points", name) if row["metric"] in judged]
     points = [
         f"{study.metrics[row['metric']].in_sentence} at {row['parameter']} = {row['value']:.2g}"
-        for row in study.rows_of("tipping_points", name)
-        if row["metric"] in judged and row["value"] is not None
+        for row in lines
+        if row["outcome"] == "flips"
     ]
     sentences = [f"The verdict turns on {leader['turns_on']}."] if leader["turns_on"] else []
     sentences += [f"The change reverses for {listed(points, _MOST_NAMED)}."] if points else []
     sentences += _swept_assumptions(study, name)
     if not sentences and study.is_fitted(name):
         sentences = [
-            "How creators and viewers respond to reward is assumed, as a range from which each "
-            "seed draws. These seeds show no value in it that reverses a change above; few seeds "
-            "can miss one."
+            "How creators and viewers respond to reward, which is assumed (reward_response and "
+            f"viewer_response). {_without_a_flip({row['outcome'] for row in lines})}"
         ]
     elif not sentences:
         sentences = [
@@ -35,6 +34,14 @@ def turning_points(study: Study, leader: Row) -> Paragraph:
             "nobody joins. Neither was varied here; sweep leave_below to see if the verdict holds."
         ]
     return Paragraph(" ".join(sentences), "What it turns on.")
+
+
+def _without_a_flip(outcomes: set[str]) -> str:
+    if outcomes == {"fixed"}:
+        return "Neither was varied; give each a range to see if the verdict holds."
+    if "holds" in outcomes and outcomes <= {"holds", "no_difference", "fixed"}:
+        return "Each change above keeps its sign over the range tried."
+    return "These seeds do not show whether a value in their ranges reverses a change above."
 
 
 def _swept_assumptions(study: Study, name: str) -> list[str]:
@@ -62,37 +69,34 @@ def _swept_assumptions(study: Study, name: str) -> list[str]:
     return [f"Across the sweep it is {'; '.join(told)}."] if told else []
 
 
-def realism(study: Study, scenario: str | None = None) -> list[Block]:
-    """Of that scenario, or else of the first that was measured."""
-    names = [scenario] if scenario else []
-    for name in [*names, *study.scenarios]:
-        if study.is_fitted(name) != study.is_fitted(names[0] if names else name):
-            continue
-        if facts := study.rows_of("realism", name):
-            text = f"Under {study.label(name)}, {about_facts(facts)}"
-            return [Paragraph(text, "How realistic the world was.")]
+def realism(study: Study, scenario: str) -> Paragraph:
+    """Of a baseline, since only that is meant to be like the real platform."""
     text = "The data gave no fact to set the simulation beside."
-    if not study.is_fitted(scenario or next(iter(study.scenarios))):
+    facts = study.rows_of("realism", scenario)
+    if known := [row for row in facts if row["is_close"] is not None]:
+        text = f"Under {study.label(scenario)}, {about_facts(known)}"
+    elif not study.is_fitted(scenario):
         text = (
             "Not measured. The paper world follows CreAgent's rules, and its long run is not "
             'fitted to your data. For a launch, set world = "fitted".'
         )
-    return [Paragraph(text, "How realistic the world was.")]
+    return Paragraph(text, "How realistic the world was.")
 
 
 def about_facts(facts: Sequence[Row]) -> str:
-    known = [row for row in facts if row["real"] is not None and row["simulated"] is not None]
-    tested = [row for row in known if not row["is_target"]]
-    misses = sorted((row for row in tested if _error(row) > _NEAR), key=_error, reverse=True)
-    text = f"{len(tested) - len(misses)} of {len(tested)} facts are within 20% of the real data."
+    tested = [row for row in facts if not row["is_target"]]
+    misses = sorted((row for row in tested if not row["is_close"]), key=_error, reverse=True)
+    text = f"{len(tested) - len(misses)} of {len(tested)} facts are within 20% of the real data"
+    tuned = sum(row["is_tuned"] and row["is_close"] for row in tested)
+    text += f", {tuned} of them by tuning." if tuned else "."
     named = [
         f"{row['fact'].replace('_', ' ')} ({_figure(row['simulated'])} against a real "
         f"{_figure(row['real'])})"
         for row in misses
     ]
-    text += f" It misses {listed(named, _MOST_NAMED + 1)}." if named else ""
-    if targets := len(known) - len(tested):
-        text += f" Left out as no evidence, since [targets] set them: {targets}."
+    text += f" It misses {listed(named, _MOST_NAMED)}." if named else ""
+    if targets := len(facts) - len(tested):
+        text += f" [targets] set {targets} more, which are no evidence."
     return text
 
 

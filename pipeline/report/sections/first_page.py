@@ -11,7 +11,7 @@ from pipeline.report.wording import counted, listed
 _MOST_CANDIDATES = 5
 _MOST_SWEEPS = 1
 _MOST_GENRES = 5
-_LONGEST_REASON = 520
+_LONGEST_REASON = 440
 
 
 def first_page(study: Study) -> Section:
@@ -19,7 +19,9 @@ def first_page(study: Study) -> Section:
     if not verdicts.candidates:
         shown = list(study.scenarios)[:_MOST_CANDIDATES]
         parts = [Paragraph(f"{describe(study, name)}.", f"{study.label(name)}:") for name in shown]
-        levels = [levels_by_metric(study, shown), *caveats.realism(study)] if shown else []
+        levels: list[Block] = (
+            [levels_by_metric(study, shown), caveats.realism(study, shown[0])] if shown else []
+        )
         return Section(verdicts.headline, [*parts, *levels])
     rows, leader = verdicts.candidates[:_MOST_CANDIDATES], verdicts.candidates[0]
     name, baseline = leader["scenario"], leader["baseline"]
@@ -46,7 +48,7 @@ def first_page(study: Study) -> Section:
             Columns([groups, impact.losers(study, name, "decision-creators")]),
         ]
     if baseline in study.scenarios:
-        blocks += [caveats.turning_points(study, leader), *caveats.realism(study, baseline)]
+        blocks += [caveats.turning_points(study, leader), caveats.realism(study, baseline)]
     return Section(verdicts.headline, blocks)
 
 
