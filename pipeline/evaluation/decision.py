@@ -77,10 +77,8 @@ def _why_open(candidate: Candidate, findings: Sequence[Finding], rivals: int) ->
         advice = "One seed gives no interval; run at least 2 more seeds."
         return {"reason": f"{reasons.evidence(findings[:1])} {advice}"}
     if not pairs[0].differences.any():
-        return {
-            "reason": f"{findings[0].metric.label} came out the same as in the baseline on every "
-            "seed, so no number of seeds would show a gain."
-        }
+        is_twin = not any(pair.differences.any() for pair in candidate.pairs.values())
+        return {"reason": reasons.no_difference(findings[0], is_twin=is_twin)}
     evidence = reasons.evidence(findings)
     for finding in findings:
         if finding.outcome == "open" and (turn := turning_point(finding, candidate.draws)):

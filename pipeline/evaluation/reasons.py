@@ -36,6 +36,15 @@ def turns_on(finding: Finding, turn: Turn) -> str:
     )
 
 
+def no_difference(primary: Finding, *, is_twin: bool) -> str:
+    if is_twin:
+        return "Every metric is the same as in the baseline, so no number of seeds would settle it."
+    return (
+        f"No seed shows any change in {in_sentence(primary.metric.label)}, so more seeds are "
+        "unlikely to show a gain."
+    )
+
+
 def undefined(findings: Sequence[Finding]) -> str:
     names = listed([in_sentence(f.metric.label) for f in findings if not f.pair])
     return f"No seed gives a value of {names} both here and in the baseline."

@@ -21,7 +21,8 @@ with decisions as (
 
 select
     scenario, position, baseline, data_version, seeds,
-    creator, viewer, ranker, reranker, model, creators, viewers, steps, warmup_steps,
+    creator, viewer, ranker, reranker, model, viewers, steps, warmup_steps,
+    arg_min(creators, seed) as creators,  -- in the fitted world each seed has its own newcomers
     count(*) filter (status = 'finished') as finished,
     coalesce(sum(made), 0)::bigint as decisions,
     coalesce(sum(fallbacks), 0)::bigint as fallbacks

@@ -88,6 +88,7 @@ def test_only_candidates_that_share_its_baseline_can_change_a_verdict():
         (candidate(click_rate=NOISE), "No seed gives a value of watches"),
         (candidate(user_welfare=[50]), "One seed gives no interval"),
         (candidate(user_welfare=[0, 0, 0]), "no number of seeds"),
+        (candidate(user_welfare=[0, 0], click_rate=[1, 2]), "unlikely to show a gain"),
         (candidate(user_welfare=[2, 2, 2]), "About 5 more seeds (8 in all)"),
         (candidate(options={"differs_in_size": True}, user_welfare=NOISE + 9), "do not compare"),
     ],

@@ -15,6 +15,7 @@ from pipeline.report.study import Study
 from pipeline.storage.database import connect, records
 from pipeline.storage.folder import DataFolder
 from pipeline.storage.tables import tables
+from tests import panels
 from tests.report.browser import assert_reads_well
 from tests.report.warehouses import fail, render, reshaped
 
@@ -44,6 +45,15 @@ def test_it_reads_well_with_llm_agents(published):
         "how-far-to-believe-the-creators": "agents",
     }
     assert_reads_well(published, sections | {"decision": "lower is better"})
+
+
+def test_it_reads_well_with_individuals(empty):
+    panel = '[panel]\ndemographics = ["region"]\nconditions = ["majority", "fitted"]'
+    empty.configure(f'[llm]\nmodel = "none"\n{panel}').raw.mkdir()
+    (empty.raw / "panel.csv").write_text(panels.as_csv(80))
+    (empty.raw / "codebook.csv").write_text(panels.CODEBOOK)
+    empty.run()
+    assert_reads_well(empty, {"individuals": "For whom it works worst"})
 
 
 def test_a_baseline_alone_gets_its_metrics_in_the_report_and_the_terminal(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from pipeline.report.blocks import Paragraph, Row
-from pipeline.report.metrics import Metric
 from pipeline.report.study import Study
 from pipeline.report.wording import listed
 
@@ -106,4 +105,4 @@ def _error(row: Row) -> float:
 
 
 def _figure(value: float) -> str:
-    return Metric(decimals=0 if abs(value) >= 100 else 2).format(value)
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

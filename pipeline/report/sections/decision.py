@@ -6,7 +6,7 @@ from pipeline.report.blocks import Block, Fold, Named, Number, Paragraph, Row, T
 from pipeline.report.describing import describe
 from pipeline.report.metrics import Metric, change_cell, percent
 from pipeline.report.study import Study
-from pipeline.report.wording import in_batches, listed
+from pipeline.report.wording import in_batches, listed, span
 
 Criterion = tuple[str, float | None]  # a metric, and its margin unless it is the primary
 
@@ -60,10 +60,11 @@ def candidates(study: Study, rows: Sequence[Row], name: str, columns: Sequence[C
     names = [row["scenario"] for row in rows]
     judged = {(row["scenario"], row["metric"], row["margin"]): row for row in study.judged}
     baselines = list(dict.fromkeys(row["baseline"] for row in rows))
+    seeds = span([row["seeds"] for row in rows], "seed")
     against = [f"{study.label(one)} ({describe(study, one)})" for one in baselines]
     return Table(
         name,
-        f"Relative changes against {listed(against, 2)}, with 95% intervals.",
+        f"Relative changes against {listed(against, 2)}, with 95% intervals over {seeds}.",
         ["Candidate", "Verdict", *(_heading(study.metrics[m], margin) for m, margin in columns)],
         [
             [
@@ -101,6 +102,7 @@ def by_period(study: Study, scenario: str, name: str, metrics: Iterable[str]) ->
                 *[_trial(trial.get(metric))] * bool(trial),
             ]
             for metric in metrics
+            if any((metric, period) in rows for period in periods) or metric in trial
         ],
         [scenario],
         stacks=bool(trial),

@@ -61,7 +61,7 @@ def about_run(creator: Row, decisions: Sequence[Row], where: str) -> str:
         f"As a {creator['creator']} creator in {where}, it made {counted(len(decisions), 'item')} "
         f"in {counted(genres, 'genre')}, which were watched "
         f"{counted(sum(row['watches'] for row in decisions), 'time')}. "
-        + ("It stayed to the end." if left is None else f"It left for good at step {left}.")
+        + ("" if left is None else f"It left for good at step {left}.")
     )
 
 
