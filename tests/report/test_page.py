@@ -53,7 +53,9 @@ def test_it_reads_well_with_individuals(empty):
     (empty.raw / "panel.csv").write_text(panels.as_csv(80))
     (empty.raw / "codebook.csv").write_text(panels.CODEBOOK)
     empty.run()
-    assert_reads_well(empty, {"individuals": "For whom it works worst"})
+    assert_reads_well(
+        empty, {"agents-against-the-people-they-stand-for": "For whom it works worst"}
+    )
 
 
 def test_a_baseline_alone_gets_its_metrics_in_the_report_and_the_terminal(
