@@ -14,13 +14,14 @@ def turning_points(study: Study, leader: Row) -> Paragraph:
     name = leader["scenario"]
     judged = {row["metric"] for row in study.judged if row["scenario"] == name}
     lines = [row for row in study.rows_of("tipping_points", name) if row["metric"] in judged]
-    points = [
-        f"{study.metrics[row['metric']].in_sentence} at {row['parameter']} = {row['value']:.2g}"
-        for row in lines
-        if row["outcome"] == "flips"
-    ]
     sentences = [f"The verdict turns on {leader['turns_on']}."] if leader["turns_on"] else []
-    sentences += [f"The change reverses for {listed(points, _MOST_NAMED)}."] if points else []
+    for outcome, verb in (("flips", "reverses"), ("fades", "fades to nothing")):
+        points = [
+            f"{study.metrics[row['metric']].in_sentence} at {row['parameter']} = {row['value']:.2g}"
+            for row in lines
+            if row["outcome"] == outcome
+        ]
+        sentences += [f"The change {verb} for {listed(points, _MOST_NAMED)}."] if points else []
     sentences += _swept_assumptions(study, name)
     if not sentences and study.is_fitted(name):
         sentences = [
