@@ -51,8 +51,13 @@ COMMENTS = InputTable(
             value="masked_text",
             storage=_VARIED,
         ),
-        Column("like_count", "count", "commentlikecount likecount likes votes"),
-        Column("parent_id", "id", "parentid parentcommentid isreplyto parent", value="parent"),
+        Column("like_count", "count", "commentlikecount likecount likes votes votecount"),
+        Column(
+            "parent_id",
+            "id",
+            "parentid parentcommentid isreplyto replytocid parent",
+            value="parent",
+        ),
         Column("is_creator_reply", "flag", storage="not null"),  # the merge sets it
         Column("list_position", "count"),
         Column("updated_at", "time", "updatedat editedat", "merging"),

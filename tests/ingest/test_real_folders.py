@@ -31,6 +31,7 @@ NO_DATA = {
     "error.json": ERROR,
     "errors.jsonl": as_lines([{"error": "disabled", "video_id": CLIP}] * 2),
     "none.json": {"video_id": CLIP, "comments": []},
+    "captions.json": [{"text": "hello", "start": 0.1, "duration": 2}] * 2,
     "ids.json": [CLIP],
     "null.json": "null",
     "run.json": {"search": "bread", "started": NOON, "tool": "x", "pages": 3},
@@ -44,6 +45,7 @@ DATA = {
     "foreign.csv": f"Clip,Wer,Wann\nv,a,{NOON}\n",
     "numbers.csv": "7,12,1614859200,1\n8,12,1614859260,0\n",
     "untimed.csv": "author,comment\nJo,hi\n",
+    "ratios.csv": f"user_id,video_id,timestamp,watch_ratio\nu,v,{NOON},0.2\n",
     "spaces.csv": f"video_id author_id published_at\nv a {NOON}\n",
     "deep.json": {"data": {"page": {"edges": [ROW | {"text": "hi"}]}}},
     "split.json": pd.DataFrame([ROW]).to_json(orient="split"),
@@ -195,14 +197,16 @@ def test_nested_replies_at_any_depth_in_any_container(folder):
     folder.write("a.jsonl", as_lines([said("a", videoId=CLIP, replies={"comments": [deep]})]))
     folder.write("d.csv", as_csv([said("d", videoId=CLIP, replies=[said("e")])]))
     folder.write("f.json", {"videoId": CLIP, "comments": [said("f", replies=[said("g")])]})
+    folder.write("i.json", [{"comment": said("i", videoId=CLIP), "replies": [said("j")]}])
+    folder.write("k.json", [thread(comment("k")) | {"replies": [comment("l")]}])
     film = {"videoId": CLIP, "channelId": "c", "genre": "g", "publishedAt": NOON}
     folder.write("h.parquet", as_parquet([film | {"comments": [said("h")]}]))
 
     tables = folder.build_afresh()
 
-    parents = {"b": "a", "c": "b", "e": "d", "g": "f"}
+    parents = {"b": "a", "c": "b", "e": "d", "g": "f", "j": "i", "l": "k"}
     assert pick(tables.comments, "comment_id", "parent_id", "video_id") == [
-        (name, parents.get(name), CLIP) for name in "abcdefgh"
+        (name, parents.get(name), CLIP) for name in "abcdefghijkl"
     ]
     assert not any(pick(tables.files, "unused_columns"))
 
@@ -228,16 +232,16 @@ def test_one_comment_from_several_tools_counts_once_whichever_comes_first(folder
 
 
 def test_backslash_escapes_are_named_and_then_read(folder):
-    folder.write("spark/c.csv", f'{COMMENTS}a,v,a,{NOON},"a \\"b\\", c\\\\"\nb,v,a,{NOON},\\N\n')
+    folder.write("spark/c.csv", f'{COMMENTS}a,v,a,{NOON},"a\n\\"b\\", c\\\\"\nb,v,a,{NOON},\\N\n')
     folder.write("plain.csv", f'{COMMENTS}c,v,a,{NOON},"C:\\"\n')
 
     assert "backslash_escapes" in folder.build().refusal("spark/c.csv")
     texts = pick(folder.build(backslash_escapes=["spark/*"]).comments, "text")
-    assert texts == ['a "b", c\\', None, "C:\\"]
+    assert texts == ['a\n"b", c\\', None, "C:\\"]
 
 
-@pytest.mark.parametrize("header", [COMMENTS, f'"{COMMENTS.strip()}"\n'])
+@pytest.mark.parametrize("header", [COMMENTS, f'"{COMMENTS.strip()}";;\n'])
 def test_lines_wrapped_in_quotes_are_unwrapped(folder, header):
-    folder.write("c.csv", f'{header}"a,v,a,{NOON},""x, """"y"""""""\nb,v,a,{NOON},z\n')
+    folder.write("c.csv", f'{header}"a,v,a,{NOON},""x, """"y"""""""\n"b,v,a,{NOON},z";;\n')
 
     assert pick(folder.build_afresh().comments, "text") == ['x, "y"', "z"]

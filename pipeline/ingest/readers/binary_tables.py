@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 from pipeline.ingest.readers.cells import BATCH_ROWS, FIRST_ROWS, Grid, strings
 from pipeline.ingest.readers.content import check_expansion
 from pipeline.ingest.readers.headers import HEADER_ROWS, find_header
+from pipeline.ingest.readers.names import plain
 from pipeline.ingest.readers.survey import IS_SURVEY, open_table
 from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
 
@@ -53,8 +54,11 @@ def read_parquet(source: Source, file: IO[bytes]) -> Iterator[Batch]:
 
 
 def _flattened(rows: pa.RecordBatch | pa.Table) -> pa.Table:
-    """A struct's fields become columns such as `snippet.title`."""
+    """A struct's fields become columns such as `snippet.title`. A text's runs stay whole."""
     table = pa.table(rows)
+    for at, column in enumerate(table.schema):
+        if pa.types.is_struct(column.type) and plain(column.name).endswith("text"):
+            table = table.set_column(at, column.name, strings(table[at].to_pylist()))
     while any(map(pa.types.is_struct, table.schema.types)):
         table = table.flatten()
     return table

@@ -11,6 +11,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 from typing import Any
@@ -59,7 +60,8 @@ class Dialect:
 
     def unwrapped(self, cells: list[str]) -> list[str]:
         """A spreadsheet that did not split a line saves it as one quoted cell."""
-        return self.split(cells[0]) if len(cells) == 1 and self.separator in cells[0] else cells
+        is_wrapped = cells and self.separator in cells[0] and not any(cells[1:])
+        return self.split(cells[0]) if is_wrapped else cells
 
 
 def read_delimited(source: Source, blocks: Iterator[bytes]) -> Iterator[Batch]:
@@ -180,9 +182,11 @@ def _parse_carefully(
         reader = dialect.reader(remaining, strict=True)
         try:
             for cells in reader:
-                rows.append(_fit(cells if len(header) == 1 else dialect.unwrapped(cells), header))
+                rows.append(_fit(cells, dialect, header))
                 if isinstance(rows[-1], str):
-                    _refuse_backslashes(lines[start], dialect, header, position + len(rows))
+                    _refuse_backslashes(
+                        lines[start : start + 50], dialect, header, position + len(rows)
+                    )
                 start = base + reader.line_num
         except csv.Error as error:
             if "field limit" in str(error):
@@ -190,35 +194,44 @@ def _parse_carefully(
             if "end of data" in str(error) and not is_last:
                 break
             # Only this line is given up, so that the quote takes no other row with it.
-            rows.append(_with_stray_quote(lines[start], dialect.separator, header))
-            _refuse_backslashes(lines[start], dialect, header, position + len(rows))
+            rows.append(_with_stray_quote(lines[start], dialect, header))
+            _refuse_backslashes(lines[start : start + 50], dialect, header, position + len(rows))
             start += 1
     return rows, "".join(lines[start:])
 
 
-def _refuse_backslashes(line: str, dialect: Dialect, header: list[str], row: int) -> None:
-    """For a line that did not parse. Losing only such lines would leave the others' escapes in."""
-    if dialect.escape or not re.search(rf'\\["{re.escape(dialect.separator)}]', line):
+def _refuse_backslashes(lines: list[str], dialect: Dialect, header: list[str], row: int) -> None:
+    """For a row that did not parse. Losing only such rows would leave the others' escapes in."""
+    if dialect.escape or "\\" not in "".join(lines):
         return
-    if len(Dialect(dialect.separator, "\\").split(line)) == len(header):
+    reader = Dialect(dialect.separator, "\\").reader(lines, strict=True)
+    with suppress(csv.Error):
+        if len(next(reader)) != len(header):
+            return
         raise Unreadable(
             f"escapes a quote or separator with a backslash at row {row}, as Spark and MySQL do. "
             'Name such files under [clean], as in backslash_escapes = ["*.csv"].'
         )
 
 
-def _with_stray_quote(line: str, separator: str, header: list[str]) -> Row:
-    cells = line.rstrip("\r\n").split(separator)
-    if separator == "\t" and len(cells) == len(header):  # TSV is often written with no quoting
+def _with_stray_quote(line: str, dialect: Dialect, header: list[str]) -> Row:
+    cells = line.rstrip("\r\n").split(dialect.separator)
+    if dialect.separator == "\t" and len(cells) == len(header):  # TSV often has no quoting
+        return cells
+    # A wrapped line, padded with the separator of the spreadsheet that wrapped it.
+    wrapped = re.fullmatch(r'("(?:[^"]|"")*+")[,;\t]+\s*', line)
+    if wrapped and len(cells := dialect.unwrapped(dialect.split(wrapped[1]))) == len(header):
         return cells
     return "a quote is not closed, or not doubled"
 
 
-def _fit(cells: list[str], header: list[str]) -> Row:
+def _fit(cells: list[str], dialect: Dialect, header: list[str]) -> Row:
     """Rows may differ from the header only by empty cells at the end."""
     width = len(header)
     if len(cells) == width:
         return cells
+    if len(unwrapped := dialect.unwrapped(cells)) == width:
+        return unwrapped
     surplus = cells[width:] if len(cells) > width else header[len(cells) :]
     if "".join(surplus).strip() and "".join(cells).strip():
         return f"{'more' if len(cells) > width else 'fewer'} fields than the header"

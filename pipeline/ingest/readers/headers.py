@@ -15,7 +15,9 @@ from pipeline.settings.columns import ColumnSettings
 HEADER_ROWS = 30  # how far down a header is looked for
 
 _ABOUT_A_CHANNEL = {"", "url", "channelurl", "description", "country", "videocount", "viewcount"}
-_OF_A_LOG = {"shownat", "event", "eventtype", "eventname", "action", "label", "impressiontime"}
+_OF_A_LOG = re.compile(
+    r"click|watch|dwell|impress|shown|skip|^play|^(event(type|name)?|action|label)$"
+)
 _SEARCH_RESULTS = {"idvideoid", "snippetresourceidvideoid"}
 # These give the video only where they hold links to videos.
 _LINKS = ("videourl", "videolink", "video", "pageurl", "webpageurl", "url", "link", "commenturl")
@@ -127,7 +129,7 @@ def _is_log(names: list[str], found: dict[Kind, dict[str, int]]) -> bool:
         return bool(has_outcome and "video_id" in log and not describes and not is_said)
     if names[log["viewer_id"]] == "authorid":
         return bool(has_outcome and not describes and not is_said)
-    is_shown = log.keys() & {"position", "slate_id", "arm"} or _OF_A_LOG & set(names)
+    is_shown = log.keys() & {"position", "slate_id", "arm"} or any(map(_OF_A_LOG.search, names))
     return bool(has_outcome or (is_shown and not is_said and not describes))
 
 

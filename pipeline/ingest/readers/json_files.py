@@ -17,7 +17,7 @@ from pipeline.ingest.readers.json_values import (
 )
 from pipeline.ingest.readers.names import known_names, plain
 from pipeline.ingest.readers.nested import unused_fields
-from pipeline.ingest.readers.records import grid_of
+from pipeline.ingest.readers.records import flattened, grid_of
 from pipeline.ingest.readers.side_files import looks_like_data
 from pipeline.ingest.readers.survey import open_table
 from pipeline.ingest.rows import Batch, Kind, NotData, Source, Unreadable
@@ -107,7 +107,8 @@ def _by_row(table: dict[str, dict[str, Any]]) -> Iterator[dict[str, Any]]:
 
 def _wrapped_lists(source: Source, wrapper: dict[str, Any]) -> list[str]:
     """The keys that hold tables, in an object such as {"comments": [...]}."""
-    if find_header([list(wrapper)], source.columns)[0] >= 3:  # it is a record itself
+    names = list(flattened(wrapper, known_names(source.columns)))
+    if find_header([names], source.columns)[0] >= 3:  # it is a record itself
         return []
     return [
         key

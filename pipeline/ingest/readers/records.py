@@ -17,7 +17,7 @@ def grid_of(
     records: Sequence[Any], positions: Sequence[int], header: dict[str, None], known: frozenset[str]
 ) -> Grid:
     """Adds the records' keys to `header`. Nested objects give keys such as `author.name`."""
-    flat = [_flattened(each, known) if isinstance(each, dict) else {} for each in records]
+    flat = [flattened(each, known) if isinstance(each, dict) else {} for each in records]
     header |= dict.fromkeys(chain.from_iterable(flat))
     return Grid(
         [strings([record.get(key) for record in flat]) for key in header],
@@ -36,12 +36,12 @@ def nested_records(cells: pa.Array) -> Iterator[tuple[int, dict[str, Any]]]:
             yield from ((index, each) for each in value if isinstance(each, dict))
 
 
-def _flattened(record: dict[Any, Any], known: frozenset[str], path: str = "") -> dict[str, Any]:
+def flattened(record: dict[Any, Any], known: frozenset[str], path: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in record.items():
         name = f"{path}{key}"
         if isinstance(value, dict) and len(value) <= _MOST_KEYS and name.count(".") < 6:
-            inner = _flattened(value, known, f"{name}.")
+            inner = flattened(value, known, f"{name}.")
             if any(name_of(each, known) in known for each in inner):
                 flat |= inner
                 if name_of(name, known) not in known and plain(name) not in NESTED_COMMENTS:

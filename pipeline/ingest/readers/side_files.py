@@ -40,6 +40,8 @@ def looks_like_data(source: Source, header: Sequence[str], rows: Rows) -> bool:
     if not rows:
         return len(header) > 2 and any(map(_is_time, header))  # a row with no header
     subjects = _subjects(names, source.columns)
+    if "start" in names and "person" not in subjects:  # a video's captions
+        return False
     if "text" in subjects or ("person" in subjects and len(subjects) > 1):
         return True
     if len(_subjects(_names_within(header, rows, known), source.columns)) > 2:

@@ -86,7 +86,8 @@ def _thread(thread: dict[str, Any]) -> Iterator[Row]:
     top_id = dig(top, "id") or thread.get("id")
     shared = {"video_id": video_id, "fault": None if video_id or not top else NOT_ON_A_VIDEO}
     yield "comments", _comment_row(top) | shared | {"comment_id": top_id}
-    for reply in elements(dig(thread, "replies", "comments")):
+    replies = thread.get("replies")
+    for reply in replies if isinstance(replies, list) else elements(dig(replies, "comments")):
         yield "comments", _comment_row(reply) | shared | {"parent_id": top_id}
 
 
