@@ -23,7 +23,14 @@ _STORE = """
 # These are built from the metrics, so what they hold now is from the last evaluation.
 _LATER_TABLES = (
     *("period_values", "summary", "comparison", "period_comparison", "distillation_gap"),
-    *("decision", "decision_metrics", "sweep_choice", "tipping_points", "ab_test"),
+    *(
+        "decision",
+        "decision_metrics",
+        "sweep_choice",
+        "tipping_points",
+        "interval_shares",
+        "ab_test",
+    ),
 )
 LONG_TERM = """
     select run_id, scenario, seed, metric, value

@@ -10,6 +10,7 @@ from pipeline.report.page import render_report
 from pipeline.report.provenance import Provenance
 from pipeline.settings.files import load_settings
 from pipeline.storage.database import connect, replace_table
+from pipeline.storage.tables import store_rows
 
 HOSTILE = (
     "<script>window.hacked=1</script><img src=http://127.0.0.1:9/x onerror=window.hacked=1>"
@@ -114,6 +115,9 @@ def fill_first_page(connection):
                 "metric": name,
                 "parameter": "reward_response",
                 "outcome": "flips",
+                "note": "It flips.",
+                "ci_low": 0.1,
+                "ci_high": 0.2,
                 "value": 0.12,
             }
             for name in metrics
@@ -131,8 +135,9 @@ def fill_first_page(connection):
             for n in range(10)
         ],
     }
+    replace_table(connection, "eval.ab_test", pa.Table.from_pylist(made.pop("ab_test")))
     for name, rows in made.items():
-        replace_table(connection, f"eval.{name}", pa.Table.from_pylist(rows))
+        store_rows(connection, f"eval.{name}", rows)
 
 
 def make_hostile(connection):
