@@ -80,7 +80,7 @@ def check_runs(runs: Sequence[tuple[Path, World]], max_fallback_share: float) ->
             "viewers see at most half of the pool",
             within("seen_share", high=0.5),
             "The mean viewer was shown {seen_share:.0%} of all items, so ranking matters little.",
-            "Simulate more creators, or raise median_rate.",
+            "Simulate more creators, or in the paper world raise median_rate.",
             "warning",
         ),
     )
@@ -97,6 +97,7 @@ def _measure(folder: Path, world: World) -> dict[str, object]:
         "step",
         "impressions",
         "active_viewers",
+        "pool_size",
         "viewer_fallbacks",
         "viewer_fallback_reason",
         "model_requests",
@@ -110,6 +111,9 @@ def _measure(folder: Path, world: World) -> dict[str, object]:
 
     step_counts = steps["step"].value_counts().reindex(range(1, rules.steps + 1), fill_value=0)
     made = items.loc[items["step"] > 0, "item_id"].value_counts()
+    offered = len(items) * len(world.viewers)
+    if rules.world == "fitted":  # most old items are seldom on offer
+        offered = int((steps["active_viewers"].astype("int64") * steps["pool_size"]).sum())
     fell_back = (decisions[["decided_by", "written_by"]] == FALLBACK).any(axis=1)
     return {
         "wrong_steps": int((step_counts != 1).sum()),
@@ -123,7 +127,7 @@ def _measure(folder: Path, world: World) -> dict[str, object]:
         "slate_reason": next(iter(steps["viewer_fallback_reason"].mode()), None),
         "request_fallback_share": len(unanswered) / max(steps["model_requests"].sum(), 1),
         "purpose": next(iter(unanswered.mode()), None),
-        "seen_share": shown["impressions"] / (max(len(items), 1) * len(world.viewers)),
+        "seen_share": shown["impressions"] / max(offered, 1),
     }
 
 
@@ -134,7 +138,12 @@ def _count_impressions(folder: Path, items: pd.DataFrame, max_item_age: int) -> 
     made_at = np.append(items["step"].to_numpy(float), np.nan)  # the last is for unknown items
     viewer_numbers: dict[str, int] = {}
     counts, pairs = Counter(impressions=0, outside_pool=0, repeats=0), np.zeros(0, np.int64)
-    for batch in file.iter_batches(_BATCH, columns=["step", "viewer_id", "item_id"]):
+    # Each batch sorts all that is remembered, which in a long pool is much of the run.
+    last_step = max(int(items["step"].max()) if len(items) else 0, 1)
+    remembered = file.metadata.num_rows * min(max_item_age / last_step, 1)
+    for batch in file.iter_batches(
+        max(_BATCH, int(remembered / 20)), columns=["step", "viewer_id", "item_id"]
+    ):
         steps, viewers, shown = batch["step"].to_numpy(), batch["viewer_id"], batch["item_id"]
         names = viewers.dictionary.to_pylist()
         numbers = np.array([viewer_numbers.setdefault(name, len(viewer_numbers)) for name in names])

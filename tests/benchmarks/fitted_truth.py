@@ -26,7 +26,7 @@ QUICK_MF = {"dimensions": 8, "first_epochs": 3}
 
 def recovery():
     found = {"between": [], "within": [], "late share": [], "no title effect": []}
-    for seed in range(2 * TRIALS):
+    for seed in range(4 * TRIALS):
         rng = np.random.default_rng(seed)
         between, within, late = rng.uniform([0.4, 0.4, 0.1], [2.0, 1.4, 0.5])
         data, titles = Planted(150, 50, 400, between, within, late_share=late).make(seed)
@@ -40,6 +40,7 @@ def recovery():
         gaps, errors = np.array(pairs).T
         covered = (np.abs(gaps) <= 1.96 * errors).mean()
         print(f"{name}: covered in {covered:.1%} of {len(gaps)}, mean error {gaps.mean():+.3f}")
+        print(f"  errors over their standard errors spread by {np.std(gaps / errors):.2f}")
 
 
 def null():

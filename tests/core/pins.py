@@ -22,9 +22,12 @@ from pipeline.core.studies.registry import STUDIES
 from pipeline.core.viewers.distilled import ViewerFit
 from pipeline.core.viewers.features import FEATURES
 from pipeline.core.world.cohort import World
+from pipeline.core.world.fitted.fit import FITTED_WORLD_VERSION
 from pipeline.core.world.rules import Rules
+from pipeline.core.world.uploads.model import UPLOAD_MODEL_VERSION
 from pipeline.settings.identity import first_defaults
 from pipeline.settings.stages import SimulationSettings
+from tests.core import planted
 from tests.core.minds import Script, act, setup_for
 from tests.core.worlds import GENRES, sample
 
@@ -50,6 +53,7 @@ _SCENES = {
     "viewer.recagent": [_AGENTS],
     "information.audience": [{"creator": "bandit"}],
     "information.none": [{"creator": "bandit"}],
+    "ranker.mf": [{}, {"ranker": ("mf", {"cold_start": True})}],
     "ranker.din": [{"ranker": ("din", {"first_epochs": 2})}],
     "ranker.dcn": [{"ranker": ("dcn", {"first_epochs": 2})}],
     "study.diffusion": [_AGENTS | {"study_options": {"premiere_step": 3}}],
@@ -77,6 +81,10 @@ class _Shadow(RandomRanker):
 
     def fit(self, feedback, catalog, rng):
         self.ranker.fit(feedback, catalog, rng)
+
+    def observe(self, feedback, catalog):
+        if hasattr(self.ranker, "observe"):
+            self.ranker.observe(feedback, catalog)
 
     def score(self, viewers, items, catalog, rng):
         scores = self.ranker.score(viewers, items, catalog, np.random.default_rng(0))
@@ -142,6 +150,15 @@ def _digest(steps):
     return f"{crc32(json.dumps(seen, sort_keys=True).encode()):08x}"
 
 
+def fitted_world():
+    """Its versions, and a run that is ranked at random against a pilot of the oracle."""
+    rules = {"steps": 8, "viewers": 40, "reward_response": 2, "viewer_response": 2}
+    today = planted.status_quo(planted.scenario(rules | {"warmup_steps": 0}, ranker="oracle"))
+    own = planted.scenario(rules | {"warmup_steps": 0}, ranker="random")
+    steps = list(planted.simulation(planted.small(), own, today=today))
+    return {"version": [FITTED_WORLD_VERSION, UPLOAD_MODEL_VERSION], "result": _digest(steps)}
+
+
 def defaults(owner):
     return json.loads(json.dumps(first_defaults(owner, OPTIONS[owner]), default=str))
 
@@ -157,5 +174,8 @@ if __name__ == "__main__":
         if owner in BUILT_IN and pin.get("version") != BUILT_IN[owner].version:
             pin.update(version=BUILT_IN[owner].version, result=result(owner), defaults={})
         pin["defaults"] = defaults(owner) | pin.get("defaults", {})
-    lines = [f"  {json.dumps(owner)}: {json.dumps(pins[owner])}" for owner in sorted(OPTIONS)]
+    if pins.get("world.fitted", {}).get("version") != (now := fitted_world())["version"]:
+        pins["world.fitted"] = now
+    owners = sorted([*OPTIONS, "world.fitted"])
+    lines = [f"  {json.dumps(owner)}: {json.dumps(pins[owner])}" for owner in owners]
     FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")

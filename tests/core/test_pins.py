@@ -27,6 +27,12 @@ def test_a_components_result_changes_only_with_its_version(owner):
     )
 
 
+def test_the_fitted_worlds_result_changes_only_with_its_version():
+    assert pins.fitted_world() == PINNED["world.fitted"], (
+        f"Old runs would be reused. Raise FITTED_WORLD_VERSION, and {PIN_IT}"
+    )
+
+
 @pytest.mark.parametrize("owner", pins.OPTIONS)
 def test_the_value_that_stays_out_of_ids_never_changes(owner):
     now, then = pins.defaults(owner), PINNED.get(owner, {}).get("defaults", {})
