@@ -1,6 +1,7 @@
 """The user's metrics/NAME.sql and checks/NAME.sql, and a connection on which they can only read."""
 
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -72,11 +73,22 @@ def own_queries(beside: Path, kind: str) -> list[OwnQuery]:
 
 @contextmanager
 def read_only(database: Path) -> Iterator[Connection]:
-    """No other file can be read either, since a change to one would go unnoticed."""
-    with connect(database, read_only=True) as connection:
-        # One thread, so that a sum of floats is the same on any number of cores.
-        connection.execute(
-            "set threads = 1; set python_enable_replacements = false; "
-            "set enable_external_access = false; set lock_configuration = true"
-        )
-        yield connection
+    """On a copy, since DuckDB opens a file in one way at a time and a stage holds this one open.
+
+    No other file can be read either, since a change to one would go unnoticed.
+    """
+    with connect(database) as connection:
+        connection.execute("checkpoint")
+    # Publishing's draft has this name too, so what a kill leaves is cleared in the same way.
+    copy = database.with_name("snapshot.duckdb")
+    try:
+        copy.with_name(f"{copy.name}.wal").unlink(missing_ok=True)
+        with connect(shutil.copyfile(database, copy), read_only=True) as connection:
+            # One thread, so that a sum of floats is the same on any number of cores.
+            connection.execute(
+                "set threads = 1; set python_enable_replacements = false; "
+                "set enable_external_access = false; set lock_configuration = true"
+            )
+            yield connection
+    finally:
+        copy.unlink(missing_ok=True)

@@ -129,7 +129,8 @@ def test_a_metric_may_read_the_built_in_ones_and_is_null_where_it_has_no_number(
 def test_a_check_can_warn_and_a_faulty_one_fails(database, tmp_path):
     write(tmp_path, "checks/broken.sql", "from sim.nothing")
     write(tmp_path, "checks/many.sql", "-- severity: warning\nfrom range(5000)")
-    broken, many = run_own_checks(database, own_queries(tmp_path, "checks"))
+    with connect(database):  # as a stage holds it
+        broken, many = run_own_checks(database, own_queries(tmp_path, "checks"))
     assert (broken.severity, broken.passed, many.severity, many.passed) == (
         "error",
         False,
