@@ -7,6 +7,7 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
+from pipeline.cli.measures import print_measures
 from pipeline.cli.supply import print_supply
 from pipeline.cli.terminal import output, printable
 from pipeline.estimate.remaining import Task, in_words, total
@@ -14,6 +15,7 @@ from pipeline.project_files import read_sql
 from pipeline.report import fidelity
 from pipeline.report.blocks import Row
 from pipeline.report.comparison import Difference, by_scenario, differences
+from pipeline.report.measures import Measures
 from pipeline.report.metrics import PLAIN, load_metrics
 from pipeline.report.sentences import overall
 from pipeline.report.verdicts import Verdicts
@@ -30,7 +32,7 @@ def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
     """Returns lines that name the runs which are missing from the results."""
     compared, missing_runs, individuals, table = [], [], [], "ops.files"
     verdicts, levels = None, None
-    totals, scores = [], []
+    totals, scores, measures = [], [], None
     if with_results:
         with connect(folder.warehouse, read_only=True) as connection:
             if totals := records(connection, read_sql("report/supply_totals")):
@@ -38,6 +40,8 @@ def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
                 scores = records(connection, read_sql("report/supply_backtest"))
             if individuals := records(connection, read_sql("report/individuals")):
                 table = "eval.individual_fidelity"
+            measures = Measures.read(connection)
+            table = measures.main_table or table
             if scalar(connection, "select last_stage = 'evaluate' from ops.status"):
                 compared, verdicts = differences(connection), Verdicts.of(connection)
                 table = "eval.decision" if verdicts.candidates else "eval.summary"
@@ -52,6 +56,8 @@ def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
     if levels:
         console.print("", levels, sep="\n")
     _print_individuals(individuals)
+    if measures:
+        print_measures(measures)
     print_supply(totals, scores)
     is_default = folder.root == Path("data").resolve()
     data = "" if is_default else f" --data {shlex.quote(str(folder.root))}"

@@ -29,7 +29,7 @@ class Inquiry:
     record_characters: int
 
     def agents(self, model: LanguageModel, embedder: Embedder | None) -> Agents:
-        conditions = self.settings.llm_conditions
+        conditions = [name for name in self.settings.llm_conditions if name != "combined"]
         return Agents(self.design, conditions, model, embedder, self.record_characters)
 
 
@@ -55,6 +55,7 @@ def plan_inquiries(connection: Connection, settings: Settings) -> list[Inquiry]:
                 questions=own.questions,
                 folds=shared.folds,
                 seed=shared.seed,
+                half=own.half,
             )
         if "other_person" in own.conditions and len(design.people) == 1:
             raise InputError(f"{table}: other_person needs two people who can be scored, not one.")
@@ -63,7 +64,7 @@ def plan_inquiries(connection: Connection, settings: Settings) -> list[Inquiry]:
 
 
 def _require_known_questions(table: str, own: SourceSettings, population: Population) -> None:
-    known = [question.name for question in population.questions]
+    known = list(dict.fromkeys(name for q in population.questions for name in (q.name, q.unit)))
     for name in own.questions if isinstance(own.questions, list) else ():
         if name not in known:
             raise InputError(

@@ -33,7 +33,7 @@ def store_intervals(connection: Connection, settings: IndividualSettings) -> Non
     for _, siblings in groupby(groups, lambda g: (g["source"], g["condition"], g["attribute"])):
         compared = []
         for group in siblings:
-            values = np.column_stack([group["accuracy"], group["retest"]])
+            values = np.array([group["accuracy"], group["retest"]], float).T  # NaN with one wave
             # By the subgroup's name, so that subgroups are resampled apart, and conditions alike.
             rng = Luck(settings.seed).stream(f"bootstrap {group['subgroup']}")
             means = resampled_means(values, rng)
@@ -72,5 +72,7 @@ def _parity(groups: list[tuple[Floats, Floats]], seed: int) -> Iterator[Row]:
             [ratio(*means.T) for _, means in groups],
         ),
     }
+    if np.isnan(groups[0][0]).any():
+        del scores["normalised_accuracy"]
     for metric, (values, resampled) in scores.items():
         yield vars(parity(values, resampled, Luck(seed).stream("parity"))) | {"metric": metric}

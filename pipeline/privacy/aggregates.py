@@ -65,6 +65,7 @@ _ENDS_ARE_SHOWN = """(
     where s.source = t.source and s.condition = t.condition and s.attribute = t.attribute
         and s.subgroup in (t.best_subgroup, t.worst_subgroup)
 )"""
+_SMALLER_ARM = _least("control_people", "treatment_people")
 
 AGGREGATES = {
     "ops.status": Aggregate("", None),
@@ -139,5 +140,17 @@ AGGREGATES = {
         f"if({_ENDS_ARE_SHOWN}, people, 0)",
         withheld=("people", "fewest_people"),
         reads="eval.subgroup_fidelity",
+    ),
+    "eval.construct_fidelity": Aggregate(
+        "question, condition", _least("people", "nullif(retest_people, 0)")
+    ),
+    "eval.construct_comparison": Aggregate("condition, baseline", "people"),
+    "eval.experiment_effects": Aggregate("experiment, condition", _SMALLER_ARM),
+    # With no effect defined, it is only a count of experiments.
+    "eval.experiment_replication": Aggregate(
+        "condition", "coalesce(fewest_people, getvariable('min_group'))"
+    ),
+    "eval.predicted_effects": Aggregate(
+        "experiment, condition, attribute", _SMALLER_ARM, "experiment, condition, attribute"
     ),
 }

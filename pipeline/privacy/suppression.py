@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from pipeline.privacy.aggregates import AGGREGATES
 from pipeline.project_files import read_sql
-from pipeline.storage.database import Connection
+from pipeline.storage.database import Connection, scalar
 from pipeline.storage.rewriting import identifier, text_columns
 from pipeline.storage.tables import tables
 
@@ -29,10 +29,12 @@ def suppressed(connection: Connection, name: str) -> pa.Table:
         for c in tables()[name].columns
         if c.name in present - set(rule.withheld) and (quoted := identifier(c.name))
     ]
+    # An idle stage leaves empty tables, and those that would size their rows may not exist.
+    is_empty = not scalar(connection, f"select count(*) from {name}")
     query = read_sql("export/suppress").format(
         table=name,
-        people=rule.people,
-        total=rule.total,
+        people="0" if is_empty else rule.people,
+        total="0" if is_empty else rule.total,
         parts_of=rule.parts_of or "place",
         columns=", ".join(columns),
     )

@@ -1,9 +1,11 @@
 """The gate on agents that stand for individuals."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from pipeline.core.individuals.people import NEW, Question
 from pipeline.quality.checks import Check
 from pipeline.quality.rules import (
     REBUILD,
@@ -41,12 +43,36 @@ def check_prompts(audit: dict[str, Any]) -> list[Check]:
     )
 
 
+def check_questions(questions: Sequence[Question], *, asks: bool) -> list[Check]:
+    """`asks` says whether a language model was asked anything."""
+    new = dict.fromkeys(q.unit for q in questions if q.origin == NEW)
+    bare = [q.name for q in questions if (q.experiment or q.scale) and q.wording == q.name]
+    if not (names := bare if asks else list(new)):
+        return []
+    unworded = Rule(
+        "arms and items have a wording",
+        zero("count"),
+        "Agents saw only the name of {count} arms or items, such as {first}.",
+        "Give each a wording in the codebook.",
+        "warning",
+    )
+    unasked = Rule(
+        "new questions are put to a language model",
+        zero("count"),
+        "Nothing is predicted for {names}, which nobody in the panel has answered.",
+        'Set [llm] model, and add a condition such as "direct" to [panel] conditions.',
+        "warning",
+    )
+    row = {"count": len(names), "first": names[0], "names": ", ".join(names)}
+    return validate(pd.DataFrame([row]), unworded if asks else unasked)
+
+
 def check_fidelity(connection: Connection, max_fallback_share: float) -> list[Check]:
     rows = measure(connection, "individuals")
     scored = Rule(
         "someone is scored",
         some_rows(),
-        "Nobody answered a question in both waves, so no agent is scored.",
+        "Nobody answered a question (with two waves, in both), so no agent is scored.",
         "panel.questions and panel.respondents show what was read.",
         "warning",
     )
@@ -57,15 +83,15 @@ def check_fidelity(connection: Connection, max_fallback_share: float) -> list[Ch
         scored,
         Rule(
             "every prediction is scored",
-            equal("predictions", "scored"),
-            "{source}, {condition}: {scored} of {predictions} predictions are scored.",
+            equal("due", "scored"),
+            "{source}, {condition}: {scored} of {due} predictions are scored.",
             REBUILD,
         ),
         *(
             Rule(name, zero(column), f"{{source}}, {{condition}}: {problem}.", REBUILD)
             for name, column, problem in (
                 ("nothing is predicted twice", "repeated", "{repeated} predictions are repeated"),
-                ("answers are options", "off_the_list", "{off_the_list} answers are no option"),
+                ("answers are options", "off_the_list", "{off_the_list} answers are not allowed"),
                 ("a missing answer has a reason", "unexplained", "{unexplained} have no reason"),
                 ("scores are in range", "is_out_of_range", "a score is out of range"),
             )
@@ -73,7 +99,7 @@ def check_fidelity(connection: Connection, max_fallback_share: float) -> list[Ch
         Rule(
             "few answers are fallbacks",
             within("fallback_share", high=max_fallback_share),
-            "{source}, {condition}: {model} gave no valid reply for {fallbacks} of {scored} "
+            "{source}, {condition}: {model} gave no valid reply for {fallbacks} of {predictions} "
             "answers ({reason}).",
             f"Set a stronger [llm] model, or raise [gates] max_fallback_share "
             f"({max_fallback_share}). Valid replies are cached.",

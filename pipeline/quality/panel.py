@@ -33,7 +33,8 @@ def check_panel(connection: Connection) -> list[Check]:
             "the panel's questions are multiple choice",
             zero("open_columns"),
             "Left out of the panel, for too many different answers: {open_names}.",
-            "List each under [panel] demographics or ignore, or give its options in a codebook.",
+            "List each under [panel] demographics or ignore, or give its options or its range "
+            "(with kind = number) in a codebook.",
             "warning",
         ),
         Rule(
@@ -54,7 +55,7 @@ def check_panel(connection: Connection) -> list[Check]:
             "everyone interviewed is in the panel",
             zero("only_interviewed"),
             "People with an interview but no answers in a panel: {only_interviewed}.",
-            "They are in panel.respondents, and are scored once they have two waves of answers.",
+            "They are in panel.respondents, and are scored once they have answers.",
             "warning",
         ),
     )

@@ -27,6 +27,13 @@ def headline(rows: Sequence[Row]) -> Row:
     return next((row for row in rows if row["condition"] != "other_person"), rows[0])
 
 
+def main_score(row: Row) -> tuple[str, str, str]:
+    """Its column, its interval's and its axis's title. With one wave, nothing is normalised."""
+    if row["retest"] is None:
+        return "accuracy", "accuracy", "Accuracy"
+    return "normalised_accuracy", "ci", "Accuracy over retest"
+
+
 def people(count: int) -> str:
     return "1 person" if count == 1 else f"{count:,} people"
 
@@ -44,17 +51,17 @@ def span(row: Row, interval: str, sign: str = "") -> str:
 def verdict(row: Row) -> str:
     """One condition against `majority`."""
     on = f"{counted(row['answers'], 'answer')} of {people(row['people'])}"
+    if row["retest"] is None:
+        on += ". The panel has one wave, so there is no retest and no normalised figure."
+    else:
+        on += f", who themselves repeat {row['retest']:.1%} in the second wave."
     if row["difference"] is None:
-        return (
-            f"The commonest answer is right for {row['accuracy']:.1%} of {on}, who themselves "
-            f"repeat {row['retest']:.1%} in the second wave."
-        )
+        return f"The commonest answer is right for {row['accuracy']:.1%} of {on}"
     outcome = "cannot be told from"
     if is_established(row):
         outcome = "beats" if row["difference"] > 0 else "does worse than"
     return (
         f"The condition {row['condition']} {outcome} majority: {row['accuracy']:.1%} against "
-        f"{row['majority_accuracy']:.1%} on the same {on}, who themselves repeat "
-        f"{row['retest']:.1%} in the second wave."
+        f"{row['majority_accuracy']:.1%} on the same {on}"
         + (" So few people are weak evidence." if row["people"] < _FEW_PEOPLE else "")
     )

@@ -27,6 +27,7 @@ _FOUNDATIONS = {  # query: the schema that it needs
     "missing_runs": "sim",
     "respondents": "panel",
     "individuals": "individuals",
+    "individual_predictions": "individuals",
 }
 
 
@@ -67,13 +68,13 @@ def render_report(
         from pipeline.report.sections.impression_log import impression_log
 
         sections.append(impression_log(study, measures))
-    if content["individuals"]:
+    if has_people := bool(content["individual_predictions"]):
         from pipeline.report.sections.individuals import individuals
 
-        sections.append(individuals(study, content["individuals"]))
+        sections += individuals(study, content["individuals"])
     if content["datasets"]:
         sections.append(data_section(content["datasets"], is_synthetic=study.is_synthetic))
-    if has_results or content["individuals"] or totals:
+    if has_results or has_people or totals:
         settings = provenance.settings | ({} if has_results else {"scenarios": {}})
         sections.append(settings_section(study, settings, versions))
         paper["settings.json"] = _json(settings)

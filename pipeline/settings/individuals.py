@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from pipeline.core.individuals.conditions import CONDITIONS, WITHOUT_LLM
+from pipeline.core.individuals.conditions import COMBINED_FROM, CONDITIONS, WITHOUT_LLM
+from pipeline.core.individuals.scales import KEYS
 from pipeline.core.options import Options, suggest
 from pipeline.core.world.rules import CohortSize
 
@@ -25,7 +26,14 @@ class SourceSettings(Options):
         default="all", description="How many people the LLM is asked about, in a seeded order."
     )
     questions: Annotated[int | Literal["all"] | list[str], BeforeValidator(_questions)] = Field(
-        default="all", description="How many questions the LLM is asked, or a list of their names."
+        default="all",
+        description="How many questions the LLM is asked, or a list of their names. "
+        "An experiment or a scale counts as one. New questions are always asked.",
+    )
+    half: Literal["development", "test"] | None = Field(
+        default=None,
+        description="Ask the LLM only about this fixed half of the people: try things on one half, "
+        "and score once on the other.",
     )
 
     @field_validator("conditions")
@@ -34,7 +42,8 @@ class SourceSettings(Options):
         for name in given:
             if name not in CONDITIONS:
                 raise ValueError(f"'{name}' is not a condition; {suggest(name, list(CONDITIONS))}")
-        return [name for name in CONDITIONS if name in given]
+        needed = COMBINED_FROM if "combined" in given else ()
+        return [name for name in CONDITIONS if name in given or name in needed]
 
     @model_validator(mode="after")
     def _require_a_donor(self) -> Self:
@@ -61,15 +70,27 @@ class PanelSettings(SourceSettings):
     )
     waves: list[int | str] = Field(
         default_factory=list,
-        description="The two waves to use, earlier first. Unset, the earliest two.",
+        description="The one or two waves to use, earlier first. Unset, the earliest two.",
     )
+    scoring_keys: dict[str, str] = Field(
+        default_factory=dict,
+        description="Shipped scoring keys, each with what precedes the item's number in its "
+        'columns\' names, as in `{ bfi44 = "bfi_" }`.',
+    )
+
+    @field_validator("scoring_keys")
+    @classmethod
+    def _refuse_unknown_scoring_keys(cls, given: dict[str, str]) -> dict[str, str]:
+        for name in given.keys() - KEYS.keys():
+            raise ValueError(f"'{name}' is not a scoring key; {suggest(name, list(KEYS))}")
+        return given
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:
         if "demographics" in self.conditions and not self.demographics:
             raise ValueError("the condition demographics needs their columns: demographics = [...]")
-        if self.waves and not len(self.waves) == len(set(map(str, self.waves))) == 2:
-            raise ValueError("waves should name two different waves, the earlier first")
+        if not len(self.waves) == len(set(map(str, self.waves))) <= 2:
+            raise ValueError("waves should name one wave or two different waves, the earlier first")
         return self
 
 

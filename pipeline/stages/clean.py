@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 
 def settings_read(settings: Settings) -> object:
-    panel = settings.panel.model_dump(include={"demographics", "ignore", "waves"})
+    panel = settings.panel.model_dump(include={"demographics", "ignore", "waves", "scoring_keys"})
     needed = ["panel" in settings.model_fields_set, settings.individuals.reads_youtube]
     needed += [settings.needs_comments]
     return [settings.clean, settings.columns, settings.demo, panel, needed]
@@ -61,7 +61,7 @@ def _check(connection: Connection, settings: Settings, *, has_interviews: bool) 
             return checks
         raise InputError(
             "The settings have a [panel] table, but no file in raw/ is a panel. Add one with the "
-            "columns respondent_id and wave, or remove that table."
+            "column respondent_id, or remove that table."
         )
     if kinds & {*KINDS} and not settings.scenarios and settings.needs_comments:
         _log.info("clean: the settings name no scenario, so none is simulated")

@@ -2,15 +2,17 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from pipeline.core.individuals.baselines import fitted, majority
+from pipeline.core.individuals.conditions import PEOPLE, WITHOUT_LLM
 from pipeline.core.individuals.people import Prediction
 from pipeline.individuals.asking import Asked, ask
+from pipeline.individuals.experiments import experiment_rows
+from pipeline.individuals.numbers import by_question, comparison_rows, construct_rows
 from pipeline.individuals.plan import Inquiry, plan_inquiries
+from pipeline.individuals.predicting import all_predictions
 from pipeline.individuals.resampling import store_intervals
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check, failures
@@ -21,6 +23,10 @@ from pipeline.storage.tables import store_rows
 Row = dict[str, Any]
 
 _TABLES = ("people", "subgroups", "questions", "answers", "notes", "predictions")
+_SCORES = (
+    *("construct_fidelity", "construct_comparison"),
+    *("experiment_effects", "experiment_replication", "predicted_effects"),
+)
 
 _log = logging.getLogger(__name__)
 
@@ -34,7 +40,7 @@ def settings_read(settings: Settings) -> object:
 
 
 def build(project: Project) -> list[Check]:
-    from pipeline.quality.individuals import check_fidelity, check_prompts
+    from pipeline.quality.individuals import check_fidelity, check_prompts, check_questions
 
     settings = project.settings
     settings.require_model_for_individuals()
@@ -49,11 +55,17 @@ def build(project: Project) -> list[Check]:
             checks += check_prompts(audit_row(inquiry, asked))
         if failures(checks):
             return checks
-        for name, row in _rows(project, inquiry, asked):
-            rows[name].append(row | {"source": source})
+        predictions = all_predictions(inquiry, asked.predictions)
+        checks += check_questions(inquiry.population.questions, asks=bool(inquiry.design.people))
+        for name, row in chain(_rows(inquiry, asked, predictions), _scores(inquiry, predictions)):
+            is_agents = row.get("condition") not in (*WITHOUT_LLM, PEOPLE)
+            model = settings.llm.label if is_agents else None
+            rows[name].append(row | {"source": source, "model": model})
     with project.database() as connection:
         for name in _TABLES:
             store_rows(connection, f"individuals.{name}", rows[name])
+        for name in _SCORES:
+            store_rows(connection, f"eval.{name}", rows[name])
     run_dbt(project.folder.build_database, "run", "--select", "tag:person_scores")
     with project.database() as connection:
         store_intervals(connection, settings.individuals)
@@ -73,7 +85,9 @@ def audit_row(inquiry: Inquiry, asked: Asked) -> Row:
     return found | {"source": inquiry.population.source, "unaudited": unaudited}
 
 
-def _rows(project: Project, inquiry: Inquiry, asked: Asked) -> Iterator[tuple[str, Row]]:
+def _rows(
+    inquiry: Inquiry, asked: Asked, predictions: Sequence[Prediction]
+) -> Iterator[tuple[str, Row]]:
     population, design = inquiry.population, inquiry.design
     asked_ids = {person.id for person in design.people}
     for person in population.people:
@@ -84,26 +98,25 @@ def _rows(project: Project, inquiry: Inquiry, asked: Asked) -> Iterator[tuple[st
         for attribute, subgroup in person.subgroups.items():
             yield "subgroups", own | {"attribute": attribute, "subgroup": subgroup}
         for name in scored:
-            waves = {"first_answer": person.first[name], "second_answer": person.second[name]}
+            waves = {"first_answer": person.first[name], "second_answer": person.second.get(name)}
             yield "answers", own | waves | {"question": name}
     for position, question in enumerate(population.questions, start=1):
         fold = design.folds[question.group] if position in design.questions else None
-        named = {"question": question.name, "question_group": question.group}
+        named: Row = {"question": question.name, "question_group": question.group}
+        if question.values:
+            named |= {"low": question.low, "high": question.high}
         yield "questions", vars(question) | named | {"position": position, "fold": fold}
     for note in asked.notes:
         yield "notes", note
-    model = project.settings.llm.label
-    for prediction in asked.predictions:
-        yield "predictions", vars(prediction) | {"model": model}
-    for prediction in _without_llm(inquiry):
+    for prediction in predictions:
         yield "predictions", vars(prediction)
 
 
-def _without_llm(inquiry: Inquiry) -> Iterator[Prediction]:
-    """`majority` is always among them, since every other condition is compared with it."""
-    yield from majority(inquiry.population)
-    if "fitted" in inquiry.settings.conditions:
-        import sklearn.linear_model  # noqa: F401 (the limit holds only for what is loaded)
-
-        with threadpool_limits(1):
-            yield from fitted(inquiry.population, inquiry.design.seed)
+def _scores(inquiry: Inquiry, predictions: Sequence[Prediction]) -> Iterator[tuple[str, Row]]:
+    """Of numbers and experiments. Choices are scored by dbt."""
+    population, seed, predicted = inquiry.population, inquiry.design.seed, by_question(predictions)
+    for row in construct_rows(population, predicted, seed):
+        yield "construct_fidelity", row
+    for row in comparison_rows(population, predicted, seed):
+        yield "construct_comparison", row
+    yield from experiment_rows(population, predicted)

@@ -8,6 +8,7 @@ from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, records
 
 _EVENTS = {habits.VIEWERS: "sample/viewer_events", habits.CREATORS: "sample/creator_events"}
+_AS_STORED = ("kind", "anchors", "experiment", "arm", "scale", "is_reversed", "origin")
 
 
 def load_population(connection: Connection, source: str) -> Population:
@@ -25,8 +26,12 @@ def _panel(connection: Connection) -> Population:
         interviews[row["respondent_id"]].append(row["text"])
     return panel.panel_population(
         [
-            Question(r["question"], r["wording"], tuple(r["options"]), r["question_group"])
-            for r in rows
+            Question(
+                *(row["question"], row["wording"], tuple(row["options"]), row["question_group"]),
+                values=tuple(row["option_values"]),
+                **{name: row[name] for name in _AS_STORED},
+            )
+            for row in rows
         ],
         [row["question"] for row in rows if row["role"] == "demographic"],
         waves[1],

@@ -21,6 +21,7 @@ PUBLISH = "publish"  # stands for a stage in the tables that publishing itself w
 _ARROW_TYPES = {
     "varchar": pa.string(),
     "varchar[]": pa.list_(pa.string()),
+    "double[]": pa.list_(pa.float64()),
     "integer[]": pa.list_(pa.int32()),
     "integer": pa.int32(),
     "bigint": pa.int64(),

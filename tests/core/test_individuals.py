@@ -10,12 +10,13 @@ from pipeline.core.individuals.bands import subgroups_of
 from pipeline.core.individuals.baselines import fitted, majority
 from pipeline.core.individuals.conditions import CONDITIONS, WITHOUT_LLM
 from pipeline.core.individuals.design import Design
+from pipeline.core.individuals.direct import CHOOSING
 from pipeline.core.individuals.intervals import interval, parity, ratio, resampled_means
 from pipeline.core.individuals.questioning import ANSWERING, in_words
 from pipeline.core.language import NoAnswer
 from tests.panels import COLOURS, COLUMNS, population, waves
 
-ASKING = [name for name in CONDITIONS if name not in WITHOUT_LLM]
+ASKING = [name for name in CONDITIONS if name not in (*WITHOUT_LLM, "combined")]
 
 
 class Echo:
@@ -28,13 +29,20 @@ class Echo:
         self.forms += forms
         return [NoAnswer("scripted") if self.refuses(form) else self._reply(form) for form in forms]
 
+    def choose(self, choices):
+        self.forms += choices
+        return [
+            NoAnswer("scripted") if self.refuses(c) else (1 / len(c.options),) * len(c.options)
+            for c in choices
+        ]
+
     def _reply(self, form):
         digest = crc32(form.prompt.encode())
         return {b.name: b.options[-1] if b.options else f"text {digest}" for b in form.blanks}
 
     def prompts(self, subject, question):
         step = [column.name for column in COLUMNS].index(question)
-        asked = (f for f in self.forms if f.purpose == ANSWERING)
+        asked = (f for f in self.forms if f.purpose in (ANSWERING, CHOOSING))
         return [f.prompt for f in asked if (f.subject, f.step) == (subject, step)]
 
 
@@ -56,7 +64,7 @@ def test_no_prompt_changes_with_the_held_out_group_or_the_second_wave(folds):
     def prompts(first, second):
         return run(population(first, second), folds=folds)[0].prompts("r1", "hat")
 
-    assert len(prompts(first, second)) == 5  # other_person reuses the donor's own
+    assert len(prompts(first, second)) == 6  # other_person reuses the donor's own
     changed = flipped(second, "hat", "coat", "door", "car")
     assert prompts(flipped(first, "hat", "coat"), changed) == prompts(first, second)
     assert prompts(flipped(first, "door"), second) != prompts(first, second)
@@ -113,7 +121,7 @@ def test_nothing_answers_in_the_models_name():
     assert outcomes["summary"] == (None, "no valid summary: scripted")
     assert outcomes["full"] == ("blue", "no valid expert notes: scripted")
     assert outcomes["demographics"] == ("blue", None)
-    _, rows = run(population(), model=Echo(lambda form: form.purpose == ANSWERING))
+    _, rows = run(population(), model=Echo(lambda form: form.purpose in (ANSWERING, CHOOSING)))
     assert {(row.answer, row.fallback_reason) for row in rows} == {(None, "scripted")}
 
 

@@ -53,7 +53,8 @@ def test_the_asset_keys_of_release_1_stay_and_every_table_has_one(graph, empty):
         "individuals": """eval.individual_comparison eval.individual_fidelity eval.parity
             eval.person_fidelity eval.subgroup_fidelity individuals.answers individuals.notes
             individuals.people individuals.predictions individuals.questions
-            individuals.subgroups""",
+            individuals.subgroups eval.construct_fidelity eval.construct_comparison
+            eval.experiment_effects eval.experiment_replication eval.predicted_effects""",
         "impressions": """eval.click_calibration eval.click_prediction models.log_measures
             models.position_effect""",
         "supply": """eval.creator_forecast eval.supply_backtest eval.supply_calibration

@@ -127,7 +127,7 @@ def test_a_panel_reads_alike_however_it_was_saved(load, form):
     ("files", "settings", "message"),
     [
         ({"p.csv": PANEL + "a,2,x,1\n"}, {}, "a is repeated in wave 2: in p.csv, row 4, and in"),
-        ({"p.csv": HEADER + FIRST}, {}, "only one wave (1)"),
+        ({"p.csv": PANEL, "q.csv": "respondent_id,x\na,1\n"}, {}, "q.csv has a respondent_id col"),
         ({"p.csv": PANEL}, {"demographics": ["fath"]}, "no column 'fath'; did you mean 'faith'?"),
         ({"p.csv": PANEL}, {"waves": [1, 3]}, "no wave '3'. It has 1, 2."),
         ({"p.csv": HEADER + "a,pre,x,1\na,post,x,1\n"}, {}, "waves (post, pre) is not evident"),
@@ -146,9 +146,9 @@ def test_bad_input_names_its_cause(load, files, settings, message):
     assert message in str(refusal.value)
 
 
-def test_a_table_without_waves_is_told_so(load):
+def test_a_panel_of_one_table_needs_no_wave_column(load):
     rows = load({"p.csv": "respondent_id,faith,score\na,x,1\nb,y,2\n"})
-    assert "respondent_id column but no wave column" in rows("select note from ops.files")[0][0]
+    assert rows("from panel.respondents") == [("a", 2, 0, 0), ("b", 2, 0, 0)]
 
 
 def test_a_codebook_gives_wording_options_and_groups(load):

@@ -211,7 +211,7 @@ def test_every_condition_runs_as_estimated_and_is_compared_like_for_like(empty, 
     paired = empty.rows(
         "select condition, baseline, difference, ci_low, ci_high from eval.individual_comparison"
     )
-    assert len(paired) == 7 + 6 + 5 + 5
+    assert len(paired) == 9 + 8 + 7 + 7
     assert next(row[3] for row in paired if row[:2] == ("full", "demographics")) > 0
     for condition, baseline, difference, low, high in paired:
         both = marks[[condition, baseline]].dropna().astype(float).groupby(level=0).mean()
@@ -301,7 +301,7 @@ def test_youtube_and_a_panel_are_scored_beside_scenarios_or_without_them(empty, 
     )
     with_panel(empty.fill(), settings(server, '["majority"]') + sources).run()
     counts = "select source, count(*) from eval.individual_fidelity group by all order by all"
-    assert empty.rows(counts) == [("panel", 1), ("youtube_creators", 8), ("youtube_viewers", 8)]
+    assert empty.rows(counts) == [("panel", 1), ("youtube_creators", 10), ("youtube_viewers", 10)]
     attributes = "select distinct attribute from eval.subgroup_fidelity where source like '%creators' order by 1"
     assert empty.rows(attributes) == [("activity",), ("channel_size",), ("main_genre",)]
     assert "social_identity" not in str(empty.rows("select distinct purpose from ops.llm_calls"))

@@ -20,7 +20,7 @@ sources:
             description: Lines in the whole record.
           - name: answers
             data_type: integer
-            description: Questions answered in both waves. With none, the person is not scored.
+            description: Their rows in individuals.answers. With none, the person is not scored.
           - name: is_asked
             data_type: boolean
             description: Whether a language model was asked about them.
@@ -52,7 +52,7 @@ sources:
             description: The panel's column, or the name of a question about later behaviour.
           - name: position
             data_type: integer
-            description: Its number, which is the step of its individual_answer calls in ops.llm_calls.
+            description: Its number, which is the step of its individual_answer and individual_choice calls in ops.llm_calls.
           - name: wording
             data_type: varchar
             description: As an agent is asked it.
@@ -65,9 +65,30 @@ sources:
           - name: fold
             data_type: integer
             description: Texts for this question are derived without its fold, which is the step of those calls. Null if no language model was asked it.
+          - name: kind
+            data_type: varchar
+            description: choice or number.
+          - name: low
+            data_type: double
+            description: The least value of a number, an arm or an item.
+          - name: high
+            data_type: double
+            description: The greatest.
+          - name: experiment
+            data_type: varchar
+            description: The experiment of which it is an arm.
+          - name: arm
+            data_type: varchar
+            description: control or treatment.
+          - name: scale
+            data_type: varchar
+            description: The scale of which it is an item.
+          - name: origin
+            data_type: varchar
+            description: column, items (a score that is computed from them) or new (nobody has answered it).
 
       - name: answers
-        description: One row per source, person and question answered in both waves.
+        description: One row per source, person and question that is scored. With two waves, a plain choice must be answered in both.
         columns:
           - name: source
             data_type: varchar
@@ -83,7 +104,7 @@ sources:
             description: What agents are scored on.
           - name: second_answer
             data_type: varchar
-            description: It reaches no prompt.
+            description: It reaches no prompt. Null if there is none.
 
       - name: notes
         description: One row per text that a model derived from a record, or failed to.
@@ -118,7 +139,7 @@ sources:
             description: panel, youtube_viewers or youtube_creators.
           - name: condition
             data_type: varchar
-            description: full, summary, partial, persona, demographics, other_person, fitted or majority.
+            description: One of the conditions in the settings, or majority.
           - name: person_id
             data_type: varchar
             description: The respondent_id, user_id or creator_id.
@@ -127,7 +148,7 @@ sources:
             description: The panel's column, or the name of a question about later behaviour.
           - name: answer
             data_type: varchar
-            description: The predicted answer. Null where the model gave none, which counts as wrong.
+            description: The predicted answer. Null where the model gave none, which counts as wrong for a choice and is left out for a number.
           - name: model
             data_type: varchar
             description: The language model; null for majority and fitted.
@@ -143,6 +164,15 @@ sources:
           - name: fallback_reason
             data_type: varchar
             description: Why there is no answer, or why the agent had no notes.
+          - name: value
+            data_type: double
+            description: The answer to a number, an arm or an item, as a number. Where the model gave probabilities, their mean.
+          - name: variance
+            data_type: double
+            description: The variance about that mean; 0 for a single answer.
+          - name: probabilities
+            data_type: double[]
+            description: For a choice under direct, combined or fitted, each option's, in the order of individuals.questions.
 
   - name: resampled
     schema: inputs

@@ -23,7 +23,7 @@ sources:
             description: Passages of their interviews.
 
       - name: questions
-        description: One row per column of the panel, apart from respondent_id and wave.
+        description: One row per column of the panel, apart from respondent_id and wave, and per computed score and new question.
         columns:
           - name: question
             data_type: varchar
@@ -39,10 +39,34 @@ sources:
             description: From the codebook, or else the header.
           - name: options
             data_type: varchar[]
-            description: For a question, the codebook's options, or else the first wave's answers.
+            description: For a question, the codebook's options, or else the first wave's answers. For a number, the points of its range that an agent chooses among.
           - name: question_group
             data_type: varchar
             description: The questions of a group are held out together.
+          - name: kind
+            data_type: varchar
+            description: choice or number.
+          - name: option_values
+            data_type: double[]
+            description: Each option's number, for a number, an arm or an item. Otherwise empty.
+          - name: anchors
+            data_type: varchar
+            description: A number's range, as an agent is told it.
+          - name: experiment
+            data_type: varchar
+            description: The experiment of which it is an arm.
+          - name: arm
+            data_type: varchar
+            description: control or treatment.
+          - name: scale
+            data_type: varchar
+            description: The scale of which it is an item.
+          - name: is_reversed
+            data_type: boolean
+            description: Whether the item counts the other way round.
+          - name: origin
+            data_type: varchar
+            description: column, items (a score that is computed from them) or new (nobody has answered it).
 
       - name: answers
         description: One row per respondent, wave and column that they answered.

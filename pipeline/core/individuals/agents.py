@@ -1,14 +1,16 @@
 """Agents that answer for one person each, under every condition that asks a language model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby, product
 from math import ceil
 from typing import NamedTuple
 
 from pipeline.core.individuals.design import Design
+from pipeline.core.individuals.direct import direct_choice, weighed
 from pipeline.core.individuals.excerpts import excerpt
 from pipeline.core.individuals.notes import Record, by_author, notes_form, request_seed
-from pipeline.core.individuals.people import Fact, Person, Prediction, without
+from pipeline.core.individuals.people import NEW, Fact, Person, Prediction, Question, without
 from pipeline.core.individuals.questioning import answer_form, in_words
 from pipeline.core.language import Embedder, Form, LanguageModel, NoAnswer
 from pipeline.core.luck import Luck
@@ -64,17 +66,42 @@ class Agents:
             for sheet, reply in zip(sheets, replies, strict=True)
         }
         # Sorted, so that prompts which open alike are read together.
+        ordered = sorted(set(tasks.values()), key=lambda task: (self._sheet(task), task))
         forms = {
             task: form
-            for task in sorted(set(tasks.values()), key=lambda task: (self._sheet(task), task))
-            if (form := self._form(people[task.person_id], task, texts.get(self._sheet(task), {})))
+            for task in ordered
+            if task.condition != "direct"
+            and (form := self._form(people[task.person_id], task, texts.get(self._sheet(task), {})))
         }
         answers = dict(zip(forms, self.model.fill(list(forms.values())), strict=True))
         predictions = [
             self._prediction(wanted, task, answers.get(task), texts.get(self._sheet(task)))
             for wanted, task in tasks.items()
+            if task.condition != "direct"
         ]
-        return predictions, texts
+        direct = [task for task in ordered if task.condition == "direct"]
+        return predictions + self._directly(people, direct), texts
+
+    def _directly(self, people: Mapping[str, Person], tasks: Sequence[Task]) -> list[Prediction]:
+        """The record lacks the whole fold, so that all its questions follow one prompt."""
+        questions, choices = self.design.questions, []
+        for sheet, own in groupby(tasks, self._sheet):
+            fold = self.design.groups_in(sheet.fold)
+            record = without(people[sheet.person_id].record, fold)
+            topics = [q.wording for q in questions.values() if q.group in fold and q.origin != NEW]
+            lines = excerpt(
+                record, topics or [prompts.ANY_TOPIC], self.record_characters, self.embedder
+            )
+            choices += [
+                direct_choice(Record(sheet.person_id, lines, at), questions[at], self.design.seed)
+                for _, _, at in own
+            ]
+        return [
+            weighed("direct", task.person_id, questions[task.position], chances)
+            for task, chances in zip(
+                tasks, self.model.choose(choices) if tasks else [], strict=True
+            )
+        ]
 
     def count_requests(self, batch: Sequence[Person]) -> int:
         tasks = set(self._tasks(batch).values())
@@ -82,15 +109,20 @@ class Agents:
 
     def _tasks(self, batch: Sequence[Person]) -> dict[Task, Task]:
         """What answers each prediction. For `other_person`, it is the donor's own agent."""
-        return {
-            Task(person.id, condition, position): Task(donor.id, "full", position)
-            if condition == "other_person"
-            else Task(person.id, condition, position)
-            for person, donor in zip(batch, [*batch[1:], batch[0]], strict=True)
-            for condition in self.conditions
-            for position, question in self.design.questions.items()
-            if person.is_scored_on(question)
-        }
+        tasks = {}
+        for place, person in enumerate(batch):
+            others = [*batch[place + 1 :], *batch[:place]]
+            for condition, (at, question) in product(
+                self.conditions, self.design.questions.items()
+            ):
+                wanted = Task(person.id, condition, at)
+                if not self.design.is_put(person, question):
+                    continue
+                if condition != "other_person":
+                    tasks[wanted] = wanted
+                elif donor := _donor(others, question):
+                    tasks[wanted] = Task(donor.id, "full", at)
+        return tasks
 
     def _sheets(self, tasks: Iterable[Task]) -> list[Sheet]:
         return sorted({self._sheet(task) for task in tasks if task.condition in _KINDS})
@@ -142,13 +174,22 @@ class Agents:
             reason = f"no valid {_KINDS[task.condition].replace('_', ' ')}: {texts.reason}"
         filled = reply if isinstance(reply, dict) else {}
         options = {in_words(option): option for option in question.options}
+        answer = options[filled[prompts.ANSWER.name]] if filled else None
         return Prediction(
             condition=wanted.condition,
             person_id=wanted.person_id,
             question=question.name,
-            answer=options[filled[prompts.ANSWER.name]] if filled else None,
+            answer=answer,
+            value=question.value_of(answer),
             donor_id=task.person_id if wanted.condition == "other_person" else None,
             expert=filled.get(prompts.EXPERT.name),
             reasoning=filled.get(prompts.REASONING.name),
             fallback_reason=reason,
         )
+
+
+def _donor(others: Sequence[Person], question: Question) -> Person | None:
+    """For an arm, someone in that arm, so that no agent sees both. A new question needs none."""
+    if question.origin == NEW:
+        return None
+    return next((p for p in others if not question.experiment or p.is_scored_on(question)), None)

@@ -3,9 +3,12 @@
 import re
 import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from pipeline.core.individuals.bands import subgroups_of
-from pipeline.core.individuals.people import Fact, Person, Population, Question
+from pipeline.core.individuals.people import NEW, Fact, Person, Population, Question
 from pipeline.core.individuals.questioning import answer_text, in_words
 from pipeline.core.prompts.individuals import LINE_LENGTH
 
@@ -23,13 +26,19 @@ def panel_population(
     second: Answers,
     interviews: Mapping[str, Sequence[str]],
 ) -> Population:
-    questions = [c for c in columns if c.name not in demographics and c.options]
+    # Numbers and arms are often put only once, and their scores need no retest.
+    questions = [
+        replace(c, needs_retest=bool(second) and not c.values)
+        for c in columns
+        if c.name not in demographics and c.options
+    ]
+    standard = {c.name: _standard_scores(c.name, first) for c in questions if c.is_number}
     subgroups = {
         name: subgroups_of([answers[name] for answers in first.values() if name in answers])
         for name in demographics
     }
     in_order = sorted(columns, key=lambda column: column.name not in demographics)
-    wordings = [(_words(q.wording), q.group) for q in questions]
+    wordings = [(_words(q.wording), q.group) for q in questions if q.origin != NEW]
     wordings = [pair for pair in wordings if len(pair[0].split()) >= _FEWEST_WORDS]
     people = []
     for respondent in sorted({*first, *second, *interviews}):
@@ -37,10 +46,13 @@ def panel_population(
         own = {name: subgroups[name][answers[name]] for name in demographics if name in answers}
         record = [
             Fact(
-                answer_text(column.wording, answers[column.name]),
+                answer_text(column, answers[column.name]),
                 frozenset([column.group]),
-                feature=f"{column.name}={own.get(column.name, answers[column.name])}",
+                feature=column.name
+                if column.name in standard
+                else f"{column.name}={own.get(column.name, answers[column.name])}",
                 is_coarse=column.name in own,
+                amount=standard[column.name][respondent] if column.name in standard else 1,
             )
             for column in in_order
             if column.name in answers
@@ -57,6 +69,16 @@ def panel_population(
             )
         )
     return Population(SOURCE, questions, people)
+
+
+def _standard_scores(name: str, first: Answers) -> dict[str, float]:
+    """So that a regression weighs all numbers alike, and takes a missing one for the mean."""
+    given = {
+        person: float(first[person][name]) for person in sorted(first) if name in first[person]
+    }
+    values = np.array([*given.values()] or [0.0])
+    scores = (values - values.mean()) / (values.std() or 1)
+    return dict(zip(given, scores.tolist(), strict=False))
 
 
 def _interview_facts(passage: str, wordings: Sequence[tuple[str, str]]) -> Iterator[Fact]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from pipeline.core.individuals.notes import Record, record_line, request_seed
+from pipeline.core.individuals.numbers import written
 from pipeline.core.individuals.people import Question
 from pipeline.core.language import Form
 from pipeline.core.prompts import individuals as prompts
@@ -13,6 +14,7 @@ from pipeline.core.prompts.formats import plain
 
 ANSWERING = "individual_answer"  # its purpose in the call log
 
+LONGEST_TASK = 4000  # characters in the wording of an arm or a number
 _WORDING_LENGTH = 450  # so that a line of a record has room for the answer
 _SIGNS = {"<=": "at most ", ">=": "at least ", "<": "under ", ">": "over "}
 _SIGN = re.compile(r"([<>]=?)\s*(?=\W?\d)")
@@ -24,10 +26,8 @@ def answer_form(record: Record, texts: Mapping[str, str], question: Question, se
     lines = [note_line(author, text) for author, text in texts.items()]
     if record.lines:
         lines += [prompts.RECORD, *map(record_line, record.lines)]
-    asked = prompts.QUESTION.format(
-        wording=_shortened(question.wording),
-        options=" / ".join(plain(option, prompts.LINE_LENGTH) for option in options),
-    )
+    template = prompts.NUMBER_QUESTION if question.is_number else prompts.QUESTION
+    asked = template.format(wording=as_asked(question), options=listed(question))
     blanks = (prompts.REASONING, replace(prompts.ANSWER, options=options))
     return Form(
         purpose=ANSWERING,
@@ -41,8 +41,24 @@ def answer_form(record: Record, texts: Mapping[str, str], question: Question, se
     )
 
 
-def answer_text(wording: str, answer: str) -> str:
+def as_asked(question: Question) -> str:
+    """An arm is never shortened: what sets it apart could be anywhere in it."""
+    if question.experiment or question.is_number:
+        return plain(in_words(question.wording), 2 * LONGEST_TASK)
+    return _shortened(question.wording)
+
+
+def listed(question: Question) -> str:
+    """What may be answered."""
+    parts = [question.anchors] if question.is_number else question.options
+    return " / ".join(plain(in_words(part), prompts.LINE_LENGTH) for part in parts)
+
+
+def answer_text(question: Question, answer: str) -> str:
     """A person's answer as a line of their record."""
+    wording = question.wording
+    if question.is_number:
+        answer = f"{written(round(float(answer), 2) or float(answer))} ({question.anchors})"
     return f"{_shortened(wording)}{'' if wording.endswith(('?', ':')) else ':'} {in_words(answer)}"
 
 

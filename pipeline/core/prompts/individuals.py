@@ -49,6 +49,11 @@ AUTHORS = {expert: f"A {expert}'s note" for expert in EXPERTS} | {
 }
 
 QUESTION = "\nPredict this person's answer to the question: {wording}\nThe options are: {options}."
+NUMBER_QUESTION = (
+    "\nPredict this person's answer to the question: {wording}\nIt is a number from {options}."
+)
+PREDICT = "Predict how this person answers another question."
+DIRECT = "Question: {wording} ({options}) Their answer:"
 EXPERT = Blank(
     "expert",
     options=tuple(EXPERTS),

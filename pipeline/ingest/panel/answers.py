@@ -1,4 +1,4 @@
-"""A panel's rows, from any number of files, as two waves of answers."""
+"""A panel's rows, from any number of files, as one or two waves of answers."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pipeline.errors import InputError
-from pipeline.ingest.readers.survey import Sheet
+from pipeline.ingest.readers.survey import Sheet, SurveyRow
 from pipeline.ingest.readers.survey_headers import RESPONDENT, WAVE
 
 _ROW_NUMBERS = re.compile(r"|unnamed: \d+|__index_level_\d+__")  # pandas' names for them
@@ -20,6 +20,19 @@ class Response:
     respondent_id: str
     wave: str
     answers: dict[str, str]  # by column; an empty cell has none
+
+
+def with_wave(file: str, sheet: Sheet, panels: int) -> Sheet:
+    """A panel that is one table needs no wave column."""
+    if WAVE in sheet.names:
+        return sheet
+    if panels > 1:
+        raise InputError(
+            f"{file} has a respondent_id column but no wave column. A panel of several tables "
+            "needs both in each."
+        )
+    rows = [SurveyRow(place, [*cells, "1"]) for place, cells in sheet.rows]
+    return Sheet(sheet.kind, [*sheet.header, WAVE], rows)
 
 
 def read_responses(sheets: Sequence[tuple[str, Sheet]]) -> tuple[list[str], list[Response]]:
@@ -48,21 +61,18 @@ def _responses(file: str, sheet: Sheet, spelled: dict[str, str]) -> Iterator[Res
         yield Response(file, place, cells[respondent], cells[wave], answers)
 
 
-def two_waves(responses: Sequence[Response], chosen: Sequence[int | str]) -> list[str]:
-    """The labels of the waves that count as the first and the second."""
+def waves_used(responses: Sequence[Response], chosen: Sequence[int | str]) -> list[str]:
+    """The labels of the waves that count as the first and, if there is one, the second."""
     labels = sorted({response.wave for response in responses})
     found = ", ".join(labels[:8]) + (" and more" if len(labels) > 8 else "")
-    if len(labels) < 2:
-        raise InputError(
-            f"The panel has {f'only one wave ({found})' if labels else 'no rows'}. Agents are "
-            "scored against each person's agreement between two waves: add the other to raw/."
-        )
+    if not labels:
+        raise InputError("The panel has no rows. Add its answers to raw/.")
     for label in map(str, chosen):
         if label not in labels:
             raise InputError(f"panel.waves: the panel has no wave '{label}'. It has {found}.")
     if chosen:
         return list(map(str, chosen))
-    if all(map(_ISO_DATE.fullmatch, labels)):
+    if len(labels) == 1 or all(map(_ISO_DATE.fullmatch, labels)):
         return labels[:2]
     numbers = {label: re.findall(r"\d+", label) for label in labels}
     by_number = {int(own[0]): label for label, own in numbers.items() if len(own) == 1}
@@ -85,10 +95,10 @@ def require_one_row_each(responses: Sequence[Response]) -> None:
             )
 
 
-def spellings(first: Sequence[Response], second: Sequence[Response]) -> dict[str, dict[str, str]]:
+def spellings(waves: Sequence[Sequence[Response]]) -> dict[str, dict[str, str]]:
     """For each column, one spelling of the answers that differ only in case: the first wave's."""
     chosen: dict[str, dict[str, str]] = defaultdict(dict)
-    for wave in (first, second):
+    for wave in waves:
         counts = Counter(pair for response in wave for pair in response.answers.items())
         for column, answer in sorted(counts, key=lambda pair: (-counts[pair], pair)):
             chosen[column].setdefault(answer.casefold(), answer)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,14 @@ from pipeline.ingest.panel.answers import (
     Response,
     read_responses,
     require_one_row_each,
-    two_waves,
+    waves_used,
+    with_wave,
 )
 from pipeline.ingest.panel.codebook import read_codebook
-from pipeline.ingest.panel.columns import describe_columns
+from pipeline.ingest.panel.columns import Column, describe_columns, with_shared_groups
+from pipeline.ingest.panel.experiments import require_sound_experiments
 from pipeline.ingest.panel.exports import without_extras
+from pipeline.ingest.panel.scales import scores_of, with_keys, with_scores
 from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.readers.survey import IS_SURVEY, Sheet, SurveySource
 from pipeline.ingest.rows import Unreadable
@@ -116,12 +119,14 @@ def _sheets(
     given = [(file, sheet) for file, source in sources.items() for sheet in source.sheets]
     described = read_codebook([pair for pair in given if pair[1].kind == "codebook"])
     named = [*settings.demographics, *settings.ignore, *described]
-    sheets = []
+    sheets, panels = [], sum(sheet.kind == "panel" for _, sheet in given)
     for file, source in sources.items():
         unused, rows = [], Counter[str]()
         for sheet in source.sheets:
             if sheet.kind == "panel":
-                sheet, left_out = without_extras(sheet, named, source.notes)
+                sheet, left_out = without_extras(
+                    with_wave(file, sheet, panels), named, source.notes
+                )
                 unused += left_out
             rows[sheet.kind] += len(sheet.rows)
             sheets.append((file, sheet))
@@ -145,33 +150,38 @@ def _panel(
     names, responses = read_responses([pair for pair in sheets if pair[1].kind == "panel"])
     codebook = read_codebook([pair for pair in sheets if pair[1].kind == "codebook"])
     kept: Counter[tuple[str, str]] = Counter()
-    known = {name.casefold() for name in names}
+    columns, waves = [], []
+    if any(sheet.kind == "panel" for _, sheet in sheets):
+        waves = _waves(responses, settings, forgotten, accounts)
+        keyed = with_keys(codebook, settings.scoring_keys, names)
+        columns = describe_columns(names, waves, keyed, settings)
+        require_sound_experiments(columns, names, waves, keyed)
+        columns = with_shared_groups(with_scores(columns, keyed))
+        kept.update((row.file, "panel") for wave in waves for row in wave)
+    known = {column.name.casefold() for column in columns}
     for key, entry in codebook.items():
         if key in known:
             kept[entry.file, "codebook"] += 1
         else:
             accounts.reject(entry.file, "codebook", entry.place, "names no column of the panel")
-    columns, waves = [], []
-    if any(sheet.kind == "panel" for _, sheet in sheets):
-        waves = _waves(responses, settings, forgotten, accounts)
-        columns = describe_columns(names, waves[0], waves[1], codebook, settings)
-        kept.update((row.file, "panel") for wave in waves for row in wave)
     for file in accounts.files:
         file["rows_kept"] = kept[file["file"], file["kind"]]
     questions = [
-        vars(column) | {"question": column.name, "position": at, "question_group": column.group}
+        vars(column)
+        | {"question": column.name, "position": at, "question_group": column.group}
+        | {"option_values": column.values}
         for at, column in enumerate(columns, start=1)
     ]
+    return questions, [row for at, wave in enumerate(waves) for row in _answers(columns, at, wave)]
+
+
+def _answers(columns: Sequence[Column], index: int, wave: Sequence[Response]) -> Iterator[Row]:
     used = [column for column in columns if column.role in ("question", "demographic")]
-    answers = [
-        {"respondent_id": row.respondent_id, "wave": number, "question": column.name}
-        | {"answer": column.labels[row.answers[column.name].casefold()]}
-        for number, wave in enumerate(waves, start=1)
-        for row in sorted(wave, key=lambda row: row.respondent_id)
-        for column in used
-        if column.name in row.answers
-    ]
-    return questions, answers
+    rows = sorted(wave, key=lambda row: row.respondent_id)
+    given = [{c.name: answer for c in used if (answer := c.answer_in(row))} for row in rows]
+    for row, answers in zip(rows, scores_of(columns, given), strict=True):
+        own = {"respondent_id": row.respondent_id, "wave": index + 1}
+        yield from (own | {"question": name, "answer": answer} for name, answer in answers.items())
 
 
 def _waves(
@@ -180,9 +190,9 @@ def _waves(
     forgotten: Forgotten,
     accounts: _Accounts,
 ) -> list[list[Response]]:
-    waves: dict[str, list[Response]] = {label: [] for label in two_waves(responses, settings.waves)}
-    first, second = ({r.respondent_id for r in responses if r.wave == label} for label in waves)
-    if first.isdisjoint(second):
+    waves: dict[str, list[Response]] = {each: [] for each in waves_used(responses, settings.waves)}
+    first, *later = ({r.respondent_id for r in responses if r.wave == label} for label in waves)
+    if any(map(first.isdisjoint, later)):
         raise InputError(
             f"No respondent of the panel is in both wave {' and wave '.join(waves)}. Check that "
             "respondent_id is spelled alike in both."

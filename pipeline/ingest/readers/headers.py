@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pipeline.ingest.readers.cells import Rows
 from pipeline.ingest.readers.names import SPELLINGS, known_names, name_of, plain
-from pipeline.ingest.readers.survey_headers import survey_kind
+from pipeline.ingest.readers.survey_headers import RESPONDENT, survey_kind
 from pipeline.ingest.rows import Kind, NotData, Unreadable
 from pipeline.ingest.values.ids import VIDEO_LINK
 from pipeline.input_tables import INPUT_TABLES
@@ -53,7 +53,8 @@ def find_header(rows: Rows, columns: ColumnSettings) -> tuple[int, int]:
     """How many known names the likeliest header holds, and its index."""
     known = known_names(columns)
     named = [[name_of(cell, known) for cell in row if len(cell) < 200] for row in rows]
-    scores = [max(len(known.intersection(row)), 3 if survey_kind(row) else 0) for row in named]
+    surveys = [3 if survey_kind(row) or RESPONDENT in row else 0 for row in named]
+    scores = list(map(max, (len(known.intersection(row)) for row in named), surveys))
     return (max(scores), scores.index(max(scores))) if scores else (0, 0)
 
 

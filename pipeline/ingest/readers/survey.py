@@ -73,22 +73,23 @@ def open_table(
     names = [plain(cell) for cell in header]
     kind = survey_kind(names)
     if isinstance(source, SurveySource):
+        kind = kind or ("panel" if RESPONDENT in names else None)
         if kind is None:
             raise Unreadable("holds a panel or a codebook, and another table. Save them apart.")
         return SurveyTable(source, Sheet(kind, list(map(_tidy, header)), []), unit)
     if kind == "panel":
         raise NotData(IS_SURVEY)
-    if lists_properties(header, first_rows, source.columns) and not kind:
+    is_survey = kind or (RESPONDENT in names and "videoid" not in names)  # one wave needs no column
+    if lists_properties(header, first_rows, source.columns) and not is_survey:
         raise NotData("lists names and values, as a tool's side file does, and is no table.")
     try:
         return Table(source, header, unit, first_rows)
     except Unreadable:
-        if kind:
+        if is_survey:
             raise NotData(IS_SURVEY) from None
-        if (RESPONDENT in names) != (WAVE in names):
-            has, lacks = ("wave", "respondent_id") if WAVE in names else ("respondent_id", "wave")
+        if WAVE in names and RESPONDENT not in names:
             raise Unreadable(
-                f"has a {has} column but no {lacks} column. A panel needs both, in every file."
+                "has a wave column but no respondent_id column. A panel needs that in every file."
             ) from None
         if looks_like_data(source, header, first_rows):
             raise

@@ -25,7 +25,10 @@ from pipeline.report.fidelity import (
     people,
     verdict,
 )
+from pipeline.report.measures import Measures
 from pipeline.report.metrics import PLAIN
+from pipeline.report.sections.constructs import constructs
+from pipeline.report.sections.experiments import experiments, new_questions
 from pipeline.report.sections.parity import parity
 from pipeline.report.study import Study
 
@@ -40,15 +43,26 @@ _MEANINGS = {
     "summary": "has a summary of the record",
     "partial": "has a fifth of the record",
     "persona": "has a paragraph in the person's voice",
+    "direct": "has the record alone, and answers without reasoning",
     "demographics": "has only demographics or coarse statistics",
     "other_person": "has someone else's record",
-    "fitted": "is a logistic regression fitted to other people",
+    "combined": "is fitted, moved by direct as far as that helped for other people",
+    "fitted": "is a regression fitted to other people",
     "majority": "gives everyone the commonest answer",
 }
 _FEWEST_FOR_PERCENTILES = 10
 
 
-def individuals(study: Study, rows: Sequence[Row]) -> Section:
+def individuals(study: Study, rows: Sequence[Row]) -> list[Section]:
+    """`rows` are those of the choices."""
+    measures = Measures.read(study.connection)
+    sections = [new_questions(study, measures)] if measures.predicted else []
+    sections += [_choices(study, rows)] if rows else []
+    sections += [constructs(study, measures)] if measures.constructs else []
+    return sections + ([experiments(study, measures)] if measures.effects else [])
+
+
+def _choices(study: Study, rows: Sequence[Row]) -> Section:
     present = {row["condition"] for row in rows}
     meanings = "; ".join(f"{name} {_MEANINGS[name]}" for name in CONDITIONS if name in present)
     blocks: list[Block] = [note(_HOW_TO_READ), note(f"Conditions: {meanings}.")]
@@ -145,6 +159,8 @@ def _charts(study: Study, name: str, rows: Sequence[Row]) -> dict[str, str]:
         )
     if lead["people"] >= _FEWEST_FOR_PERCENTILES:
         labels = {"accuracy": f"Accuracy of {lead['condition']}", "retest": "Their own retest"}
+        if lead["retest"] is None:
+            del labels["retest"]
         drawn[f"{name}-people"] = charts.lines(
             [
                 {"scenario": key, "x": row["percentile"], "mean": row[key]}

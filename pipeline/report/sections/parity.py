@@ -6,14 +6,15 @@ from pipeline.core.individuals.conditions import CONDITIONS
 from pipeline.report import charts
 from pipeline.report.blocks import Block, Charts, Fold, Number, Paragraph, Row, Table
 from pipeline.report.drawing import Caption
-from pipeline.report.fidelity import SOURCES, span
+from pipeline.report.fidelity import SOURCES, main_score, span
 from pipeline.report.metrics import PLAIN
 from pipeline.report.study import Study
 
 
 def parity(study: Study, name: str, lead: Row) -> list[Block]:
     """`lead` is the row of the condition that the section leads with."""
-    rows, condition = study.rows("parity", lead["source"]), lead["condition"]
+    score, ends, axis = main_score(lead)
+    rows, condition = study.rows("parity", lead["source"], score), lead["condition"]
     tables = {
         each: _parity_table(name, own)
         for each in CONDITIONS
@@ -27,7 +28,7 @@ def parity(study: Study, name: str, lead: Row) -> list[Block]:
     own = [row for row in rows if row["condition"] == condition]
     top = own[0]
     finding = (
-        f"Under {condition}, the clearest gap is by {top['attribute']}: the normalised accuracy "
+        f"Under {condition}, the clearest gap is by {top['attribute']}: the {_in_words(top)} "
         f"of '{top['worst_subgroup']}' is {top['parity_difference']:.3f} below that of "
         f"'{top['best_subgroup']}', where chance alone gives {top['chance_difference']:.3f}. "
         + ("That is more than chance." if _beats_chance(top, own) else "It may be chance.")
@@ -36,7 +37,8 @@ def parity(study: Study, name: str, lead: Row) -> list[Block]:
     chart = charts.dots(
         [
             row
-            | {"scenario": "", "mean": row["normalised_accuracy"]}
+            | {"scenario": "", "mean": row[score]}
+            | {"ci_low": row[f"{ends}_low"], "ci_high": row[f"{ends}_high"]}
             | {"row": f"{row['subgroup']} ({row['people']:,})"}
             for row in subgroups
         ],
@@ -45,11 +47,15 @@ def parity(study: Study, name: str, lead: Row) -> list[Block]:
             f"{SOURCES[lead['source']]}: by {top['attribute']}",
             ["People in brackets", study.chart_note],
         ),
-        x="Accuracy over retest",
+        x=axis,
         is_share=True,
     )
     paragraph = Paragraph(finding, lead="For whom it works worst.")
     return [paragraph, Charts({f"{name}-subgroups": chart}), main, *others]
+
+
+def _in_words(row: Row) -> str:
+    return str(row["metric"]).replace("_", " ")
 
 
 def _beats_chance(row: Row, attributes: Sequence[Row]) -> bool:
@@ -60,7 +66,7 @@ def _parity_table(name: str, rows: Sequence[Row]) -> Table:
     condition = rows[0]["condition"]
     return Table(
         f"{name}-parity-{condition.replace('_', '-')}",
-        f"Parity difference in normalised accuracy under {condition}: the best subgroup's minus "
+        f"Parity difference in {_in_words(rows[0])} under {condition}: the best subgroup's minus "
         "the worst's. Noise inflates it, so each stands beside what subgroups dealt at random "
         "give. Bold ones exceed that, after Bonferroni's correction.",
         ["Attribute", "Worst", "Best", "Difference", "95% interval", "By chance"],

@@ -9,16 +9,16 @@ models:
         description: panel, youtube_viewers or youtube_creators.
       - name: condition
         data_type: varchar
-        description: full, summary, partial, persona, demographics, other_person, fitted or majority.
+        description: One of the conditions in the settings, or majority.
       - name: accuracy
         data_type: double
         description: The mean over people of the share of their first-wave answers that were predicted.
       - name: retest
         data_type: double
-        description: The mean over people of the share of those answers that they gave again in the second wave.
+        description: The mean over people of the share of those answers that they gave again in the second wave; null with one wave.
       - name: normalised_accuracy
         data_type: double
-        description: accuracy over retest; null where retest is 0.
+        description: accuracy over retest; null where retest is 0 or null.
       - name: ci_low
         data_type: double
         description: The lower end of the 95% bootstrap interval of normalised_accuracy; null for one person.
@@ -48,7 +48,7 @@ models:
         description: Questions scored.
       - name: answers
         data_type: bigint
-        description: Answers scored, each given in both waves.
+        description: Choices scored. With two waves, each was given in both.
       - name: is_subset
         data_type: boolean
         description: True if this row rests on fewer answers than majority's does. Compare it through eval.individual_comparison.
@@ -67,7 +67,7 @@ models:
         description: panel, youtube_viewers or youtube_creators.
       - name: condition
         data_type: varchar
-        description: full, summary, partial, persona, demographics, other_person, fitted or majority.
+        description: One of the conditions in the settings, or majority.
       - name: baseline
         data_type: varchar
         description: majority; for a language model's conditions also fitted, demographics and other_person.
@@ -91,7 +91,7 @@ models:
         description: People scored.
       - name: answers
         data_type: bigint
-        description: Answers scored, each given in both waves.
+        description: Choices scored. With two waves, each was given in both.
 
   - name: person_fidelity
     description: One row per source, condition and person, on how well their agent mimics them.
@@ -101,7 +101,7 @@ models:
         description: panel, youtube_viewers or youtube_creators.
       - name: condition
         data_type: varchar
-        description: full, summary, partial, persona, demographics, other_person, fitted or majority.
+        description: One of the conditions in the settings, or majority.
       - name: person_id
         data_type: varchar
         description: The respondent_id, user_id or creator_id.
@@ -110,13 +110,13 @@ models:
         description: The share of their first-wave answers that were predicted.
       - name: retest
         data_type: double
-        description: The share of those that they gave again in the second wave.
+        description: The share of those that they gave again in the second wave; null with one wave.
       - name: normalised_accuracy
         data_type: double
-        description: accuracy over retest; null where retest is 0.
+        description: accuracy over retest; null where retest is 0 or null.
       - name: answers
         data_type: bigint
-        description: Answers scored, each given in both waves.
+        description: Choices scored. With two waves, each was given in both.
       - name: fallbacks
         data_type: bigint
         description: Answers that the model did not give, or gave without its notes.
@@ -129,7 +129,7 @@ models:
         description: panel, youtube_viewers or youtube_creators.
       - name: condition
         data_type: varchar
-        description: full, summary, partial, persona, demographics, other_person, fitted or majority.
+        description: One of the conditions in the settings, or majority.
       - name: attribute
         data_type: varchar
         description: A demographics column; for YouTube, activity, main_genre or channel_size.
@@ -141,10 +141,10 @@ models:
         description: The mean over people of the share of their first-wave answers that were predicted.
       - name: retest
         data_type: double
-        description: The mean over people of the share of those answers that they gave again in the second wave.
+        description: The mean over people of the share of those answers that they gave again in the second wave; null with one wave.
       - name: normalised_accuracy
         data_type: double
-        description: accuracy over retest; null where retest is 0.
+        description: accuracy over retest; null where retest is 0 or null.
       - name: ci_low
         data_type: double
         description: The lower end of the 95% bootstrap interval of normalised_accuracy; null for one person.
@@ -162,10 +162,10 @@ models:
         description: People scored.
       - name: answers
         data_type: bigint
-        description: Answers scored, each given in both waves.
+        description: Choices scored. With two waves, each was given in both.
       - name: is_compared
         data_type: boolean
-        description: Whether it counts in eval.parity, which takes min_subgroup people and a retest above 0.
+        description: Whether it counts in eval.parity, which takes min_subgroup people and, with two waves, a retest above 0.
 
   - name: parity
     description: One row per source, condition, attribute and metric, where two subgroups are large enough to compare.
@@ -175,7 +175,7 @@ models:
         description: panel, youtube_viewers or youtube_creators.
       - name: condition
         data_type: varchar
-        description: full, summary, partial, persona, demographics, other_person, fitted or majority.
+        description: One of the conditions in the settings, or majority.
       - name: attribute
         data_type: varchar
         description: A demographics column; for YouTube, activity, main_genre or channel_size.

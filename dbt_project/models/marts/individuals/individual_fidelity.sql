@@ -8,7 +8,7 @@ with means as (
 
 models as (
     select source, condition, max(model) as model, count(distinct question) as questions
-    from {{ source('individuals', 'predictions') }}
+    from {{ ref('int_marked_predictions') }}
     group by source, condition
 ),
 

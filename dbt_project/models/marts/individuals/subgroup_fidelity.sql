@@ -22,7 +22,7 @@ select
     people,
     answers,
     people >= (select min_subgroup from {{ source('resampled', 'individual_settings') }})
-        and retest > 0 as is_compared
+        and coalesce(retest > 0, true) as is_compared
 from means
 inner join {{ source('resampled', 'score_intervals') }} using (source, condition, attribute, subgroup)
 order by source, condition, attribute, subgroup

@@ -1,0 +1,28 @@
+"""Every condition's predictions, from what the language model answered and from regressions."""
+
+from collections.abc import Sequence
+
+from threadpoolctl import threadpool_limits
+
+from pipeline.core.individuals.baselines import fitted, majority
+from pipeline.core.individuals.combined import combined
+from pipeline.core.individuals.people import Prediction
+from pipeline.core.individuals.scales import predicted_scores
+from pipeline.individuals.plan import Inquiry
+
+
+def all_predictions(inquiry: Inquiry, asked: Sequence[Prediction]) -> list[Prediction]:
+    """`majority` is always among them, since every other condition is compared with it."""
+    population, conditions = inquiry.population, inquiry.settings.conditions
+    asked = [*asked, *predicted_scores(population.questions, asked)]
+    predictions = [*asked, *majority(population)]
+    if "fitted" in conditions:
+        import sklearn.linear_model  # noqa: F401 (the limit holds only for what is loaded)
+
+        with threadpool_limits(1):
+            fits = list(fitted(population, inquiry.design.seed))
+        predictions += fits
+        if "combined" in conditions:
+            direct = [row for row in asked if row.condition == "direct"]
+            predictions += combined(population, direct, fits, inquiry.design.seed)
+    return predictions
