@@ -28,6 +28,7 @@ def load(tmp_path):
         "Variable;Kind;Range\nSCORE; Number ;\u22125\u20135\n",
         "question,kind,min,max\nscore,numeric,-5.0,5\n",
         "question,kind,options\nscore,number,-5..5\n",
+        "question,kind,scale\nscore,number,-5 - 5\n",
         "question,kind,options\nscore,number,-5=Cold|5=Hot\n",
         'question,kind,range\nscore,number,"[-5, 5]"\n',
     ],

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -67,11 +68,14 @@ def read_codebook(sheets: Sequence[tuple[str, Sheet]]) -> dict[str, Entry]:
                 )
             known |= given
     has_kinds = any(c.get("kind", "").casefold() in (CHOICE, NUMBER) for _, _, c in rows.values())
-    entries = {}
+    entries, items = {}, Counter(c.get("scale", "").casefold() for _, _, c in rows.values())
     for key, (file, place, given) in rows.items():
-        # Many codebooks have a column `scale` of another sense, with "Likert" in it.
-        if "reversed" not in headers and not (has_kinds and _is_shared(given, rows.values())):
-            given = given | {"scale": ""}
+        # Many codebooks have a column `scale` of another sense, with "1-5" or "Likert" in it.
+        scale = given.pop("scale", "")
+        if read_ends(scale):
+            given.setdefault("range", scale)
+        elif "reversed" in headers or (has_kinds and items[scale.casefold()] > 1):
+            given["scale"] = scale
         try:
             entries[key] = _entry(file, place, given, has_kinds=has_kinds)
         except ValueError as fault:
@@ -79,16 +83,9 @@ def read_codebook(sheets: Sequence[tuple[str, Sheet]]) -> dict[str, Entry]:
     return entries
 
 
-def _is_shared(given: Cells, rows: Collection[tuple[str, str, Cells]]) -> bool:
-    name = given.get("scale", "").casefold()
-    return sum(other.get("scale", "").casefold() == name for _, _, other in rows) > 1
-
-
 def _entry(file: str, place: str, given: Cells, *, has_kinds: bool) -> Entry:
     """Raises ValueError with what is wrong, in words that follow the question's name."""
     cells = {name: " ".join(given.get(name, "").split()) for name in CODEBOOK_COLUMNS}
-    if read_ends(cells["scale"]):
-        cells |= {"range": cells["range"] or cells["scale"], "scale": ""}
     listed = [" ".join(part.split()) for part in _split(given.get("options", "")) if part.strip()]
     game_name = _one_of("game", re.sub(r"[ -]", "_", re.sub("['\u2019]", "", cells["game"])), GAMES)
     game, kind = GAMES.get(game_name), _kind(cells, has_kinds=has_kinds)
