@@ -11,7 +11,8 @@ select
         over (partition by comment_id) as merit
 from staged
 where reason is null and reading_id in (select reading_id from live)
-    and video_id in (select video_id from candidates where not has_own_id);
+    and video_id in (select video_id from candidates where not has_own_id)
+    and video_id in (select video_id from staged group by all having min(reading_id) != max(reading_id));
 
 create or replace temp table copies as
 select lesser.comment_id

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pipeline.ingest.rows import Batch, Kind
 
 BATCH_ROWS = 20_000
-FIRST_ROWS = 100  # enough to see what a table holds
+FIRST_ROWS = 40  # enough to see what a table holds
 
 Rows = Sequence[Sequence[str]]
 

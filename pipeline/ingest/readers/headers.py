@@ -111,10 +111,10 @@ def _match(
         usual = [*special.get(ours, "").split(), *usual]
         if ours == "video_id":  # a link is surer than a bare `id`, which may be a row's number
             usual = [usual[0], *links, *usual[1:]]
-        free = [name for name in usual if name not in taken]
-        name = next((name for name in chosen.get(ours, []) + free if name in names), None)
-        if name is not None:
-            indexes[ours] = names.index(name)
+        for name in chosen.get(ours, []) + usual:
+            if name in names and (name not in taken or name in chosen.get(ours, [])):
+                indexes[ours] = names.index(name)
+                break
     return indexes
 
 
