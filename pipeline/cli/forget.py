@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pipeline.cli.terminal import output, printable
 from pipeline.privacy.export_log import logged_exports
 from pipeline.privacy.forget import Erased, forget
+from pipeline.privacy.preview import preview
 from pipeline.project.project import Project
 
 
@@ -31,6 +32,19 @@ def print_forgetting(project: Project, given: str, source: str | None) -> None:
         "Next, use `creatorsim run`. Until then, the warehouse's aggregates still count them.\n"
         "If they were in the sample, it makes every run again: `creatorsim estimate` shows what "
         "that would cost.",
+    ]
+    output().print(printable("\n".join(lines)), soft_wrap=True)
+
+
+def print_preview(project: Project, given: str, source: str | None) -> None:
+    erased = preview(project, given.strip(), source)
+    things = [f"{name}: {count:,}" for name, count in erased.things.items() if count]
+    rows = (f"{table}: {count:,}" for table, count in sorted(erased.rows.items()))
+    lines = [
+        f"Nothing was changed. Without --dry-run, this {_role(erased)} would be forgotten.",
+        *_listed("Would be removed:", things),
+        *_listed("Rows that would leave the warehouse:", rows),
+        *_listed("These raw files hold them, and would be left alone:", erased.raw_files),
     ]
     output().print(printable("\n".join(lines)), soft_wrap=True)
 

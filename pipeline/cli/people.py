@@ -62,9 +62,9 @@ def export(
     config: Config = None,
 ) -> None:
     """Write the warehouse's aggregate tables to files, with small groups suppressed."""
-    from pipeline.cli.export import export
+    from pipeline.cli.export import print_export
 
-    export(data, tables or [], out, format.value, min_group, individual)
+    print_export(data, tables or [], out, format.value, min_group, individual)
 
 
 # A YouTube id may begin with a hyphen.
@@ -79,11 +79,15 @@ def forget(
     source: Annotated[
         Source | None, typer.Option(help="Whose id it is, if both have such a one.")
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List what would go, and change nothing.")
+    ] = False,
     data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
     """Remove one person from all that was derived from DIR/raw/, for good, and keep them out."""
-    from pipeline.cli.forget import print_forgetting
+    from pipeline.cli.forget import print_forgetting, print_preview
     from pipeline.project.project import Project
 
-    print_forgetting(Project.open(data, config), person_id, source and source.value)
+    show = print_preview if dry_run else print_forgetting
+    show(Project.open(data, config), person_id, source and source.value)

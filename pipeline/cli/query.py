@@ -3,7 +3,6 @@
 import csv
 import json
 import math
-import re
 import sys
 from collections.abc import Iterator
 from decimal import Decimal
@@ -21,6 +20,7 @@ from pipeline.errors import InputError
 from pipeline.storage.database import Connection, connect, scalar
 from pipeline.storage.failed_run import failed_run, show_failed_run
 from pipeline.storage.folder import DataFolder
+from pipeline.storage.spreadsheets import defused
 
 _TABLE_ROWS = 1000
 _NOTHING_PUBLISHED = (
@@ -31,10 +31,6 @@ _LAST_RUN_FAILED = (
     "The last run failed a gate. ops.failed_files, ops.files, ops.checks and "
     "failed_run.clean.rejects describe it; all else is as last published."
 )
-# Where a spreadsheet would see a formula begin. In many locales a semicolon starts a new cell.
-_FORMULA = re.compile(r"(?:\A|(?<=;))(?=[\s\"\x00-\x1f]*[-=+@\uff0b\uff0d\uff1d\uff20])")
-# Ids, handles and numbers as text. With no bracket, bar or space they can call nothing.
-_HARMLESS = re.compile(r"[-+@][\w.-]*", re.ASCII)
 
 Row = tuple[Any, ...]
 
@@ -102,12 +98,6 @@ def _csv(names: list[str], rows: Iterator[Row]) -> None:
             f"{changed:,} text cells got a ' so that no spreadsheet runs them as formulas. "
             "For exact text, use --format json, or COPY (...) TO 'file.csv'."
         )
-
-
-def defused(value: object) -> object:
-    if not isinstance(value, str) or _HARMLESS.fullmatch(value):
-        return value
-    return _FORMULA.sub("'", value)
 
 
 def _json(names: list[str], rows: Iterator[Row]) -> None:

@@ -6,14 +6,13 @@ import sys
 from pathlib import Path
 from uuid import uuid4
 
+from pipeline.cli.dagster_dev import HOST
 from pipeline.cli.terminal import errors
 from pipeline.defs.assembly import build_definitions
 from pipeline.defs.automation import UI_SESSION
 from pipeline.defs.instance import open_instance
 from pipeline.errors import InputError
 from pipeline.project.project import Project
-
-_HOST = "127.0.0.1"
 
 
 def serve(data: Path, config: Path | None, port: int) -> None:
@@ -23,7 +22,7 @@ def serve(data: Path, config: Path | None, port: int) -> None:
     if "[" in str(folder.root):  # it would start without its settings, and so with telemetry
         raise InputError(f"Dagster cannot serve a path with a bracket in it: {folder.root}")
     try:
-        socket.create_server((_HOST, port)).close()
+        socket.create_server((HOST, port)).close()
     except OSError as error:
         reason = os.strerror(error.errno or 0)
         raise InputError(f"Cannot serve on port {port}: {reason}. Try another --port.") from None
@@ -38,7 +37,8 @@ def serve(data: Path, config: Path | None, port: int) -> None:
         "CREATORSIM_CONFIG": str(config.resolve()) if config else "",
         "PYTHONWARNINGS": "ignore",
     }
-    errors().print(f"Starting Dagster at http://{_HOST}:{port}. Ctrl-C stops it.")
-    command = [sys.executable, "-m", "dagster", "dev", "-m", "pipeline.definitions"]
-    command += ["--host", _HOST, "--port", str(port), "--log-level", "warning"]
+    errors().print(f"Starting Dagster at http://{HOST}:{port}. Ctrl-C stops it.")
+    settings_file = (config or folder.config).resolve()
+    command = [sys.executable, "-m", "pipeline.cli.dagster_dev"]
+    command += [str(port), str(folder.root), str(settings_file)]
     os.execve(sys.executable, command, environment)

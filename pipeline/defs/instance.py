@@ -9,8 +9,11 @@ from pathlib import Path
 import dagster as dg
 import yaml
 from filelock import BaseFileLock, FileLock, Timeout
+from sqlalchemy.exc import DatabaseError
 
 from pipeline.defs.alerts import post
+from pipeline.errors import CreatorsimError
+from pipeline.storage.disk import lack_of_room
 from pipeline.storage.folder import DataFolder, write_atomically
 
 _SETTINGS = """\
@@ -44,9 +47,17 @@ def open_instance(folder: DataFolder) -> Iterator[dg.DagsterInstance]:
     if not written.exists() or _SETTINGS[:-1].startswith(written.read_text(encoding="utf-8")):
         with folder.lock():
             _create(home)
-    with _open(home) as instance:
-        end_abandoned_runs(instance, folder)
-        yield instance
+    try:
+        with _open(home) as instance:
+            end_abandoned_runs(instance, folder)
+            yield instance
+    except DatabaseError as error:
+        if lack_of_room(folder.work, error):
+            raise
+        raise CreatorsimError(
+            f"Dagster cannot use its files: {error.orig}. Stop `creatorsim ui`, and delete {home}, "
+            "which holds only Dagster's own history."
+        ) from None
 
 
 def claim(instance: dg.DagsterInstance, folder: DataFolder, run_id: str) -> None:

@@ -10,6 +10,7 @@ from pipeline.project.project import Project, holds_no_data
 from pipeline.project.publication import Publication
 from pipeline.settings.llm import NO_MODEL
 from pipeline.settings.model import Settings
+from pipeline.stages.clean import files_read
 from pipeline.stages.publish import settings_in_force
 from pipeline.storage.database import connect, records
 
@@ -20,7 +21,7 @@ def has_unpublished_data(project: Project) -> bool:
     files, last = project.raw_files(), Publication.current(project.folder)
     if last is None:
         return not holds_no_data(files)
-    return last.raw != fingerprint(project.clean_inputs())
+    return last.raw != fingerprint(files_read(project))
 
 
 def has_unpublished_settings(project: Project) -> bool:

@@ -11,16 +11,15 @@ import duckdb
 import pyarrow as pa
 
 from pipeline.ingest.announce import announce
+from pipeline.ingest.exclusions import NOBODY, YOUTUBE_ROLES, Exclusions, Screen
 from pipeline.ingest.listing import READER_VERSION, RawFile, is_stray
 from pipeline.ingest.merge import merge
 from pipeline.ingest.readers import creagent, headers
 from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.readers.file_names import NO_VIDEO_ID
 from pipeline.ingest.rows import NotData, Source, Unreadable
-from pipeline.ingest.screen import Screen
 from pipeline.ingest.staging import Reading, Staging
 from pipeline.ingest.values.typed import Converter
-from pipeline.privacy.forgotten import NOBODY, YOUTUBE_ROLES, Forgotten
 from pipeline.settings.clean import CleanSettings
 from pipeline.settings.columns import ColumnSettings
 
@@ -37,22 +36,24 @@ def build_clean(
     staging: Path,
     settings: CleanSettings,
     columns: ColumnSettings,
-    forgotten: Forgotten = NOBODY,
+    forgotten: Exclusions = NOBODY,
 ) -> None:
     """Leaves `clean.*` and `ops.files` current. A bad file is logged there, and does not raise."""
     with (
         closing(
             Staging(staging, _fingerprint(settings, columns, forgotten), settings.salt)
         ) as stage,
-        closing(Screen(forgotten, settings.salt)) as screen,
+        forgotten.screening(settings.salt) as screen,
     ):
         earlier, readings = stage.manifest.readings, {}
         for file in files:
             name = file.path.encode(errors="backslashreplace").decode()  # it may not be Unicode
-            name = screen.masked(name)
+            name = forgotten.masked(name)
             reading = earlier.get(name)
             if reading is None or not _still_holds(reading, file):
-                reading = _read(file, Source(raw / file.path, settings, columns), stage, screen)
+                reading = _read(
+                    file, Source(raw / file.path, settings, columns), stage, screen, forgotten
+                )
             readings[name] = reading
         stage.manifest.readings = readings
         stage.save()
@@ -62,7 +63,7 @@ def build_clean(
     announce(judged)
 
 
-def _fingerprint(settings: CleanSettings, columns: ColumnSettings, forgotten: Forgotten) -> str:
+def _fingerprint(settings: CleanSettings, columns: ColumnSettings, forgotten: Exclusions) -> str:
     deciding = [
         READER_VERSION,
         settings.model_dump(exclude={"max_reject_share"}),
@@ -78,7 +79,9 @@ def _still_holds(reading: Reading, file: RawFile) -> bool:
     return is_same and reading.status != "unreadable"
 
 
-def _read(file: RawFile, source: Source, stage: Staging, screen: Screen) -> Reading:
+def _read(
+    file: RawFile, source: Source, stage: Staging, screen: Screen, forgotten: Exclusions
+) -> Reading:
     reading = Reading(
         id=secrets.randbits(63), size=file.size, modified_ns=file.modified_ns, status="read"
     )
@@ -89,7 +92,7 @@ def _read(file: RawFile, source: Source, stage: Staging, screen: Screen) -> Read
         for batch in read_batches(source):
             reading.rows[batch.kind] = reading.rows.get(batch.kind, 0) + len(batch)
             if len(batch):
-                stage.add(batch.kind, reading.id, screen.rows(batch.kind, converter.table(batch)))
+                stage.add(batch.kind, reading.id, screen(batch.kind, converter.table(batch)))
         if not reading.rows:
             raise NotData("holds no rows.")
         lost = [
@@ -97,7 +100,9 @@ def _read(file: RawFile, source: Source, stage: Staging, screen: Screen) -> Read
             for column, count in (+source.unparsed).items()
         ]
         reading.note = " ".join(sorted([*source.notes, *lost])) or None
-        reading.unused_columns = [screen.masked(c) for c, is_so in source.unused.items() if is_so]
+        reading.unused_columns = [
+            forgotten.masked(c) for c, is_so in source.unused.items() if is_so
+        ]
         reading.doubtful_video_id = source.doubtful_video_id if any(reading.rows.values()) else None
     except NotData as reason:
         reading.status, reading.note = "skipped", str(reason)
@@ -108,7 +113,7 @@ def _read(file: RawFile, source: Source, stage: Staging, screen: Screen) -> Read
 
 
 def _judged_together(
-    readings: dict[str, Reading], stage: Staging, forgotten: Forgotten
+    readings: dict[str, Reading], stage: Staging, forgotten: Exclusions
 ) -> dict[str, Reading]:
     """Refuses the files that are of no use without another."""
     read = [reading for reading in readings.values() if reading.status == "read"]

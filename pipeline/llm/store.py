@@ -128,11 +128,13 @@ class CallStore:
                 _insert(database, call, hidden)
 
     def calls(self) -> pa.Table:
+        return pa.Table.from_batches(self.batches(), CALLS_SCHEMA)
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
         """The call log, oldest first. Times are UTC."""
         with self.transaction() as database:
-            rows = database.execute(f"SELECT {_AS_READ} FROM calls ORDER BY id")
-            batches = map(_batch, iter(lambda: rows.fetchmany(_ROWS_AT_ONCE), []))
-            return pa.Table.from_batches(batches, CALLS_SCHEMA)
+            rows = database.execute(f"SELECT {_COLUMNS} FROM calls ORDER BY id")
+            yield from map(_batch, iter(lambda: rows.fetchmany(_ROWS_AT_ONCE), []))
 
     def latest_replies(self, model: str, purpose: str | None, count: int) -> list[Call]:
         """Of those that the model really gave, valid or not. None takes every purpose."""

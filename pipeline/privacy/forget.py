@@ -15,6 +15,7 @@ from pipeline.errors import CreatorsimError, InputError
 from pipeline.ingest.collector.index import FILE_NAME, Index
 from pipeline.ingest.listing import list_raw
 from pipeline.ingest.rows import Source
+from pipeline.llm.call_table import append_calls
 from pipeline.privacy.erasure import files, tables
 from pipeline.privacy.erasure.calls import TheirCalls, calls_of_runs, erase_calls, find_calls
 from pipeline.privacy.erasure.events import erase_from_events
@@ -45,11 +46,7 @@ class Erased:
 
 
 def forget(project: Project, given: str, source: str | None = None) -> Erased:
-    root = project.folder.root
-    if not root.is_dir():
-        raise InputError(f"There is no data folder at {root}.")
-    real, demo = (replace(project, folder=DataFolder(root, is_demo)) for is_demo in (False, True))
-    projects = [real, demo] if demo.folder.work.is_dir() else [real]
+    real, demo, projects = both_folders(project)
     with real.folder.lock():
         erased = Erased(*identify(projects, given, source))
         person = erased.person
@@ -73,12 +70,21 @@ def forget(project: Project, given: str, source: str | None = None) -> Erased:
     return erased
 
 
+def both_folders(project: Project) -> tuple[Project, Project, list[Project]]:
+    """The real one, the demo's, and those of them that exist."""
+    root = project.folder.root
+    if not root.is_dir():
+        raise InputError(f"There is no data folder at {root}.")
+    real, demo = (replace(project, folder=DataFolder(root, is_demo)) for is_demo in (False, True))
+    return real, demo, [real, demo] if demo.folder.work.is_dir() else [real]
+
+
 def _erase_work(project: Project, erased: Erased) -> set[str]:
     """Returns the marks by which their texts are known."""
     person, work, things = erased.person, project.folder.work, erased.things
     files.clear_caches(work)
     calls = find_calls(project.calls, person)
-    if person.hashes or person.channels:
+    if person.is_on_youtube:
         _erase_runs(project, person, calls, things)
     things["rows of history"] += files.erase_from_history(project.history.folder, person)
     if person.channels and (work / "collector" / FILE_NAME).exists():
@@ -96,24 +102,32 @@ def _erase_calls(project: Project, calls: set[int], things: Counter[str]) -> Non
 
 
 def _erase_runs(project: Project, person: Person, calls: TheirCalls, things: Counter[str]) -> None:
-    folder, work = project.runs.folder, project.folder.work
+    runs, adapters, hearsay = made_from(project, person, calls)
+    if hearsay:
+        _erase_calls(project, hearsay, things)
+    for kind, folders in (("adapters", adapters), ("runs", runs)):
+        for folder in folders:
+            files.discard(folder, project.folder.work)
+            things[kind] += 1
+
+
+def made_from(
+    project: Project, person: Person, calls: TheirCalls
+) -> tuple[list[Path], list[Path], set[int]]:
+    """The runs and adapters that hold them, and the other calls that may."""
+    folder = project.runs.folder
     asked = (folder / run_id for run_id in calls.run_ids)
     runs = {*files.runs_holding(folder, person), *filter(Path.is_dir, asked)}
     # Viewers who talk pass things on in their own words, which no search would find.
     talking = [run.name.removeprefix(".draft-") for run in runs if any(run.rglob("messages.*"))]
-    if hearsay := calls_of_runs(project.calls, talking) - calls.ids:
-        _erase_calls(project, hearsay, things)
+    hearsay = calls_of_runs(project.calls, talking) - calls.ids
     is_sampled, in_use = _current(project.folder.warehouse, person)
+    adapters = []
     if runs or calls.run_ids or is_sampled:
         # Neither weights nor a checkpoint show whom they learned from.
         runs |= set(folder.glob(".draft-*"))
-        for adapter in project.adapters.glob("*/"):
-            if is_sampled or adapter.name not in in_use:
-                files.discard(adapter, work)
-                things["adapters"] += 1
-    for run in sorted(runs):
-        files.discard(run, work)
-        things["runs"] += 1
+        adapters = [a for a in project.adapters.glob("*/") if is_sampled or a.name not in in_use]
+    return sorted(runs), adapters, hearsay
 
 
 def _current(warehouse: Path, person: Person) -> tuple[bool, set[str]]:
@@ -162,14 +176,10 @@ def _erase_tables(
     connection: Connection, project: Project, person: Person, marks: set[str]
 ) -> Counter[str]:
     logged = scalar(connection, "delete from ops.llm_calls")
-    rows = tables.keep_runs(connection, [run["run_id"] for run in project.runs.finished()])
-    rows += tables.erase_rows(connection, person, marks)
-    if any(name.startswith(("small_youtube.", "sim.")) for name in rows):
-        rows += tables.empty_schema(connection, "models")
+    kept = [run["run_id"] for run in project.runs.finished()]
+    rows = tables.erase_derived(connection, person, marks, kept)
     if project.calls.path.exists():
-        connection.register("kept_calls", project.calls.calls())
-        logged -= scalar(connection, "insert into ops.llm_calls by name from kept_calls")
-        connection.unregister("kept_calls")
+        logged -= append_calls(connection, project.calls)
     return rows + Counter({"ops.llm_calls": logged})
 
 
@@ -187,4 +197,4 @@ def _still_naming(projects: list[Project], person: Person) -> list[Path]:
     paths = (root / file.path for file in list_raw(root))
     outside = (path for path in paths if not any(map(path.is_relative_to, raws)))
     sources = (Source(path, settings.clean, settings.columns) for path in outside)
-    return list(mentioning(sources, person.names()))
+    return list(mentioning(sources, person.names(in_logs=True)))

@@ -3,15 +3,13 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Literal
 
 from pipeline.errors import CreatorsimError
+from pipeline.ingest.exclusions import YOUTUBE_ROLES, Exclusions, Role, Screen
+from pipeline.privacy.ids import CHANNEL_ID
 from pipeline.storage.folder import DataFolder, write_atomically
-
-# Each role has its own ids: respondent 17 is not creator 17. A video is a forgotten creator's.
-Role = Literal["commenter", "creator", "video", "respondent"]
-YOUTUBE_ROLES: tuple[Role, ...] = ("commenter", "creator", "video")
 
 _HEADER = (
     "# People removed by `creatorsim forget`. Keep this file with raw/: without it, they are\n"
@@ -21,7 +19,7 @@ _ENTRY = re.compile(r"(commenter|creator|video|respondent) [0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
-class Forgotten:
+class Forgotten(Exclusions):
     entries: frozenset[str] = frozenset()
 
     @classmethod
@@ -54,9 +52,24 @@ class Forgotten:
         return sorted(entry.split()[1] for entry in self.entries if entry.startswith(role))
 
     def fingerprint(self, *roles: Role) -> str:
-        """Empty while nobody in these roles is forgotten."""
         digests = [f"{role} {each}" for role in roles for each in self.digests(role)]
         return digest(" ".join(digests))[:16] if digests else ""
+
+    def masked(self, text: str) -> str:
+        """Without the ids of forgotten channels, as in another's link to one, or a file's name."""
+
+        def mask(found: re.Match[str]) -> str:
+            is_forgotten = self.holds("commenter", found[0])  # as every creator is too
+            return f"forgotten-{digest(found[0])[:8]}" if is_forgotten else found[0]
+
+        return CHANNEL_ID.sub(mask, text)
+
+    def screening(self, salt: str) -> AbstractContextManager[Screen]:
+        if not self.fingerprint(*YOUTUBE_ROLES):
+            return super().screening(salt)
+        from pipeline.privacy.screen import screening  # slow to import
+
+        return screening({role: self.digests(role) for role in YOUTUBE_ROLES}, self.masked, salt)
 
 
 NOBODY = Forgotten()

@@ -48,7 +48,7 @@ def identify(projects: list[Project], given: str, source: str | None) -> tuple[P
         )
     person, paths = known[0].person, known[0].paths
     others = [each for each in _sources(projects, is_data=False) if each.path not in paths]
-    return person, sorted(paths | set(mentioning(others, person.names())))
+    return person, sorted(paths | set(mentioning(others, person.names(in_logs=True))))
 
 
 def _on_youtube(projects: list[Project], given: str, databases: list[Connection]) -> Trace:

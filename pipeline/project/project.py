@@ -12,7 +12,6 @@ from pipeline.core.prompts.editing import put_in_force
 from pipeline.ingest.listing import RawFile, is_stray, list_raw
 from pipeline.ingest.transcripts import respondent_of
 from pipeline.llm.store import CallStore
-from pipeline.privacy.forgotten import YOUTUBE_ROLES, Forgotten
 from pipeline.project.local_install import (
     has_local_extra,
     left_out_note,
@@ -23,9 +22,10 @@ from pipeline.project.local_install import (
 from pipeline.project.prompt_files import read_edits
 from pipeline.settings.files import PRESETS, load_settings
 from pipeline.settings.model import Settings
-from pipeline.storage.database import Connection, connect
+from pipeline.storage.database import Connection
 from pipeline.storage.folder import DataFolder
 from pipeline.storage.history import History
+from pipeline.storage.repair import connect_or_start_afresh
 from pipeline.storage.runs import RunStore
 
 _log = logging.getLogger(__name__)
@@ -76,18 +76,13 @@ class Project:
     @contextmanager
     def database(self) -> Iterator[Connection]:
         """The private build database."""
-        with self.folder.lock(), connect(self.folder.build_database) as connection:
+        with self.folder.lock(), connect_or_start_afresh(self.folder.build_database) as connection:
             yield connection
 
     def raw_files(self) -> list[RawFile]:
         """What cleaning reads. The marker that ends a delivery is no part of it."""
         marker = self.settings.automation.marker
         return [file for file in list_raw(self.folder.raw) if file.path != marker]
-
-    def clean_inputs(self) -> list[object]:
-        """What cleaning depends on, the settings aside. They alone decide the demo's files."""
-        forgotten = Forgotten.read(self.folder).fingerprint(*YOUTUBE_ROLES, "respondent")
-        return [*([] if self.folder.is_demo else self.raw_files()), *filter(None, [forgotten])]
 
     @property
     def staging(self) -> Path:

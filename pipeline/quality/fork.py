@@ -27,8 +27,9 @@ def check_fork(folder: Path, parent: Path, fork_at: int) -> list[Check]:
             "a fork equals its parent before it branches",
             zero("differs"),
             f"Before step {fork_at}, sim.{{table}} is not as in the parent.",
-            "A plug-in may draw luck of its own, or the parent was made on another processor, or "
-            f"its replies have left the cache. Delete its folder, {parent}, to make both anew.",
+            "A plug-in may draw random numbers of its own, or the parent was made on another "
+            "processor, or its replies have left the cache. "
+            f"Delete its folder, {parent}, to make both anew.",
         ),
     )
 

@@ -20,7 +20,7 @@ _FAULT = "This is a fault in the engine or in a component; please report it."
 
 
 def check_runs(runs: Sequence[tuple[Path, World]], max_fallback_share: float) -> list[list[Check]]:
-    mend = (
+    advice = (
         "See ops.llm_calls. Set a stronger model, or raise [gates] max_fallback_share "
         f"({max_fallback_share})."
     )
@@ -60,21 +60,21 @@ def check_runs(runs: Sequence[tuple[Path, World]], max_fallback_share: float) ->
             "few decisions are fallbacks",
             within("fallback_share", high=max_fallback_share),
             "The model gave no valid reply for {fallback_share:.0%} of items ({reason}).",
-            mend,
+            advice,
         ),
         Rule(
             "few slates are fallbacks",
             within("slate_fallback_share", high=max_fallback_share),
             "The model gave no valid reply for {slate_fallback_share:.0%} of slates "
             "({slate_reason}).",
-            mend,
+            advice,
         ),
         Rule(
             "few requests are fallbacks",
             within("request_fallback_share", high=max_fallback_share),
             "The model gave no valid reply to {request_fallback_share:.0%} of requests, most of "
             "them for {purpose}.",
-            mend,
+            advice,
         ),
         Rule(
             "viewers see at most half of the pool",

@@ -117,6 +117,7 @@ def _simulate(job: Job, draft: Draft) -> int:
         for step in simulation:
             yield step
             progress.advance()
+            draft.note_progress()
             # Bad replies are not cached, so a step that met one would be paid for again.
             if simulation.can_save and (monotonic() >= due or step.fell_back):
                 return

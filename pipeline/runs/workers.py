@@ -1,5 +1,6 @@
 """Where jobs are performed: in this process, in local processes, or on a Dask cluster."""
 
+import logging
 import os
 import signal
 import sys
@@ -20,9 +21,12 @@ from pipeline.settings.stages import ExecutionSettings
 Results = Generator[tuple[Job, Result]]
 
 _QUICK_VIEWER_STEPS = 400_000  # less work than this is done before a process has started
+_WATCH_SECONDS, _WARN_SECONDS = 1, 120
 _CONNECT_SECONDS = 15
 _WORKER_SECONDS = 60
 _DIED = "Its process died. It may have run out of memory, or a plug-in may have crashed it."
+
+_log = logging.getLogger(__name__)
 
 
 def perform_all(jobs: Sequence[Job], settings: ExecutionSettings) -> Results:
@@ -34,7 +38,9 @@ def perform_all(jobs: Sequence[Job], settings: ExecutionSettings) -> Results:
     if others and settings.dask_scheduler:
         yield from _on_dask(others, settings.dask_scheduler)
     elif settings.workers == 1 or (settings.workers is None and _are_quick(others)):
-        here = [*others, *here]
+        # A plug-in gets a process all the same, since it may crash or hang.
+        yield from _in_processes([job for job in others if job.run.plugins], 1)
+        here = [*(job for job in others if not job.run.plugins), *here]
     else:
         yield from _in_processes(others, settings.workers)
     for job in here:
@@ -50,6 +56,8 @@ def _are_quick(jobs: Sequence[Job]) -> bool:
 
 
 def _in_processes(jobs: Sequence[Job], workers: int | None) -> Results:
+    if not jobs:
+        return
     import loky
 
     def new_pool() -> Any:
@@ -57,11 +65,13 @@ def _in_processes(jobs: Sequence[Job], workers: int | None) -> Results:
         return loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),))
 
     waiting, busy = deque(jobs), dict[Future[Result], tuple[Job, Any]]()
+    warned: set[str] = set()
     pools = [new_pool() for _ in range(min(workers or loky.cpu_count(), len(jobs)))]
 
     def occupy(pool: Any) -> None:
         if waiting:
             job = waiting.popleft()
+            job.project.runs.draft(job.run.run_id).note_progress()
             with _ctrl_c_held_back():  # the first job starts the process
                 busy[pool.submit(perform, job)] = job, pool
 
@@ -69,18 +79,38 @@ def _in_processes(jobs: Sequence[Job], workers: int | None) -> Results:
         for pool in pools:
             occupy(pool)
         while busy:
-            for future in wait(busy, return_when=FIRST_COMPLETED).done:
-                job, pool = busy.pop(future)
-                try:
-                    result = future.result()
-                except loky.BrokenProcessPool:
-                    result = Result(fault=_DIED)
+            done = wait(busy, _WATCH_SECONDS, FIRST_COMPLETED).done
+            for future, (job, pool) in list(busy.items()):
+                if future in done:
+                    has_died = isinstance(future.exception(), loky.BrokenProcessPool)
+                    result = Result(fault=_DIED) if has_died else future.result()
+                elif hung := _hang(job, warned):
+                    has_died, result = True, Result(fault=hung)
+                    pool.shutdown(kill_workers=True)
+                else:
+                    continue
+                del busy[future]
+                if has_died:
                     pools.append(pool := new_pool())
                 occupy(pool)
                 yield job, result
     finally:
         for pool in pools:
             pool.shutdown(kill_workers=True)
+
+
+def _hang(job: Job, warned: set[str]) -> str | None:
+    """Why a run with a plug-in is given up, if it is."""
+    if not job.run.plugins:
+        return None
+    still = time.time() - job.project.runs.draft(job.run.run_id).last_progress()
+    most, names = job.project.settings.execution.max_step_seconds, ", ".join(job.run.plugins)
+    if still > most:
+        return f"No step ended in {most:g} s, so {names} may hang. See execution.max_step_seconds."
+    if still > _WARN_SECONDS and job.partition not in warned:
+        warned.add(job.partition)
+        _log.warning("%s: no step has ended in %d s. Does %s hang?", job.partition, still, names)
+    return None
 
 
 @contextmanager

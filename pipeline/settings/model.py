@@ -36,6 +36,8 @@ from pipeline.settings.stages import (
 from pipeline.settings.supply import SupplySettings
 from pipeline.settings.sweeps import INHERITED, SweptScenario, expand
 
+MAX_RUNS = 20_000
+
 # Names go into partition keys, where Dagster gives some punctuation a meaning.
 _SCENARIO_NAME = re.compile(r"\w[\w.+=-]*")
 
@@ -125,7 +127,16 @@ class Settings(Options):
             return given
         given = with_parents_keys(given)
         tables = {name: _with_inherited(name, table, info.data) for name, table in given.items()}
-        return resolve({name: expand(name, table) for name, table in tables.items()})
+        expanded, runs = {}, 0
+        for name, table in tables.items():
+            expanded[name] = expand(name, table)
+            runs += sum(scenario.simulation.seeds for scenario in expanded[name].values())
+            if runs > MAX_RUNS:
+                raise ValueError(
+                    f"with '{name}', the scenarios and their seeds make {runs:,} runs, and the "
+                    f"most is {MAX_RUNS:,}; use fewer seeds, or shorten a list"
+                )
+        return resolve(expanded)
 
     @model_validator(mode="after")
     def _references_hold(self) -> Self:

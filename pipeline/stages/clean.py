@@ -4,6 +4,7 @@ import logging
 import shutil
 
 from pipeline.errors import InputError
+from pipeline.ingest.exclusions import YOUTUBE_ROLES
 from pipeline.ingest.rows import KINDS
 from pipeline.privacy.forgotten import Forgotten
 from pipeline.project.fingerprints import code_fingerprint, fingerprint
@@ -20,6 +21,12 @@ def settings_read(settings: Settings) -> object:
     needed = ["panel" in settings.model_fields_set, settings.individuals.reads_youtube]
     needed += [settings.needs_comments]
     return [settings.clean, settings.columns, settings.demo, panel, needed]
+
+
+def files_read(project: Project) -> list[object]:
+    """The demo's are not among them, as the settings alone decide those."""
+    forgotten = Forgotten.read(project.folder).fingerprint(*YOUTUBE_ROLES, "respondent")
+    return [*([] if project.folder.is_demo else project.raw_files()), *filter(None, [forgotten])]
 
 
 def build(project: Project) -> list[Check]:

@@ -67,7 +67,7 @@ _DECLARED = [  # each after its inputs
     Stage(
         name="clean",
         settings=clean.settings_read,
-        files=Project.clean_inputs,
+        files=clean.files_read,
         build=clean.build,
         gate_on="clean.comments",
         exit_code=2,

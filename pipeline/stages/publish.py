@@ -4,6 +4,7 @@ import logging
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 
+from pipeline.llm.call_table import append_calls
 from pipeline.privacy.export_log import load_exports
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
@@ -15,10 +16,10 @@ from pipeline.settings.model import Settings
 from pipeline.stages.graph import LAST, STAGES, stages_until
 from pipeline.stages.receipts import Standing, standing
 from pipeline.stages.simulate import kept_versions
-from pipeline.storage.database import Connection, literal, records, replace_table, scalar
+from pipeline.storage.database import Connection, literal, records, scalar
 from pipeline.storage.failed_run import failed_run
 from pipeline.storage.folder import FORMAT_VERSION, DataFolder, write_atomically
-from pipeline.storage.tables import PUBLISH
+from pipeline.storage.tables import PUBLISH, store_rows
 from pipeline.storage.warehouse import empty_stage, keep_only, snapshot
 
 _RAW = "select max(also_read) from private.receipts where stage = 'clean'"
@@ -119,7 +120,8 @@ def _add_ops(
     *,
     last_stage: str,
 ) -> None:
-    replace_table(connection, "ops.llm_calls", project.calls.calls())
+    store_rows(connection, "ops.llm_calls", [])
+    append_calls(connection, project.calls)
     load_exports(connection, project.folder)
     connection.execute(read_sql("publish/checks"), {"stages": stages, "run_ids": run_ids})
     now = datetime.now(UTC).replace(tzinfo=None)

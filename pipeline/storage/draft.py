@@ -1,5 +1,6 @@
 """A run in the making: a part for each stretch of steps, and the state after the last of them."""
 
+import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -67,6 +68,12 @@ class Draft:
             for name in (*RUN_TABLES, *JOURNAL_TABLES):
                 if holders := [part for part in parts if (part / f"{name}.parquet").exists()]:
                     _concatenate(holders, name, folder / f"{name}.parquet")
+
+    def note_progress(self) -> None:
+        os.utime(self.folder)
+
+    def last_progress(self) -> float:
+        return self.folder.stat().st_mtime
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

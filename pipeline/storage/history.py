@@ -1,16 +1,25 @@
 """Every published evaluation, kept as Parquet so that it outlives the data that it came from."""
 
 import json
+import logging
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.project_files import read_sql
-from pipeline.storage.database import Connection, literal, load_parquet, replace_table
+from pipeline.storage.database import (
+    Connection,
+    is_whole_parquet,
+    literal,
+    load_parquet,
+    replace_table,
+)
 from pipeline.storage.folder import move_into_place
 from pipeline.storage.tables import ARCHIVED, tables
 
 _RECORD = "version.json"
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -19,15 +28,20 @@ class History:
 
     def data_versions(self) -> list[str]:
         """Newest first."""
-        return [self._record(folder)["data_version"] for folder in reversed(self._versions())]
+        records = filter(None, map(self._record, reversed(self._versions())))
+        return [record["data_version"] for record in records]
 
     def add(self, connection: Connection, data_version: str) -> None:
         """Archive the evaluation in `connection`, unless it equals the last one."""
         versions = self._versions()
         record = {"data_version": data_version, "contents": _contents(connection)}
-        if versions and self._record(versions[-1]) == record:
-            return
         number = int(versions[-1].name) + 1 if versions else 1
+        if versions and self._record(versions[-1]) == record:
+            if all(map(is_whole_parquet, versions[-1].glob("*.parquet"))):
+                return
+            _log.warning("%s is damaged, so it is written again.", versions[-1])
+            shutil.rmtree(versions[-1])
+            number -= 1
         draft = self.folder / ".draft"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
@@ -48,14 +62,19 @@ class History:
             table = tables()[f"history.{name}"]
             replace_table(connection, table.name, table.arrow_schema.empty_table())
             files = [folder / f"{name}.parquet" for folder in self._versions()]
-            load_parquet(connection, table.name, [str(file) for file in files if file.exists()])
+            whole = list(filter(is_whole_parquet, files))
+            load_parquet(connection, table.name, list(map(str, whole)))
+            for file in (file for file in files if file.exists() and file not in whole):
+                _log.warning("%s is damaged, and left out. Restore it, or delete it.", file)
 
     def _versions(self) -> list[Path]:
         return sorted(self.folder.glob("[0-9]*/"))
 
-    def _record(self, folder: Path) -> dict[str, str]:
-        record: dict[str, str] = json.loads((folder / _RECORD).read_text(encoding="utf-8"))
-        return record
+    def _record(self, folder: Path) -> dict[str, str] | None:
+        try:
+            return dict(json.loads((folder / _RECORD).read_bytes()))
+        except (FileNotFoundError, ValueError):  # its tables are still read
+            return None
 
 
 def _contents(connection: Connection) -> str:

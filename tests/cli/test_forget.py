@@ -9,6 +9,8 @@ import pytest
 
 from pipeline.core.prompts.formats import plain
 from pipeline.privacy import forget as stage
+from pipeline.project.project import Project
+from pipeline.stages.receipts import run_stage
 from tests import panels
 from tests.cli.traces import files_holding
 from tests.model_server import ModelServer
@@ -85,6 +87,31 @@ def test_a_creator_is_gone_from_every_byte_and_others_replies_stay(copy, model):
     assert copy.value("select comment from duckdb_tables() where table_name = 'llm_calls'")
     assert copy.value("select count(run_id) from ops.llm_calls") > 0
     assert model.requests == []
+
+    for name in ("clean", "sample"):  # raw/ still holds them
+        run_stage(Project.open(copy.path), name)
+    assert files_holding(copy, needles) == {"paper/mine.txt"}
+
+
+def test_a_commenter_called_as_a_genre_takes_nothing_of_others_and_a_dry_run_takes_nothing(copy):
+    def others():
+        kept = "select reply from replies order by key"
+        return copy.rows("from clean.videos"), sqlite_rows(copy, kept)
+
+    genre = copy.value("select mode(genre) from sim.items where genre similar to '\\w{8,}'")
+    video = copy.value("select min(video_id) from clean.videos")
+    (copy.raw / "one.csv").write_text(
+        f"video_id,author_id,published_at,text\n{video},{genre},2021-01-01,{genre}\n"
+    )
+    copy.run("--until", "clean")
+    before, warehouse = others(), copy.warehouse.read_bytes()
+
+    assert "clean.comments: 1" in forget(copy, genre, "--dry-run")
+    assert copy.warehouse.read_bytes() == warehouse and not (copy.path / "forgotten.txt").exists()
+    assert "clean.comments: 1" in forget(copy, genre)
+    assert others() == before
+    assert len(Project.open(copy.path).runs.finished()) == 5
+    assert copy.value("select count(*) from clean.comments") == 9000
 
 
 @pytest.mark.slow

@@ -43,7 +43,7 @@ def test_calls_about_them_or_quoting_them_go_and_no_others(store):
     keep(store, "their stock phrase", "R001", reply=STOCK)
     keep(store, "their record", "R002", quotes=("R001",))
     keep(store, "their note", "R002", prompt=f"She said: {NOTE}")
-    keep(store, "their id", "R002", prompt="Ask R001.")
+    keep(store, "kept: their id as a word", "R002", prompt="The new Yamaha R001.")
     keep(store, "their title", "R002", prompt=f'"{SERIES} 1"')
     keep(store, "kept: a longer id", "R0012", prompt="Ask R0012.")
     keep(store, "kept: the same stock phrase", "R002", reply=STOCK)
@@ -52,7 +52,7 @@ def test_calls_about_them_or_quoting_them_go_and_no_others(store):
     keep(store, "kept: anyone's words", "R002", prompt='"Thanks!"')
     texts, lookalikes = {f"{SERIES} 1", "Thanks!"}, {f"{SERIES} 2", "Thanks!"}
     left = keys_left(store, Person(respondents={"R001"}, texts=texts, lookalikes=lookalikes))
-    assert len(left) == 5 and all(key.startswith("kept") for key in left)
+    assert len(left) == 6 and all(key.startswith("kept") for key in left)
 
 
 def test_replies_cached_by_the_first_release_are_found_by_their_text(store):

@@ -58,7 +58,7 @@ class Rules(Options):
         description="`fitted` learns uploads, arrivals and appeal from your data. `paper` follows "
         "CreAgent's fixed rules.",
     )
-    steps: int = Field(default=110, ge=1, description="Days to simulate.")
+    steps: int = Field(default=110, ge=1, le=10_000, description="Days to simulate.")
     warmup_steps: int = Field(
         default=10, ge=0, description="First steps, which have no re-ranker and are not measured."
     )
@@ -75,7 +75,9 @@ class Rules(Options):
         default=[], description="Ids of sampled users that must be among them."
     )
 
-    slate_size: int = Field(default=5, ge=1, description="Items offered to a viewer at a visit.")
+    slate_size: int = Field(
+        default=5, ge=1, le=1000, description="Items offered to a viewer at a visit."
+    )
     max_item_age: int = Field(
         default=10, ge=0, description="Steps after which an item is no longer recommended."
     )

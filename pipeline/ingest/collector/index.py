@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from pipeline.ingest.collector.api import Resource
 from pipeline.ingest.collector.tasks import Agenda
-from pipeline.privacy.forgotten import NOBODY, Forgotten
+from pipeline.ingest.exclusions import NOBODY, Exclusions
 
 Change = Literal["new", "edited", "same"]
 
@@ -37,7 +37,7 @@ _VERSIONED = ("updatedAt", "publishedAt", "title", "description", "tags", "categ
 class Index:
     """Changes last only once `commit` is called."""
 
-    def __init__(self, folder: Path, forgotten: Forgotten = NOBODY) -> None:
+    def __init__(self, folder: Path, forgotten: Exclusions = NOBODY) -> None:
         self.forgotten = forgotten
         path = folder / FILE_NAME
         try:

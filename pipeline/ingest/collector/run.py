@@ -14,7 +14,7 @@ from pipeline.ingest.collector.archive import Archive, drop_older
 from pipeline.ingest.collector.crawler import Crawler
 from pipeline.ingest.collector.index import Index
 from pipeline.ingest.collector.tasks import ListThreads
-from pipeline.privacy.forgotten import NOBODY, Forgotten
+from pipeline.ingest.exclusions import NOBODY, Exclusions
 from pipeline.settings.collect import CollectSettings
 
 # A file is written at whichever comes first. They bound memory and the quota that a kill wastes.
@@ -41,7 +41,7 @@ def collect(
     raw: Path,
     state: Path,
     report: Callable[[str], None],
-    forgotten: Forgotten = NOBODY,
+    forgotten: Exclusions = NOBODY,
 ) -> CollectSummary:
     """Fetch what is new into `raw/youtube_api/`, keeping progress in `state`."""
     try:

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from pipeline.errors import InputError
 from pipeline.ingest import transcripts
+from pipeline.ingest.exclusions import Exclusions
 from pipeline.ingest.listing import RawFile, is_stray
 from pipeline.ingest.panel.answers import (
     Response,
@@ -27,7 +28,6 @@ from pipeline.ingest.panel.scales import scores_of, with_keys, with_scores
 from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.readers.survey import IS_SURVEY, Sheet, SurveySource
 from pipeline.ingest.rows import Unreadable
-from pipeline.privacy.forgotten import Forgotten
 from pipeline.settings.individuals import PanelSettings
 from pipeline.settings.model import Settings
 from pipeline.storage.database import Connection, records
@@ -71,7 +71,7 @@ def load_panel(
     raw: Path,
     files: Sequence[RawFile],
     settings: Settings,
-    forgotten: Forgotten,
+    forgotten: Exclusions,
 ) -> None:
     """After the cleaner, which has noted the panel's files. Raises InputError for a bad one."""
     accounts = _Accounts()
@@ -143,7 +143,7 @@ def _sheets(
 def _panel(
     sheets: Sequence[tuple[str, Sheet]],
     settings: PanelSettings,
-    forgotten: Forgotten,
+    forgotten: Exclusions,
     accounts: _Accounts,
 ) -> tuple[list[Row], list[Row]]:
     """The rows of panel.questions and panel.answers."""
@@ -187,7 +187,7 @@ def _answers(columns: Sequence[Column], index: int, wave: Sequence[Response]) ->
 def _waves(
     responses: Sequence[Response],
     settings: PanelSettings,
-    forgotten: Forgotten,
+    forgotten: Exclusions,
     accounts: _Accounts,
 ) -> list[list[Response]]:
     waves: dict[str, list[Response]] = {each: [] for each in waves_used(responses, settings.waves)}
@@ -210,7 +210,7 @@ def _waves(
 
 
 def _passages(
-    raw: Path, files: Sequence[RawFile], forgotten: Forgotten, accounts: _Accounts
+    raw: Path, files: Sequence[RawFile], forgotten: Exclusions, accounts: _Accounts
 ) -> list[Row]:
     """A forgotten respondent's files are not even logged, since their names hold the id."""
     owned = {

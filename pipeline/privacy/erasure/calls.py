@@ -61,7 +61,7 @@ def find_calls(store: CallStore, person: Person) -> TheirCalls:
         for call, prompt, reply in _search(database, "reply", patterns_of(written)):
             if call not in ids:
                 written -= {mark for mark in marks_of(_values(reply)) if mark not in prompt}
-        marks |= written
+        marks |= person.telling(written)
         patterns = [person.name_pattern(), *patterns_of(marks)]
         ids |= {call for call, _, _ in _search(database, "prompt", patterns)}
         query = f"SELECT DISTINCT run_id FROM calls WHERE {_THEIRS} AND run_id IS NOT NULL"

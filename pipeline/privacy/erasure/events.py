@@ -20,7 +20,7 @@ _TEXT_COLUMNS = """
 
 def erase_from_events(home: Path, person: Person) -> None:
     """Every preview goes: cut short and escaped as they are, theirs cannot be told for sure."""
-    names = re.compile(person.name_pattern())
+    names = re.compile(person.name_pattern(in_logs=True))
 
     def erased(text: str | bytes | None) -> str | bytes | None:
         if not isinstance(text, str):

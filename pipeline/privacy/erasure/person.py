@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.core.prompts.formats import plain
-from pipeline.privacy.forgotten import Role
+from pipeline.ingest.exclusions import Role
+from pipeline.privacy.ids import is_code, is_unmistakable
 
 MASK = "[forgotten]"
 
@@ -37,6 +38,10 @@ class Person:
         """As the tables and the call log have them."""
         return self.hashes | self.channels | self.respondents
 
+    @property
+    def is_on_youtube(self) -> bool:
+        return bool(self.hashes or self.channels)
+
     def entries(self) -> list[tuple[Role, str]]:
         """For the list of forgotten people."""
         roles: dict[Role, set[str]] = {
@@ -62,16 +67,20 @@ class Person:
         return known.get(column, self.ids if re.search(r"_id$|^subject$", column) else None)
 
     def marks(self) -> set[str]:
-        return marks_of(self.texts, self.lookalikes)
+        return self.telling(marks_of(self.texts, self.lookalikes))
 
-    def names(self) -> list[str]:
-        """The ids that can be told from other words and numbers in running text."""
-        is_code = re.compile(r"(?=.*\d)(?=.*[^\W\d]).{4}|.{8}").match
-        return sorted(filter(is_code, self.authors | self.ids | self.files), reverse=True)
+    def telling(self, marks: set[str]) -> set[str]:
+        """A few words count only as the title of a creator's item, which others are shown."""
+        return marks if self.channels else {mark for mark in marks if len(mark) >= _SHORT + 2}
 
-    def name_pattern(self) -> str:
+    def names(self, *, in_logs: bool = False) -> list[str]:
+        """The ids that can be told from other words, in anyone's text or in our own logs."""
+        ids = filter(is_code if in_logs else is_unmistakable, self.authors | self.ids)
+        return sorted({*ids, *self.files}, reverse=True)
+
+    def name_pattern(self, *, in_logs: bool = False) -> str:
         """For both Python and RE2."""
-        return "|".join(map(_whole_word, self.names())) or r"[^\s\S]"
+        return "|".join(map(_whole_word, self.names(in_logs=in_logs))) or r"[^\s\S]"
 
 
 def _whole_word(name: str) -> str:

@@ -10,15 +10,27 @@ from pipeline.storage.rewriting import identifier, qualified, text_columns
 # Here a row is its author's own, even if the forgotten person once wrote the same words.
 _FIRST_HAND = ("clean.", "panel.", "small_youtube.", "history.")
 _CHECKS = ("ops.checks", "private.checks")
+_LOGS = (*_CHECKS, "ops.files", "ops.failed_files", "clean.rejects")
 _NO_RUN = "It held someone who is now forgotten, or its files are gone."
+
+
+def erase_derived(
+    connection: Connection, person: Person, marks: Collection[str], run_ids: Collection[str]
+) -> Counter[str]:
+    """Their rows, those of all runs but these, and the models that were fitted to them."""
+    rows = keep_runs(connection, run_ids) + erase_rows(connection, person, marks)
+    if any(name.startswith(("small_youtube.", "sim.")) for name in rows):
+        rows += empty_schema(connection, "models")
+    return rows
 
 
 def erase_rows(connection: Connection, person: Person, marks: Collection[str]) -> Counter[str]:
     """Returns how many rows each table lost. In other people's rows, their ids are masked."""
     removed: Counter[str] = Counter()
-    names, quotes = person.name_pattern(), patterns_of(marks)
+    quotes = patterns_of(marks)
     for name, columns in text_columns(connection).items():
         delete = f"delete from {qualified(name)} where"
+        names = person.name_pattern(in_logs=name in _LOGS)
         is_personal = any(person.ids_in(column) for column in columns)
         may_quote = name in _CHECKS or (is_personal and not name.startswith(_FIRST_HAND))
         for column, ids in ((identifier(c), person.ids_in(c)) for c in columns):
