@@ -1,58 +1,58 @@
-"""How long the commands take when they have nothing to do.
+"""The fixed costs of a command, in CPU seconds, beside those of another checkout.
 
-    python -m tests.benchmarks.start_up [--runs 90] [--repeats 3] [--data DIR]
+    python -m tests.benchmarks.start_up [--beside CHECKOUT] [--runs 100]
 
-It first makes a folder of small finished runs, unless DIR has one. Each figure is a median.
+A first run, which is not timed, fills the caches that an install keeps: compiled code, dbt's manifest.
 """
 
 import argparse
+import os
 import resource
-import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from tests.projects import NO_MODEL, Folder, command
 
+ONE_MORE = '[scenarios.more]\ncreator = "history"\nranker = "random"\nseeds = 1\n'
 
-def measure(arguments):
-    """Wall and CPU seconds, and what the command logged."""
-    wall, cpu = time.perf_counter(), _children_cpu()
-    done = subprocess.run(arguments, capture_output=True, text=True)
+
+def cpu_seconds(checkout, arguments):
+    def spent():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    before, environment = spent(), os.environ | {"PYTHONPATH": str(checkout)}
+    done = subprocess.run(arguments, capture_output=True, text=True, env=environment)
     assert done.returncode == 0, done.stderr
-    return time.perf_counter() - wall, _children_cpu() - cpu, done.stderr
+    return spent() - before
 
 
-def _children_cpu():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def costs(checkout, scratch, runs):
+    def run(folder, count, more=""):
+        folder.configure(NO_MODEL.replace("seeds = 2", f"seeds = {count // 2}") + more)
+        return cpu_seconds(checkout, command(folder, "run"))
 
-
-def main(folder, runs, repeats):
-    if not folder.raw.exists():
-        folder.fill()
-    seeds = runs // 2
-    folder.configure(NO_MODEL.replace("seeds = 2", f"seeds = {seeds}"))
-    measure(command(folder, "run"))
-    cases = {
-        "--help": (1, [command(folder)[0], "--help"]),
-        "sql": (1, command(folder, "sql", "from eval.comparison")),
-        f"run, with {2 * seeds} runs finished": (15, command(folder, "run")),
+    large, small = (Folder(scratch / name).fill() for name in ("large", "small"))
+    run(large, runs)
+    return {
+        "Ten tiny runs in a new folder": run(small, 10),
+        f"Nothing to do, with {runs} runs": run(large, runs),
+        f"One more scenario beside {runs} runs": run(large, runs, ONE_MORE),
+        "--help": cpu_seconds(checkout, [command(small)[0], "--help"]),
+        "sql": cpu_seconds(checkout, command(small, "sql", "from eval.comparison")),
     }
-    print(f"{'Command':<30}{'Wall s':>8}{'CPU s':>8}{'Target s':>10}{'Wall / target':>15}")
-    for name, (target, arguments) in cases.items():
-        walls, cpus, logs = zip(*(measure(arguments) for _ in range(repeats)), strict=True)
-        assert "run" not in arguments or all("publish: up to date" in log for log in logs)
-        wall, cpu = statistics.median(walls), statistics.median(cpus)
-        print(f"{name:<30}{wall:>8.2f}{cpu:>8.2f}{target:>10}{wall / target:>15.2f}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=90)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--data", type=Path)
+    parser.add_argument("--beside", type=Path)
+    parser.add_argument("--runs", type=int, default=100)
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Folder(given.data or Path(scratch)), given.runs, given.repeats)
+    measured = []
+    for checkout in filter(None, [Path(__file__).parents[2], given.beside]):
+        with tempfile.TemporaryDirectory() as scratch:
+            measured.append(costs(checkout, Path(scratch), given.runs))
+    for work, ours in measured[0].items():
+        beside = "".join(f"{other[work]:>8.1f}{ours / other[work]:>8.2f}" for other in measured[1:])
+        print(f"{work:<40}{ours:>8.1f}{beside}")

@@ -93,6 +93,8 @@ class Commands:
 def forking():
     requests, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
     arguments = [sys.executable, "-m", "tests.recovery.forks", str(far_end.fileno())]
+    # On one core, so that whatever equals a folder built in this process does so on any number.
+    arguments = ["taskset", "-c", str(max(os.sched_getaffinity(0))), *arguments]
     with subprocess.Popen(arguments, pass_fds=[far_end.fileno()], cwd=Path(__file__).parents[2]):
         far_end.close()
         with requests:

@@ -120,7 +120,9 @@ def assert_tidy(folder):
     assert [run.status for run in runs if not run.is_finished] == []
 
 
-def test_a_job_stopped_again_and_again_ends_as_an_unbroken_one(commands, server, empty, published):
+def test_a_job_on_one_core_stopped_again_and_again_ends_as_an_unbroken_one_on_all(
+    commands, server, empty, published
+):
     stops = {
         Point("start", "sqlite", 3): kill,  # Dagster's storage is half made
         Point("profiles", "call", 9): ctrl_c,

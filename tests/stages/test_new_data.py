@@ -1,5 +1,7 @@
 """Re-running on a folder that changes."""
 
+import csv
+import os
 import shutil
 
 import pytest
@@ -19,9 +21,14 @@ def add_video(folder, number):
     return creator
 
 
-def test_new_data_profiles_only_who_changed_and_keeps_the_earlier_evaluation(copy, model):
+def test_a_grown_folder_pays_only_for_who_changed_and_equals_one_built_afresh(copy, model):
     first = copy.rows("from eval.comparison")
     creator = add_video(copy, 1)
+    viewer = (copy.raw / "comments.csv").read_text().splitlines()
+    author = next(csv.DictReader(viewer))["author_id"]
+    (copy.raw / "later.csv").write_text(
+        f"video_id,author_id,published_at\nnew1,{author},2031-01-02\n"
+    )
     copy.run()
     asked_again = """
         select distinct subject from ops.llm_calls where run_id is null and not cache_hit
@@ -30,6 +37,15 @@ def test_new_data_profiles_only_who_changed_and_keeps_the_earlier_evaluation(cop
     assert copy.rows(asked_again) == [(creator,)]
     earlier = "select * exclude (version, data_version) from history.comparison where version = 1"
     assert copy.rows(earlier) == first != copy.rows("from eval.comparison")
+
+    # Every table is built anew from raw/, and asks for the very runs that the grown folder made.
+    grown, work = copy.tables(), copy.path / "work" / "real"
+    shutil.rmtree(work / "staging")
+    os.truncate(work / "build.duckdb", (work / "build.duckdb").stat().st_size // 2)
+    model.requests.clear()
+    said = copy.run().err
+    assert "build.duckdb is damaged" in said and "5 of 5 were already finished" in said
+    assert (copy.tables(), model.requests) == (grown, [])
 
 
 @pytest.mark.slow
@@ -62,12 +78,4 @@ def test_data_outside_the_sample_causes_no_simulation(copy, model):
     (copy.raw / "one.csv").write_text(f"video_id,author_id,published_at\n{video},new,2031-01-01\n")
     assert "5 of 5 were already finished" in copy.run().err
     assert str(copy.value("select data_through from ops.status")) == "2031-01-01 00:00:00"
-    assert model.requests == []
-
-
-@pytest.mark.slow
-def test_a_deleted_build_database_is_rebuilt_with_nothing_lost(copy, model, published):
-    (copy.path / "work" / "real" / "build.duckdb").unlink()
-    assert "5 of 5 were already finished" in copy.run().err
-    assert copy.tables() == published.tables()
     assert model.requests == []
