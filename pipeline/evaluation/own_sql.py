@@ -39,7 +39,8 @@ class OwnQuery:
     def require_one_select(self) -> None:
         with self._faults():
             kinds = [statement.type for statement in duckdb.extract_statements(self.text)]
-        if kinds != [duckdb.StatementType.SELECT]:
+        # The parser makes a PIVOT into a MULTI.
+        if [kind.name for kind in kinds] not in (["SELECT"], ["MULTI"]):
             held = ", ".join(kind.name for kind in kinds) or "no statement"
             raise InputError(f"{self.file} must be one SELECT, as it may only read. It has {held}.")
 

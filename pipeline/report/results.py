@@ -36,6 +36,7 @@ _SECTIONS = {
     "Distilled agents": distilled,
 }
 _FOLDED = {
+    sensitivity,
     trade_offs,
     concentration,
     genre_mix,

@@ -96,6 +96,7 @@ def test_a_metric_may_not_take_a_built_in_name(tmp_path):
         ("-- direction: sideways\nselect 1", "'sideways' is unclear"),
         ("delete from sim.steps", "must be one SELECT"),
         ("select 1; drop table sim.steps", "must be one SELECT"),
+        ("create table sim.x as pivot sim.runs on status", "read-only mode"),
         ("copy sim.steps to '{folder}/out.csv'", "must be one SELECT"),
         ("from read_text('{folder}/metrics/mine.sql')", "Permission Error"),
         ("select run_id, wathces as value from sim.steps", '"wathces" not found'),
