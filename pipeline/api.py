@@ -1,14 +1,14 @@
-"""The engine for a notebook: one run at a time, in this process, with no Dagster."""
+"""For a notebook: whole comparisons or single runs, with no Dagster."""
 
+import logging
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
 import pandas as pd
-import pyarrow.parquet as pq
 from pydantic import ValidationError
 from threadpoolctl import threadpool_limits
 
@@ -20,22 +20,68 @@ from pipeline.core.setup import Setup
 from pipeline.core.world.rules import Rules
 from pipeline.errors import InputError
 from pipeline.evaluation.build import metrics_of_one_run
+from pipeline.notebook import evaluated, one_run, run_table
+from pipeline.project.project import Project
 from pipeline.runs.plugins import load_plugin
+from pipeline.runs.supplied import supplied
+from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario, as_text
+from pipeline.storage.creator_records import load_creator_records
 from pipeline.storage.database import CONFIG, Connection, connect, literal, records, replace_table
 from pipeline.storage.folder import DataFolder
 from pipeline.storage.run_writer import RUN_TABLES, write_run
 from pipeline.storage.sample import load_replies
 from pipeline.storage.tables import store_rows
-from pipeline.storage.tables import tables as described
 from pipeline.storage.worlds import Worlds
 
-__all__ = ["Run", "simulate"]
+__all__ = ["Results", "Run", "compare", "simulate"]
 
 _NAME = "notebook"
-_SAMPLE_TABLES = ("creators", "items", "interactions", "users")
+_SAMPLE_TABLES = [f"small_youtube.{n}" for n in ("creators", "items", "interactions", "users")]
 _RUN_TABLES = (*RUN_TABLES, "contacts", "viewer_departures")
 _KEYS = [*COMPONENTS, *(f"{role}_options" for role in COMPONENTS), *Rules.model_fields]
+
+_log = logging.getLogger(__name__)
+
+
+class Results:
+    """What the pipeline would publish, held in memory."""
+
+    def __init__(self, tables: dict[str, Any]) -> None:
+        self._tables = tables
+
+    @property
+    def decision(self) -> pd.DataFrame:
+        return self.table("decision")
+
+    @property
+    def comparison(self) -> pd.DataFrame:
+        return self.table("comparison")
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Any `eval` table, such as "ab_test"; or "runs", "scenarios", "steps" or "ab_arms"."""
+        known = {full.partition(".")[2]: rows for full, rows in self._tables.items()} | self._tables
+        if name not in known:
+            raise InputError(f"The results have no table '{name}'; {suggest(name, list(known))}")
+        frame: pd.DataFrame = known[name].to_pandas()
+        return frame
+
+    def __repr__(self) -> str:
+        line = "{scenario} against {baseline}: {verdict}. {reason}"
+        verdicts = [line.format(**row) for row in self._tables["eval.decision"].to_pylist()]
+        return "\n".join(verdicts) or "No scenario has a baseline. See table('summary')."
+
+
+def compare(
+    data: str | Path = "data", *, config: str | Path | None = None, **changes: Any
+) -> Results:
+    """Every scenario and seed of the settings file, as `creatorsim run` would judge them.
+
+    `changes` are laid over the file's tables, as in `simulation={"seeds": 5}`. None takes a key
+    out. A component may be your class itself. Runs and replies are shared with the pipeline, but
+    nothing is published.
+    """
+    return Results(evaluated(data, config, changes))
 
 
 class Run:
@@ -63,26 +109,45 @@ class Run:
             return metrics_of_one_run(database)
 
 
-def simulate(data: str | Path = "data", *, seed: int = 0, **settings: Any) -> Run:
-    """One run on the sample in a data folder's warehouse. It changes nothing in the folder.
+def simulate(
+    data: str | Path = "data",
+    *,
+    seed: int = 0,
+    scenario: str | None = None,
+    config: str | Path | None = None,
+    **settings: Any,
+) -> Run:
+    """One run. `settings` are a scenario's keys; a component may be a name, or your class itself.
 
-    `settings` are a scenario's keys. A component may be a name, or your class itself.
+    They are laid over the `scenario` of the settings file. With none named, they stand alone: the
+    run is on the sample in the warehouse, and changes nothing in the folder.
     """
-    folder = DataFolder(Path(data).expanduser())
+    if scenario is None:
+        if config is not None:
+            raise InputError("With config, name one of its scenarios as scenario=.")
+        return _stand_alone(DataFolder(Path(data).expanduser()), seed, settings)
+    wanted = [*_SAMPLE_TABLES, *(f"sim.{name}" for name in _RUN_TABLES)]
+    tables, record = one_run(data, config, scenario, seed, settings, wanted)
+    return Run(tables, record | {"status": "finished", "is_current": True})
+
+
+def _stand_alone(folder: DataFolder, seed: int, settings: dict[str, Any]) -> Run:
     scenario, chosen, classes = _resolve(settings, folder.root)
+    if folder.config.exists():
+        _note_unread(folder.config)
     setup, profiles, tables = _read_warehouse(folder, scenario, seed)
     with TemporaryDirectory() as scratch, threadpool_limits(1, user_api="blas"):
         steps = build_simulation([Phase(1, chosen, profiles)], setup, classes)
         write_run(Path(scratch), _NAME, as_text(scenario.identity()), setup.world, steps)
-        for name in _RUN_TABLES:
-            path, schema = (
-                Path(scratch) / f"{name}.parquet",
-                described()[f"sim.{name}"].arrow_schema,
-            )
-            tables[f"sim.{name}"] = pq.read_table(path) if path.exists() else schema.empty_table()
+        tables |= {f"sim.{name}": run_table(Path(scratch), name) for name in _RUN_TABLES}
     record = {"run_id": _NAME, "scenario": _NAME, "seed": seed, "status": "finished"}
     lengths = scenario.simulation.model_dump(include={"steps", "warmup_steps"})
     return Run(tables, record | lengths | {"is_current": True, "viewers": len(setup.world.viewers)})
+
+
+@cache
+def _note_unread(config: Path) -> None:
+    _log.warning("%s is not read. Name one of its scenarios as scenario=, or use compare.", config)
 
 
 def _resolve(
@@ -104,9 +169,10 @@ def _resolve(
         place = "".join(f"{part}: " for part in first["loc"] if part != "simulation")
         raise InputError(place + first["msg"].removeprefix("Value error, ")) from None
     if scenario.needs_llm:
-        raise InputError("LLM agents need the cache and the limits of `creatorsim run`.")
+        raise InputError("LLM agents need a cache and limits: name a scenario of the settings.")
     for name in set(scenario.plugins) - classes.keys():
-        classes[name] = load_plugin(name, beside.resolve()).factory
+        project = Project(DataFolder(beside), Settings(), beside.resolve())
+        classes[name] = supplied(project, load_plugin(name, project.config_folder).factory)
     chosen = {
         role: (name, own_options.get(role, options))
         for role, (name, options) in scenario.components.items()
@@ -137,7 +203,7 @@ def _read_warehouse(
         if "small_youtube" not in schemas:
             raise missing
         world = _worlds(connection, scenario).draw(scenario.simulation, seed)
-        setup = Setup(world, seed)
+        setup = Setup(world, seed, creator_records=load_creator_records(connection, None))
         if scenario.has_contacts:
             try:
                 setup = replace(setup, replies=load_replies(connection))
@@ -149,6 +215,5 @@ def _read_warehouse(
         for row in records(connection, "from profiles.creators") if "profiles" in schemas else []:
             texts = row["social_identity"], row["intrinsic_motivation"]
             profiles[row["creator_id"]] = Profile(*texts)
-        names = [f"small_youtube.{name}" for name in _SAMPLE_TABLES]
-        tables = {name: connection.sql(f"from {name}").to_arrow_table() for name in names}
+        tables = {name: connection.sql(f"from {name}").to_arrow_table() for name in _SAMPLE_TABLES}
     return setup, profiles, tables

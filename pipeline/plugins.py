@@ -1,6 +1,7 @@
 """What a user's own component is given and returns. These names are a supported interface."""
 
 from pipeline.core.arrays import NO_ITEM
+from pipeline.core.creators.lent_model import Llm
 from pipeline.core.creators.protocol import Briefing, Creation, CreatorView, OwnItem
 from pipeline.core.luck import Luck
 from pipeline.core.rankers.protocol import Feedback, History
@@ -20,6 +21,7 @@ __all__ = [
     "CreatorView",
     "Feedback",
     "History",
+    "Llm",
     "Luck",
     "OwnItem",
     "Platform",

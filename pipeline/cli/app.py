@@ -56,6 +56,7 @@ def run(
     from pipeline.project.project import Project
     from pipeline.runs.plan import plugin_fingerprints
     from pipeline.runs.revisions import outdate
+    from pipeline.runs.supplied import require_sound_side_tables
     from pipeline.stages.graph import LAST, STAGES, stages_until, stopping_points
 
     with alerting_on_failure(data.resolve()):  # the definitions do so for their own steps
@@ -69,6 +70,7 @@ def run(
         if until is None:
             project.settings.require_models()
             plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
+            require_sound_side_tables(project)
             STAGES[LAST].files(project)  # and so is a malformed metric or check
         require_sound_limits(project.settings)
         stages = stages_until(until or LAST, project.settings)

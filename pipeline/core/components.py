@@ -16,7 +16,7 @@ from pipeline.core.creators.creagent import CreAgent
 from pipeline.core.creators.gradient import CfdCreator, LbrCreator
 from pipeline.core.creators.reflective import creagent
 from pipeline.core.creators.simuline import SimuLineCreator
-from pipeline.core.engine.guards import GUARDS, Guard, GuardedReranker
+from pipeline.core.engine.guards import GUARDS, Guard, GuardedCreator, GuardedReranker
 from pipeline.core.engine.simulation import Agents
 from pipeline.core.rankers.registry import RANKERS
 from pipeline.core.recagent.agents import RecAgents
@@ -109,6 +109,10 @@ def guarded(
     guard = GUARDS[role](component, name, lambda: build(role, component, options, setup))
     if isinstance(guard, GuardedReranker):
         guard.slate_size = setup.world.rules.slate_size
+    elif isinstance(guard, GuardedCreator):
+        known = setup.platform
+        pairs = zip(known.subscribers.tolist(), known.tenure_days.tolist(), strict=True)
+        guard.records = dict(zip(known.creator_ids, pairs, strict=True))
     return guard
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.core.arrays import Ints
+from pipeline.core.arrays import Floats, Ints
 from pipeline.core.engine.journal import Journal
 from pipeline.core.language import Embedder, LanguageModel
 from pipeline.core.luck import Luck
@@ -17,6 +17,8 @@ from pipeline.errors import InputError
 
 # Replies have a row for each user who answered another: the two users, and how often.
 NO_REPLIES = np.zeros((0, 3), np.int64)
+# By a real creator's id, its subscribers, and the days from its first video to step 1.
+CreatorRecords = Mapping[str, tuple[float | None, float | None]]
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Platform:
     genres: tuple[str, ...]  # the name of each genre's number
     slate_size: int
     seed: int
+    creator_ids: tuple[str, ...] = ()  # by a creator's number: its channel_id, or a newcomer's id
+    viewer_ids: tuple[str, ...] = ()
+    subscribers: Floats = field(default_factory=lambda: np.zeros(0))  # by creator; NaN if unknown
+    tenure_days: Floats = field(default_factory=lambda: np.zeros(0))  # at step 1, likewise
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,7 @@ class Setup:
     journal: Journal = field(default_factory=Journal)
     replies: Ints = field(default_factory=NO_REPLIES.copy)
     viewer_profiles: Mapping[str, str] = field(default_factory=dict)
+    creator_records: CreatorRecords = field(default_factory=dict)
 
     @property
     def embedder(self) -> Embedder:
@@ -70,7 +77,12 @@ class Setup:
 
     @property
     def platform(self) -> Platform:
-        world = self.world
+        world, ids = self.world, self.world.sample.creator_ids
+        known = np.array([self.creator_records.get(one, (None, None)) for one in ids], float)
+        if len(joining := getattr(world, "joining_steps", ())):
+            known[-len(joining) :] = np.column_stack(
+                [np.zeros(len(joining)), np.subtract(1, joining)]
+            )
         return Platform(
             history=self.history,
             creators=world.creators,
@@ -78,6 +90,10 @@ class Setup:
             genres=world.sample.genres,
             slate_size=world.rules.slate_size,
             seed=self.seed,
+            creator_ids=ids,
+            viewer_ids=world.sample.user_ids,
+            subscribers=known[:, 0],
+            tenure_days=known[:, 1],
         )
 
     @property

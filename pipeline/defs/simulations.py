@@ -61,10 +61,11 @@ def simulations_asset(keys: Sequence[str]) -> dg.AssetsDefinition:
             outcomes = make_runs(project, context.partition_keys if is_chosen else None)
             alert_on_failed_runs(project.folder.root, outcomes)
             versions = Versions(project).of_runs()
+            own = [o for o in outcomes if o.partition in versions]  # an A/B test has no partition
             before = {} if is_chosen else shown(context.instance)
             figures = {
                 outcome.partition: _figures(project, outcome, versions[outcome.partition])
-                for outcome in outcomes
+                for outcome in own
                 if is_chosen or _is_news(outcome, versions, before)
             }
         provenance = _provenance(context.instance)
@@ -77,7 +78,7 @@ def simulations_asset(keys: Sequence[str]) -> dg.AssetsDefinition:
                 context.log_event(event)
         summary = {} if is_chosen else _counts(outcomes)
         yield dg.MaterializeResult(metadata={"data": data_label(project)} | summary)
-        reasons = {o.partition: str(f[0].message) for o in outcomes if (f := failures(o.checks))}
+        reasons = {o.partition: str(f[0].message) for o in own if (f := failures(o.checks))}
         show_failures(context.instance, list(project.settings.partitions()), reasons)
         yield check_result(_GATE, _as_warnings(outcomes))
 

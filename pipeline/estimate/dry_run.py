@@ -24,6 +24,8 @@ from pipeline.errors import InputError
 from pipeline.llm.dry import DryModel, Replay, ReplayedEmbedder, UncachedError, Unsent, WordEmbedder
 from pipeline.project.project import Project
 from pipeline.runs.plan import PlannedRun
+from pipeline.runs.plugins import load_plugin
+from pipeline.runs.supplied import supplied
 
 _MOST_VIEWERS = 1500  # enough to tell which creators leave
 _SLATES_PER_STEP = 10  # whose prompts are written
@@ -56,7 +58,7 @@ def replay(project: Project, run: PlannedRun) -> Head:
     adapter = run.adapter.folder if run.adapter else None
     model = Replay(run.scenario.llm, project.calls, adapter=adapter)
     model.passed_step, steps = passed, 0
-    for steps in _steps(run, model, ReplayedEmbedder(run.scenario.llm, project.calls)):  # noqa: B007
+    for steps in _steps(project, run, model, ReplayedEmbedder(run.scenario.llm, project.calls)):  # noqa: B007
         model.hits = 0
     return Head(steps, model.hits, model.unsent[0] if model.unsent else None)
 
@@ -82,7 +84,9 @@ def rehearse(project: Project, run: PlannedRun) -> list[Unsent]:
     few = _with_few_recagents(run, world) if played > _MOST_RECAGENTS else run
     # With fewer viewers than its pilot, every creator would seem starved.
     pilot = run.pilot if len(world.viewers) == len(run.world.viewers) else None
-    for _ in _steps(replace(few, world=world, pilot=pilot), model, WordEmbedder(), substitute):
+    for _ in _steps(
+        project, replace(few, world=world, pilot=pilot), model, WordEmbedder(), substitute
+    ):
         pass
     # The next-items study has agents of its own, none of which was left out.
     return [
@@ -107,6 +111,7 @@ def _with_few_recagents(run: PlannedRun, world: World) -> PlannedRun:
 
 
 def _steps(
+    project: Project,
     run: PlannedRun,
     model: DryModel,
     embedder: Embedder,
@@ -114,17 +119,21 @@ def _steps(
 ) -> Iterator[int]:
     scenario = run.scenario
     setup = Setup(run.world, run.seed, model, run.distilled, embedder, replies=run.replies)
+    setup, classes = replace(setup, creator_records=run.creator_records), {}
+    if scenario.creator_llm:
+        own = load_plugin(scenario.creator, project.config_folder).factory
+        classes[scenario.creator] = supplied(project, own, model)
     with threadpool_limits(1, user_api="blas"):  # as in the real run, which a replay must match
-        simulation = build_simulation(
-            _phases(run),
-            setup,
-            {},
-            scenario.study,
-            scenario.study_options,
-            substitute,
-            _status_quo(run),
-        )
         try:
+            simulation = build_simulation(
+                _phases(run),
+                setup,
+                classes,
+                scenario.study,
+                scenario.study_options,
+                substitute,
+                _status_quo(run),
+            )
             for step in simulation:
                 yield step.number
         except UncachedError:
@@ -134,7 +143,10 @@ def _steps(
 
 
 def _phases(run: PlannedRun) -> list[Phase]:
-    return [replace(phase, chosen=_at_hand(phase.chosen, run)) for phase in run.phases]
+    return [
+        replace(phase, chosen=_at_hand(phase.chosen, run), treatment=_at_hand(phase.treatment, run))
+        for phase in run.phases
+    ]
 
 
 def _status_quo(run: PlannedRun) -> StatusQuo | None:
@@ -148,6 +160,8 @@ def _at_hand(chosen: Chosen, run: PlannedRun) -> Chosen:
     """With a stand-in for a user's code, a neural ranker, and an agent that is not fitted yet."""
 
     def is_at_hand(role: str, name: str) -> bool:
+        if role == "creator" and run.scenario.creator_llm and name == run.scenario.creator:
+            return True  # only it knows what it will ask
         entry = COMPONENTS[role].get(name)
         is_unfitted = name == "distilled" and role not in run.distilled
         return not (entry is None or entry.needs_torch or is_unfitted)

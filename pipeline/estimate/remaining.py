@@ -21,6 +21,7 @@ from pipeline.profiles.book import ProfileBook
 from pipeline.profiles.evidence import all_evidence
 from pipeline.profiles.on_request import write_extra_profiles
 from pipeline.project.project import Project
+from pipeline.runs.ab_tests import with_ab_tests
 from pipeline.runs.plan import PlannedRun, plan_runs
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.stages.profiles import commissions
@@ -90,7 +91,7 @@ def _scenario_tasks(project: Project, now: Standing, *, profiles_only: bool) -> 
         if "profiles" not in passed:
             evidence = all_evidence(connection, settings, worlds)
             tasks, book = _profile_tasks(project, worlds, evidence)
-        runs = list(plan_runs(connection, project, passed, book).values())
+        runs = list(with_ab_tests(plan_runs(connection, project, passed, book)).values())
     if profiles_only:
         return tasks
     # Until its profiles are written, the requests of a run cannot be known exactly.
@@ -105,7 +106,8 @@ def _scenario_tasks(project: Project, now: Standing, *, profiles_only: bool) -> 
     workers = max(1, min(cores, sum(not run.scenario.needs_llm for run in pending)))
     asked: set[tuple[int, str]] = set()
     for name, group in groupby(pending, lambda run: run.name):
-        seeds, scenario = list(group), settings.scenarios[name]
+        seeds = list(group)
+        scenario = seeds[0].scenario
         title = f"{name}, {len(seeds)} {'run' if len(seeds) == 1 else 'runs'}"
         seconds = sum(map(_seconds, seeds))
         if not scenario.needs_llm or scenario.llm.model == NO_MODEL:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import stats
 
+from pipeline.evaluation.ab_test import ab_rows
 from pipeline.evaluation.catalogue import Metric, all_metrics, built_in_metrics
 from pipeline.evaluation.decision import Candidate, decide, metric_rows
 from pipeline.evaluation.measuring import LONG_TERM, measure_built_in, measure_own
@@ -49,6 +50,7 @@ def build_tables(
         _store_metric_tests(connection, pairs, metrics)
         _store_verdicts(connection, pairs, Rule(settings.decision, metrics))
         store_sensitivity(connection, pairs)
+        store_rows(connection, "eval.ab_test", list(ab_rows(connection, pairs)))
         if has_studies:
             store_study_tests(connection)
     later = [f"{model},{waiting}" for model in models for waiting in _AFTER_PYTHON]

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from pipeline.core.components import build, guarded
-from pipeline.core.setup import Setup
+from pipeline.core.setup import CreatorRecords, Setup
 from pipeline.core.validation.rankers import OfflineTest
 from pipeline.core.world.cohort import Sample, World
 from pipeline.core.world.rules import Rules
@@ -13,12 +13,15 @@ from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
 from pipeline.runs.plugin_files import noting_outputs
 from pipeline.runs.plugins import load_plugin
+from pipeline.runs.supplied import supplied
 from pipeline.settings.scenario import Scenario, is_plugin
 
 _log = logging.getLogger(__name__)
 
 
-def score_rankers(project: Project, sample: Sample, finished: set[str]) -> list[dict[str, Any]]:
+def score_rankers(
+    project: Project, sample: Sample, finished: set[str], records: CreatorRecords
+) -> list[dict[str, Any]]:
     """`finished` names the scenarios that have a finished run."""
     test = OfflineTest.of(sample)
     if not len(test.users):
@@ -34,7 +37,7 @@ def score_rankers(project: Project, sample: Sample, finished: set[str]) -> list[
         if key not in scored:
             try:
                 with noting_outputs(project):
-                    scored[key] = _score(project, scenario, test)
+                    scored[key] = _score(project, scenario, test, records)
             except CreatorsimError as error:
                 scored[key] = []
                 _warn(name, scenario, str(error))
@@ -42,12 +45,18 @@ def score_rankers(project: Project, sample: Sample, finished: set[str]) -> list[
     return rows
 
 
-def _score(project: Project, scenario: Scenario, test: OfflineTest) -> list[dict[str, Any]]:
+def _score(
+    project: Project, scenario: Scenario, test: OfflineTest, records: CreatorRecords
+) -> list[dict[str, Any]]:
     name, options = scenario.ranker, scenario.ranker_options
-    setup = Setup(World.draw(test.training, Rules(creators="all", viewers="all")), seed=0)
+    setup = Setup(
+        World.draw(test.training, Rules(creators="all", viewers="all")),
+        seed=0,
+        creator_records=records,
+    )
     ranker: Any
     if is_plugin(name):
-        factory = load_plugin(name, project.config_folder).factory
+        factory = supplied(project, load_plugin(name, project.config_folder).factory)
         ranker = guarded("ranker", factory, name, options, setup)
     else:
         ranker = build("ranker", name, options, setup)

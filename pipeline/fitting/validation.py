@@ -21,6 +21,7 @@ from pipeline.project.progress import Progress
 from pipeline.project.project import Project
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
+from pipeline.storage.creator_records import load_creator_records
 from pipeline.storage.database import Connection, records
 from pipeline.storage.sample import load_sample
 from pipeline.storage.tables import store_rows
@@ -39,7 +40,8 @@ def validate_against_real_data(project: Project, connection: Connection) -> None
             rows += [row | known for row in _score_llm(project, sample, scenario)]
         runs = records(connection, "from sim.runs where is_current and status = 'finished'")
         finished = {run["scenario"] for run in runs}
-        store_rows(connection, "eval.offline", score_rankers(project, sample, finished))
+        creators = load_creator_records(connection, project.settings.backtest.cutoff)
+        store_rows(connection, "eval.offline", score_rankers(project, sample, finished, creators))
     store_rows(connection, "eval.viewer_alignment", rows)
 
 

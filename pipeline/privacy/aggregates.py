@@ -77,6 +77,10 @@ AGGREGATES = {
     "eval.comparison": Aggregate("scenario, baseline, metric", _PAIR),
     "models.world": Aggregate("parameter, source", _REAL_CREATORS),
     "eval.realism": Aggregate("scenario, fact", _SCENARIO),
+    "eval.ab_test": Aggregate(
+        "scenario, baseline, metric",
+        _least(_PAIR, "(select min(viewers) from sim.ab_arms a where a.rollout = t.rollout)"),
+    ),
     "eval.metrics": Aggregate("", None),
     "eval.period_values": Aggregate("run_id, scenario, seed, period, metric", _SCENARIO),
     "eval.period_comparison": Aggregate("scenario, baseline, metric, period", _PAIR),

@@ -1,11 +1,11 @@
 """A data folder with its settings."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 from uuid import uuid4
 
 from pipeline.core.prompts.editing import put_in_force
@@ -45,15 +45,18 @@ class Project:
     left_out: tuple[str, ...] = ()  # the built-in scenarios that this install cannot run
 
     @classmethod
-    def open(cls, data: Path, config: Path | None = None) -> Self:
+    def open(
+        cls, data: Path, config: Path | None = None, changes: Mapping[str, Any] | None = None
+    ) -> Self:
+        """`changes` are laid over the settings file."""
         real = DataFolder(data.expanduser().resolve())
         real.require_known_format()  # first, as a later release's settings may not load
         left_out: list[str] = []
         if config is not None or real.config.exists():
-            settings = load_settings(config or real.config)
+            settings = load_settings(config or real.config, changes)
             is_demo = settings.source == "demo"
         else:
-            settings = load_settings(PRESETS["first-run"])
+            settings = load_settings(PRESETS["first-run"], changes)
             if not has_local_extra():
                 settings, left_out = without_llm(settings)
             # An emptied raw/ is no reason to publish the demo over real results.

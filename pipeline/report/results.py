@@ -1,6 +1,7 @@
 """The sections on results, in the order in which they are read."""
 
 from pipeline.report.blocks import Paragraph, Section
+from pipeline.report.sections.ab_test import ab_test
 from pipeline.report.sections.credible_creators import credible_creators
 from pipeline.report.sections.credible_viewers import credible_viewers
 from pipeline.report.sections.decision import verdicts
@@ -19,6 +20,7 @@ from pipeline.report.study import Study
 
 _SECTIONS = {
     "Verdicts": verdicts,
+    "What an A/B test would have said": ab_test,
     "Findings": findings,
     "Studies of viewers": studies,
     "Comparison": comparison,

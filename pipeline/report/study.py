@@ -29,8 +29,6 @@ class Study:
 
     def rows_of(self, table: str, scenario: str) -> list[Row]:
         """One scenario's rows of a table in eval."""
-        if not records(self.connection, "from duckdb_tables() where table_name = ?", table):
-            return []
         return records(
             self.connection, f"from eval.{table} where scenario = ? order by all", scenario
         )

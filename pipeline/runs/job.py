@@ -22,6 +22,7 @@ from pipeline.project.project import Project
 from pipeline.runs.plan import PlannedRun
 from pipeline.runs.plugin_files import noting_outputs
 from pipeline.runs.plugins import load_plugin
+from pipeline.runs.supplied import supplied
 from pipeline.settings.scenario import as_text
 from pipeline.storage.draft import Draft
 
@@ -73,7 +74,13 @@ def simulation_of(
     substitute: Callable[[Agents], Agents] = lambda agents: agents,
 ) -> Simulation:
     scenario, classes = run.scenario, {}
-    setup = Setup(run.world, run.seed, distilled=run.distilled, replies=run.replies)
+    setup = Setup(
+        run.world,
+        run.seed,
+        distilled=run.distilled,
+        replies=run.replies,
+        creator_records=run.creator_records,
+    )
     if scenario.needs_llm:
         asker: dict[str, Any] = {"run_id": run.run_id, "invocation": project.invocation}
         adapter = run.adapter.folder if run.adapter else None
@@ -90,7 +97,8 @@ def simulation_of(
         plugin = load_plugin(name, project.config_folder)  # afresh, so that runs share no state
         if plugin.fingerprint != planned:
             raise RunError(f"{name} changed after the run was planned, or differs on a worker.")
-        classes[name] = plugin.factory
+        is_lent = scenario.creator_llm and name == scenario.creator
+        classes[name] = supplied(project, plugin.factory, setup.model if is_lent else None)
     # Training an adapter replays one seed's world with the chance events of others.
     seeds = (run.seed, getattr(run.world, "seed", run.seed))
     today = run.pilot.remembered(project.invocation, seeds) if run.pilot else None

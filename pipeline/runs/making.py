@@ -11,6 +11,7 @@ from pipeline.errors import CreatorsimError, InputError
 from pipeline.project.fingerprints import code_fingerprint
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check, failures
+from pipeline.runs.ab_tests import with_ab_tests
 from pipeline.runs.gating import gate_new, gate_stored
 from pipeline.runs.job import Job, Result
 from pipeline.runs.plan import PlannedRun, plan_runs
@@ -38,11 +39,12 @@ def simulate(project: Project, partitions: Sequence[str] | None = None) -> list[
             raise InputError(
                 f"The settings no longer have {min(unknown)}. Reload the definitions in Dagster."
             )
-        run_ids = [run.run_id for run in planned.values()]
+        run_ids = [run.run_id for run in with_ab_tests(planned).values()]
         project.runs.keep_drafts_of([one for one in run_ids if not project.runs.is_stored(one)])
         for file in project.runs.remove_damaged(but=run_ids):
             _log.warning("%s is damaged. No setting asks for that run now, so it is dropped.", file)
-        outcomes = bring_up_to_date(project, {key: planned[key] for key in partitions or planned})
+        wanted = {key: planned[key] for key in partitions or planned}
+        outcomes = bring_up_to_date(project, with_ab_tests(wanted, planned))
     if reused := sum(outcome.was_reused for outcome in outcomes):
         _log.info("runs: %d of %d were already finished", reused, len(outcomes))
     return outcomes

@@ -14,15 +14,17 @@ from pipeline.core.engine.simulation import ENGINE_VERSION
 from pipeline.core.engine.status_quo import StatusQuo
 from pipeline.core.prompts import MEMORY_PROMPTS_VERSION, PROMPTS_VERSION
 from pipeline.core.prompts.viewer import VERSION as VIEWER_PROMPT_VERSION
-from pipeline.core.setup import NO_REPLIES
+from pipeline.core.setup import NO_REPLIES, CreatorRecords
 from pipeline.core.world.cohort import World
 from pipeline.profiles.book import ProfileBook
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
 from pipeline.runs.pilots import Pilot, status_quo_for
+from pipeline.runs.plugin_files import scenarios_that_mention
 from pipeline.runs.plugins import load_plugin
 from pipeline.runs.revisions import current_revisions
 from pipeline.settings.scenario import Scenario, is_plugin, partition_key
+from pipeline.storage.creator_records import load_creator_records
 from pipeline.storage.database import Connection, records
 from pipeline.storage.sample import load_replies
 from pipeline.storage.worlds import Worlds
@@ -51,6 +53,8 @@ class PlannedRun:
     revision: str = ""  # see `pipeline.runs.revisions`
     fitted_world: str = ""  # its fingerprint
     pilot: Pilot | None = None
+    creator_records: CreatorRecords = field(default_factory=dict)  # only if a plug-in reads them
+    launch: "PlannedRun | None" = None  # if this is an A/B test: the run that it tries out
 
     @property
     def partition(self) -> str:
@@ -60,7 +64,15 @@ class PlannedRun:
     def phases(self) -> list[Phase]:
         scenario = self.scenario
         own = Phase(scenario.fork_at or 1, scenario.components, self.profiles, self.viewer_profiles)
-        return [*self.parent.phases, own] if self.parent else [own]
+        phases = [*self.parent.phases, own] if self.parent else [own]
+        if not self.launch:
+            return phases
+        tried = self.launch.scenario
+        treatment = {role: tried.components[role] for role in ("ranker", "reranker")}
+        test = replace(
+            own, step=tried.rollout_steps[0], treatment=treatment, rollout=tried.rollout or 0
+        )
+        return [*(phase for phase in phases if phase.step < max(test.step, 2)), test]
 
     @cached_property
     def run_id(self) -> str:
@@ -79,6 +91,7 @@ class PlannedRun:
             # Released ids hold this key.
             "minds": scenario.has_memories and [MEMORY_PROMPTS_VERSION, self.viewer_profiles],
             "replies": self.replies.tolist(),
+            "A/B test": self.launch and [self.launch.run_id, self.launch.scenario.rollout],
             "parent": self.parent and self.parent.run_id,
         }
         # Only those that it uses, so that a new kind of input leaves other runs' ids alone.
@@ -100,6 +113,7 @@ class PlannedRun:
             "viewers": len(self.world.viewers),
             "steps": scenario.simulation.steps,
             "warmup_steps": scenario.simulation.warmup_steps,
+            **({"is_ab_test": True} if self.launch else {}),
         }
 
 
@@ -113,6 +127,12 @@ def plan_runs(
     settings, plugins = project.settings, plugin_fingerprints(project)
     worlds = Worlds.load(connection, with_fitted=bool(settings.fitted_scenarios))
     revisions = current_revisions(project)
+    creator_records: CreatorRecords = {}
+    for name in scenarios_that_mention(project, "subscribers", "tenure_days"):
+        creator_records = creator_records or load_creator_records(
+            connection, settings.backtest.cutoff
+        )
+        revisions[name] = fingerprint(revisions.get(name), creator_records)
     distilled, adapters = [], {}
     if built is None or "models" in built:
         distilled = records(connection, "from models.distilled")
@@ -163,6 +183,7 @@ def plan_runs(
             revision=revisions.get(name, ""),
             fitted_world=worlds.key if scenario.is_fitted else "",
             pilot=pilot_of(name, today, world) if today else None,
+            creator_records=creator_records if named or parent else {},
         )
 
     return {key: planned(name, seed) for key, (name, seed) in settings.partitions().items()}

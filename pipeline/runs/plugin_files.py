@@ -27,6 +27,20 @@ def files_read(project: Project, scenario: Scenario) -> set[Path]:
     return _files_named(project, scenario) - _outputs(project)
 
 
+def scenarios_that_mention(project: Project, *words: str) -> list[str]:
+    """Those with a plug-in whose source holds one, so that only their ids rest on what it names."""
+
+    @cache
+    def mentions(name: str) -> bool:
+        plugin, module = load_plugin(name, project.config_folder), name.partition(":")[0]
+        files = {*plugin.files, *own_sources(module, project.config_folder)}
+        sources = b"".join(file.read_bytes() for file in files if file.suffix == ".py")
+        return not sources or any(word.encode() in sources for word in words)
+
+    scenarios = project.settings.scenarios
+    return [name for name, scenario in scenarios.items() if any(map(mentions, scenario.plugins))]
+
+
 def label(project: Project, file: Path) -> str:
     """A name for the file that holds when the data folder moves."""
     beside = project.config_folder

@@ -2,13 +2,15 @@
 
 import importlib
 import sys
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from importlib.util import cache_from_source
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from uuid import uuid4
 
 from pipeline.errors import InputError
 from pipeline.project.fingerprints import fingerprint
@@ -17,6 +19,9 @@ from pipeline.runs.sources import PRODUCT, is_own, own_sources
 # What the last load left in this process. The next undoes it, so that an edit is seen.
 _loaded_beside: set[str] = set()
 _added_to_path: set[str] = set()
+
+IN_MEMORY = "in_notebook"  # the module that a class is said to be in, when it is in no file
+_in_memory: dict[str, "Plugin"] = {}
 
 
 @dataclass(frozen=True)
@@ -27,8 +32,20 @@ class Plugin:
     fingerprint: str  # of those files. `revisions` watches whatever else it reads.
 
 
+@contextmanager
+def in_memory(classes: Mapping[str, Any]) -> Iterator[None]:
+    """Meanwhile these load by name. Nothing shows a change to one, so each counts as new."""
+    _in_memory.update({n: Plugin(own, Path.cwd(), (), uuid4().hex) for n, own in classes.items()})
+    try:
+        yield
+    finally:
+        _in_memory.clear()
+
+
 def load_plugin(name: str, beside: Path) -> Plugin:
     """From the folder `beside`, or else from an installed package."""
+    if name in _in_memory:
+        return _in_memory[name]
     module_name, class_name = name.split(":")
     try:
         _forget_earlier_loads(module_name, beside)

@@ -1,6 +1,7 @@
 """Settings files and presets."""
 
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,14 +23,14 @@ def read_toml(path: Path, kind: str) -> dict[str, Any]:
         raise InputError(f"{path} is not valid UTF-8 TOML: {error}.") from None
 
 
-def load_settings(path: Path) -> "Settings":
+def load_settings(path: Path, changes: Mapping[str, Any] | None = None) -> "Settings":
     # Imported here so that listing the presets, as --help does, stays quick.
     from pydantic import ValidationError
 
     from pipeline.settings.model import Settings
 
     try:
-        return Settings.model_validate(read_toml(path, "settings file"))
+        return Settings.model_validate(_overlaid(read_toml(path, "settings file"), changes or {}))
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
@@ -41,4 +42,18 @@ def load_settings(path: Path) -> "Settings":
             problem += "; a list is a sweep only in a [scenarios.NAME] table"
         if place and not problem.startswith(f"{place}."):
             problem = f"{place}: {problem}"
-        raise InputError(f"{path}: {problem}") from None
+        raise InputError(f"{path}{', with your changes' if changes else ''}: {problem}") from None
+
+
+def _overlaid(table: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Table by table. None takes a key out."""
+    merged = dict(table)
+    for key, value in changes.items():
+        if isinstance(value, Mapping):
+            below = table.get(key)
+            merged[key] = _overlaid(below if isinstance(below, Mapping) else {}, value)
+        elif value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = value
+    return merged

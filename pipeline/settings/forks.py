@@ -5,9 +5,19 @@ from typing import Any
 from pipeline.core.options import suggest
 from pipeline.settings.scenario import Scenario
 
-_NOT_INHERITED = ("compare_with", "fork_at")
+_NOT_INHERITED = ("compare_with", "fork_at", "rollout", "rollout_days")
 # The world, its agents' kinds and the models behind them.
-_FIXED = {"creator", "viewer", "teacher", "adapter", "study", "study_options", "simulation", "llm"}
+_FIXED = {
+    "creator",
+    "creator_llm",
+    "viewer",
+    "teacher",
+    "adapter",
+    "study",
+    "study_options",
+    "simulation",
+    "llm",
+}
 
 
 def with_parents_keys(tables: dict[str, Any]) -> dict[str, Any]:

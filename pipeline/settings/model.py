@@ -20,6 +20,7 @@ from pipeline.settings.impressions import ImpressionSettings
 from pipeline.settings.individuals import IndividualSettings, PanelSettings, SourceSettings
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.settings.references import resolve
+from pipeline.settings.rollouts import require_sound_rollout
 from pipeline.settings.scenario import Scenario, partition_key
 from pipeline.settings.stages import (
     AutomationSettings,
@@ -146,6 +147,10 @@ class Settings(Options):
             if scenario.fork_from:
                 parent = self.scenarios.get(scenario.fork_from)
                 require_sound_fork(f"scenarios.{self._table_of(name)}", scenario, parent)
+            baseline = self.scenarios.get(scenario.compare_with or "")
+            # The first of a sweep may be the baseline of the rest.
+            if scenario.rollout and (baseline or not isinstance(scenario, SweptScenario)):
+                require_sound_rollout(f"scenarios.{self._table_of(name)}", scenario, baseline)
         for teacher, role in self.lessons():
             if role not in self.scenarios[teacher].llm_roles or self.scenarios[teacher].teacher:
                 raise ValueError(f"the teacher '{teacher}' must have LLM {role}s, and no teacher")

@@ -54,6 +54,16 @@ class Scenario(Options):
     information_options: dict[str, Any] = Field(
         default={}, validate_default=True, description="The options of `information`."
     )
+    creator_llm: bool = Field(
+        default=False, description="Lends the language model to your own creator class, as `llm`."
+    )
+    rollout: float | None = Field(
+        default=None,
+        gt=0,
+        lt=1,
+        description="Also tries its ranker and re-ranker as an A/B test, on this share of viewers.",
+    )
+    rollout_days: int = Field(default=14, ge=1, description="The length of that test, in steps.")
     study: str | None = Field(default=None, description="A study of viewers to run in it.")
     study_options: dict[str, Any] = Field(
         default={}, validate_default=True, description="The study's options."
@@ -164,6 +174,10 @@ class Scenario(Options):
             raise ValueError(f"{self.creator} creators ignore information; these do not: {readers}")
         if bool(self.teacher) != bool(self.distilled_roles):
             raise ValueError('"distilled" agents need a teacher scenario, and only they take one')
+        if self.creator_llm and creator:
+            raise ValueError('creator_llm is for your own class, as in creator = "module:Class"')
+        if "rollout_days" in self.model_fields_set and not self.rollout:
+            raise ValueError("rollout_days needs rollout, the share of viewers on the test")
         if self.adapter and self.creator != "creagent":
             raise ValueError('an adapter needs creator = "creagent"')
         if self.creator == "creagent" and self.creator_options["pace"] and not self.is_fitted:
@@ -197,7 +211,8 @@ class Scenario(Options):
 
     @property
     def llm_roles(self) -> list[str]:
-        return [role for role, component in self._built_in.items() if component.needs_llm]
+        built_in = [role for role, component in self._built_in.items() if component.needs_llm]
+        return ["creator", *built_in] if self.creator_llm else built_in
 
     @property
     def needs_torch(self) -> bool:
@@ -234,9 +249,15 @@ class Scenario(Options):
     def is_fitted(self) -> bool:
         return self.simulation.world == "fitted"
 
+    @property
+    def rollout_steps(self) -> range:
+        """From when a launch would take effect. A short run cuts the test short."""
+        first = max(self.fork_at or 0, self.simulation.warmup_steps + 1)
+        return range(first, min(first + self.rollout_days, self.simulation.steps + 1))
+
     def with_components(self, **names: str) -> Self:
         """Each at its default options."""
-        changes: dict[str, Any] = dict(names)
+        changes: dict[str, Any] = names | ({"creator_llm": False} if "creator" in names else {})
         for role, name in names.items():
             entry = COMPONENTS[role][name]
             given = entry.fitted_options if self.is_fitted else {}
@@ -251,6 +272,7 @@ class Scenario(Options):
     def deciding_settings(self) -> dict[str, Any]:
         """Every setting that can change a run's result, under dotted keys."""
         optional = {"teacher", "adapter", "study", "fork_from", "fork_at", "expert_notes"}
+        optional.add("creator_llm")
         flat = self.component_names | self.model_dump(include=optional, exclude_defaults=True)
         tables = {f"{role}_options": getattr(self, f"{role}_options") for role in COMPONENTS}
         tables |= {"study_options": self.study_options, "profiles": self.profiles}

@@ -109,7 +109,10 @@ def _takes(key: str, settings: dict[str, Any]) -> bool:
     if option and (role := section.removesuffix("_options")) in built_in:
         return option in built_in[role].options.model_fields
     if section == "llm" and option:
-        return any(component.needs_llm for component in built_in.values())
+        is_lent = "creator" not in built_in and settings.get("creator_llm") is True
+        return is_lent or any(component.needs_llm for component in built_in.values())
+    if key == "creator_llm":
+        return "creator" not in built_in
     if key == "teacher":
         return "distilled" in chosen.values()
     return key != "adapter" or chosen["creator"] == "creagent"

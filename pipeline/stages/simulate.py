@@ -1,9 +1,11 @@
 """The runs that passed their gate become the sim tables."""
 
+import logging
 from typing import Any
 
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check
+from pipeline.runs.ab_tests import ab_test_of, arm_rows
 from pipeline.runs.plan import PlannedRun, plan_runs
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import as_text
@@ -11,11 +13,18 @@ from pipeline.settings.sweeps import SweptScenario
 from pipeline.storage.tables import store_rows
 
 _RELOAD = "If Dagster does not list it, reload the definitions."
+_log = logging.getLogger(__name__)
 
 
 def settings_read(settings: Settings) -> object:
     planned = [
-        (name, s.deciding_settings(), s.simulation.seeds, settings.baseline_of(name))
+        (
+            name,
+            s.deciding_settings(),
+            s.simulation.seeds,
+            settings.baseline_of(name),
+            s.rollout and [s.rollout, s.rollout_days],
+        )
         for name, s in settings.scenarios.items()
     ]
     return [planned, _sweeps(settings), settings.history, settings.gates]
@@ -26,6 +35,9 @@ def run_rows(project: Project) -> list[dict[str, Any]]:
     with project.database() as connection:
         planned = plan_runs(connection, project)
     current = [_current(project, run) for run in planned.values()]
+    for row, run in zip(current, planned.values(), strict=True):
+        if test := ab_test_of(run, planned):  # no column, but the stage is built again by it
+            row["ab_test"] = _current(project, test)
     return current + _earlier(project, current)
 
 
@@ -53,7 +65,21 @@ def build(project: Project) -> list[Check]:
         store_rows(connection, "sim.runs", runs)
         finished = [run["run_id"] for run in runs if run["status"] == "finished"]
         project.runs.load(connection, finished)
-        return check_simulations(connection)
+        tests = [run["ab_test"] for run in runs if "ab_test" in run]
+        arms = arm_rows(connection, project, plan_runs(connection, project)) if tests else []
+        store_rows(connection, "sim.ab_arms", list(arms))
+        return check_simulations(connection) + _check_ab_tests(tests)
+
+
+def _check_ab_tests(tests: list[dict[str, Any]]) -> list[Check]:
+    faults = (
+        "{scenario}, seed {seed}, is {status}: {reason}".format(**test)
+        for test in tests
+        if test["status"] != "finished"
+    )
+    if fault := next(faults, None):
+        _log.warning("%s", fault)
+    return [Check("every A/B test finished", "warning", not fault, fault)] if tests else []
 
 
 def _sweeps(settings: Settings) -> list[dict[str, Any]]:
@@ -94,7 +120,9 @@ def _earlier(project: Project, current: list[dict[str, Any]]) -> list[dict[str, 
     return [
         run | {"status": "finished", "is_current": False}
         for run in project.runs.finished()
-        if run["run_id"] not in current_ids and run["data_version"] in kept
+        if run["run_id"] not in current_ids
+        and run["data_version"] in kept
+        and "is_ab_test" not in run
     ]
 
 

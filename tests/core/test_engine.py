@@ -100,6 +100,7 @@ def test_a_creator_sees_its_own_feedback_and_nothing_else():
         assert sum(item.watches) == (watched & (items == upload.item)).sum()
     assert sum(sum(item.watches) for item in live) > 0
     known = {"creator_id", "step", "genres", "profile", "items", "luck", "briefing"}
+    known |= {"subscribers", "tenure_days"}
     assert {field.name for field in fields(CreatorView)} == known
 
 

@@ -4,12 +4,10 @@ import shutil
 from contextlib import contextmanager
 from itertools import product
 
-import pyarrow as pa
-
 from pipeline.report.page import render_report
 from pipeline.report.provenance import Provenance
 from pipeline.settings.files import load_settings
-from pipeline.storage.database import connect, replace_table
+from pipeline.storage.database import connect
 from pipeline.storage.tables import store_rows
 
 HOSTILE = (
@@ -107,6 +105,7 @@ def fill_first_page(connection):
     made = {
         "ab_test": [
             {"scenario": "mf", "metric": name, "ab_difference": 0.04, "launch_difference": -0.06}
+            | {"baseline": "pop", "rollout": 0.1, "days": 14, "seeds": 2, "agreement": "opposite"}
             for name in metrics
         ],
         "tipping_points": [
@@ -135,7 +134,6 @@ def fill_first_page(connection):
             for n in range(10)
         ],
     }
-    replace_table(connection, "eval.ab_test", pa.Table.from_pylist(made.pop("ab_test")))
     for name, rows in made.items():
         store_rows(connection, f"eval.{name}", rows)
 

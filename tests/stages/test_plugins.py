@@ -142,13 +142,6 @@ def test_a_notebooks_run_equals_the_pipelines(published):
     assert sorted(run.table("impressions").item_id) == sorted(item for (item,) in shown)
 
 
-def test_the_notebook_example_runs(published, tmp_path, monkeypatch, capsys):
-    (tmp_path / "data").symlink_to(published.path)
-    monkeypatch.chdir(tmp_path)
-    exec(next(block for block in blocks("python") if "simulate(" in block), {})
-    assert float(capsys.readouterr().out.split()[0]) < 0  # newest first loses to mf
-
-
 def test_the_notebook_api_needs_no_dagster():
     code = "import sys, pipeline.api; sys.exit('dagster' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -70,6 +70,8 @@ class CreatorView:
     items: tuple[OwnItem, ...]  # real and simulated, oldest first; never empty
     luck: np.random.Generator  # this creator's own stream for this step
     briefing: Briefing = field(default_factory=Briefing)
+    subscribers: float = np.nan  # these two are filled in for a user's class, where known
+    tenure_days: float = np.nan  # today
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ It is handed copies, so that it cannot change the world either.
 """
 
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.arrays import NO_ITEM, Ints, Scores
+from pipeline.core.creators.lent_model import ModelStopped
 from pipeline.core.creators.protocol import Briefing, Creation, CreatorView, placeholder_title
 from pipeline.core.engine.state import declares_state, restore, state_of
 from pipeline.core.luck import Luck
@@ -43,6 +44,8 @@ class Guard:
     def _attempt(self, method: str, work: Callable[[], Any]) -> Any:
         try:
             return work()
+        except ModelStopped as stop:  # no fault of the class's, and it stops every run
+            raise stop.error from None
         except (Exception, SystemExit) as error:
             place = ""
             for frame, line in traceback.walk_tb(error.__traceback__):
@@ -68,6 +71,11 @@ class Guard:
 class GuardedRanker(Guard):
     def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None:
         self._call("fit", deepcopy(feedback), _copy(catalog), rng)
+
+    def observe(self, feedback: Feedback, catalog: Catalog) -> None:
+        # On request, since an older class may have a method of that name for its own use.
+        if getattr(self._inner, "observes", False) is True:
+            self._call("observe", deepcopy(feedback), _copy(catalog))
 
     def score(
         self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
@@ -116,12 +124,18 @@ class GuardedViewer(Guard):
 
 
 class GuardedCreator(Guard):
+    records: Mapping[str, tuple[float, float]]  # each one's subscribers, and tenure at step 1
+
     def create(self, views: Sequence[CreatorView]) -> list[Creation]:
-        made = self._call("create", list(views))
+        made = self._call("create", list(map(self._with_record, views)))
         if not (isinstance(made, list | tuple) and len(made) == len(views)):
             wanted = f"a list with a Creation for each of {len(views)} views"
             raise self._refuse("create", f"must return {wanted}, not {_brief(made)}")
         return list(map(self._signed, views, made))
+
+    def _with_record(self, view: CreatorView) -> CreatorView:
+        subscribers, tenure = self.records.get(view.creator_id, (np.nan, np.nan))
+        return replace(view, subscribers=subscribers, tenure_days=tenure + view.step - 1)
 
     def _signed(self, view: CreatorView, made: object) -> Creation:
         if not isinstance(made, Creation):

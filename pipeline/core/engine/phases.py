@@ -6,9 +6,12 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from pipeline.core.components import Chosen, assemble, build_each
 from pipeline.core.creators.protocol import NO_PROFILE, Profile
 from pipeline.core.creators.slow_thinking import profile_line
+from pipeline.core.engine.arms import Arms, treated_viewers
 from pipeline.core.engine.fitted import FittedSimulation
 from pipeline.core.engine.simulation import Agents, Experiment, Fork, Simulation
 from pipeline.core.engine.state import declares_state, state_of
@@ -28,6 +31,8 @@ class Phase:
     chosen: Chosen
     profiles: Mapping[str, Profile]
     viewer_profiles: Mapping[str, str] = field(default_factory=dict)
+    treatment: Chosen = field(default_factory=dict)  # a ranker and a re-ranker on an A/B test
+    rollout: float = 0.0  # the share of viewers that they serve
 
 
 def build_simulation(
@@ -96,7 +101,29 @@ def _change(
             for name, value in state_of(old).items():
                 if name in (built[role].carries or ()):
                     setattr(built[role], name, value)
-    return replace(agents, **built)
+    agents = replace(agents, **built)
+    if phase.treatment:
+        return replace(agents, ranker=_arms(phase, setup, classes, agents, "ranker" in built))
+    return agents
+
+
+def _arms(
+    phase: Phase, setup: Setup, classes: Mapping[str, type], agents: Agents, is_control_new: bool
+) -> Arms:
+    world = setup.world
+    is_treated = treated_viewers(world, setup.seed, phase.rollout)
+    own = dict(phase.treatment)
+    if own["ranker"] == phase.chosen["ranker"]:
+        del own["ranker"]
+    arm = replace(world, viewers=np.flatnonzero(is_treated))
+    built = build_each(own, replace(setup, world=arm), classes)
+
+    def is_due(step: int) -> bool:
+        is_regular = (step - 1) % world.rules.retrain_every == 0
+        return is_regular or (is_control_new and step == phase.step)
+
+    treatment = built.get("ranker", agents.ranker)
+    return Arms(agents.ranker, treatment, built["reranker"], is_treated, is_due)
 
 
 def _introduce_creators(phase: Phase, setup: Setup) -> None:

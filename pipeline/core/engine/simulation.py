@@ -9,6 +9,7 @@ import numpy as np
 
 from pipeline.core.arrays import NO_ITEM, Ints
 from pipeline.core.creators.protocol import CreatorPolicy, Profile
+from pipeline.core.engine.arms import Arms, Served
 from pipeline.core.engine.events import Impressions, Step
 from pipeline.core.engine.journal import Journal
 from pipeline.core.engine.retrieval import relevance, retrieve
@@ -162,7 +163,10 @@ class Simulation:
 
     def _feed_back(self, shown: Impressions, step: int) -> None:
         watched, steps = shown.actions == Action.WATCH, np.full(len(shown.items), step)
-        self._recent.append(Feedback(shown.viewers, shown.items, watched, shown.positions, steps))
+        seconds = watched * self._world.watch_seconds[self._supply.catalog.creators[shown.items]]
+        self._recent.append(
+            Feedback(shown.viewers, shown.items, watched, shown.positions, steps, seconds)
+        )
         if isinstance(self._agents.ranker, Observer):
             self._agents.ranker.observe(self._recent[-1], self._supply.catalog)
 
@@ -172,10 +176,16 @@ class Simulation:
         size, catalog = self._world.rules.slate_size, self._supply.catalog
         if self._supply.unlisted:
             pool = pool[~np.isin(pool, self._supply.unlisted)]
-        reranker = TopK(size) if reranker is None else reranker
-        depth = max(min(reranker.depth, len(pool)), size)
-        best = self._retrieve(self._agents.ranker, viewers, pool, depth, luck)
-        return best, reranker.rerank(best, catalog, luck)
+
+        def serve(viewers: Ints, ranker: Ranker, reranker: Reranker | None) -> Served:
+            reranker = TopK(size) if reranker is None else reranker
+            depth = max(min(reranker.depth, len(pool)), size)
+            best = self._retrieve(ranker, viewers, pool, depth, luck)
+            return best, reranker.rerank(best, catalog, luck)
+
+        if isinstance(ranker := self._agents.ranker, Arms):
+            return ranker.serve(viewers, reranker, serve)
+        return serve(viewers, ranker, reranker)
 
     def _visit(self, viewers: Ints, slates: Ints, pool: Ints, luck: Luck) -> Impressions:
         """The first slate, and whatever further pages and searches the viewers ask for."""

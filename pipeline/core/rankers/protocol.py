@@ -6,8 +6,8 @@ from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 
-from pipeline.core.arrays import Flags, Ints, Scores
-from pipeline.core.world.catalog import Catalog
+from pipeline.core.arrays import Flags, Floats, Ints, Scores
+from pipeline.core.world.catalog import ASSUMED_WATCH_SECONDS, Catalog
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,13 @@ class Feedback:
     watched: Flags
     positions: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # in the slate, from 1
     steps: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    watch_seconds: Floats = field(default_factory=lambda: np.zeros(0))  # 0 unless watched
 
     def __post_init__(self) -> None:
+        if not len(self.watch_seconds):
+            object.__setattr__(
+                self, "watch_seconds", np.multiply(self.watched, ASSUMED_WATCH_SECONDS)
+            )
         for name in ("positions", "steps"):
             if not len(getattr(self, name)):
                 object.__setattr__(self, name, np.ones(len(self.items), np.int64))

@@ -9,6 +9,8 @@ import numpy as np
 from pipeline.core.arrays import Floats, Ints
 from pipeline.core.world.sample import Sample
 
+ASSUMED_WATCH_SECONDS = 240.0  # of one watch, where the data tells nothing
+
 
 @dataclass(frozen=True)
 class Catalog:
@@ -21,10 +23,13 @@ class Catalog:
     # The step at which each was made. A real one's is 0, or in the fitted world, its real day.
     steps: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     step: int = 0  # today
+    item_ids: tuple[str, ...] = ()  # as in sim.items; a real one's is its video_id
 
     def __post_init__(self) -> None:
         if not len(self.steps):
             object.__setattr__(self, "steps", np.zeros(len(self), np.int64))
+        if unnamed := range(len(self.item_ids), len(self)):
+            object.__setattr__(self, "item_ids", (*self.item_ids, *map("sim:{}".format, unnamed)))
 
     @property
     def ages(self) -> Ints:
@@ -38,10 +43,16 @@ class Catalog:
         np.add.at(counts, (creators, genres), 1)
         others = np.maximum(counts.sum(axis=1)[creators] - 1, 1)
         titles = tuple(item.title for item in sample.items)
-        return cls(creators, genres, (counts[creators, genres] - 1) / others, titles)
+        skills, ids = (counts[creators, genres] - 1) / others, [i.item_id for i in sample.items]
+        return cls(creators, genres, skills, titles, item_ids=tuple(ids))
 
     def extended(
-        self, creators: Ints, genres: Ints, skills: Floats, titles: Sequence[str]
+        self,
+        creators: Ints,
+        genres: Ints,
+        skills: Floats,
+        titles: Sequence[str],
+        ids: Sequence[str] = (),
     ) -> "Catalog":
         """With items that are made today."""
         return replace(
@@ -50,6 +61,7 @@ class Catalog:
             genres=np.concatenate([self.genres, genres]),
             skills=np.concatenate([self.skills, skills]),
             titles=(*self.titles, *titles),
+            item_ids=(*self.item_ids, *ids),
             steps=np.concatenate([self.steps, np.full(len(creators), self.step)]),
         )
 

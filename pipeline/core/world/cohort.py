@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from pipeline.core.arrays import Floats, Ints
-from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.catalog import ASSUMED_WATCH_SECONDS, Catalog
 from pipeline.core.world.rules import CohortSize, Rules
 from pipeline.core.world.sample import Sample
 from pipeline.errors import InputError
@@ -46,6 +47,11 @@ class World:
     def for_seed(self, seed: int) -> Self:
         """The paper's world is the same for every seed."""
         return self
+
+    @cached_property
+    def watch_seconds(self) -> Floats:
+        """Of one watch, by creator."""
+        return np.full(len(self.sample.creator_ids), ASSUMED_WATCH_SECONDS)
 
     def real_catalog(self) -> Catalog:
         return Catalog.of_real_items(self.sample)

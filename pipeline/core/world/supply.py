@@ -143,6 +143,7 @@ class Supply(ABC):
             np.array([genres.index(decision.creation.genre) for decision in decisions]),
             np.array([skill for _, skill in made]),
             [decision.creation.title for decision in decisions],
+            [decision.item_id for decision in decisions],
         )
         return decisions
 

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 from pipeline.core.arrays import Floats, Ints
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.taste import TasteModel
-from pipeline.core.world.catalog import Catalog
+from pipeline.core.world.catalog import ASSUMED_WATCH_SECONDS, Catalog
 from pipeline.core.world.cohort import World, first_of
 from pipeline.core.world.fitted.data import YEAR, RealPlatform
 from pipeline.core.world.fitted.fit import WorldFit
@@ -20,7 +20,6 @@ from pipeline.core.world.uploads.model import UploadModel
 from pipeline.core.world.uploads.state import UploadState
 
 NEWCOMER = "new:"  # and a number: the id of a creator who joins
-ASSUMED_WATCH_SECONDS = 240.0
 ASSUMED_COMPLETION = 0.5  # of a video's duration
 
 
