@@ -57,7 +57,7 @@ def simulations_asset(keys: Sequence[str]) -> dg.AssetsDefinition:
         """A run that names no partition makes all that the settings now ask for."""
         is_chosen = context.has_partition_key or context.has_partition_key_range
         with creatorsim.working(context) as project, project.database():
-            begin_step(context, project, STAGES["simulate"])
+            begin_step(context, project, STAGES["simulate"], may_ask=not is_chosen)
             outcomes = make_runs(project, context.partition_keys if is_chosen else None)
             alert_on_failed_runs(project.folder.root, outcomes)
             versions = Versions(project).of_runs()

@@ -57,6 +57,9 @@ class Standing:
     def require_inputs(self, name: str) -> None:
         self.require(*inputs_of(name, self.settings))
 
+    def is_ready(self, name: str) -> bool:
+        return {*upstream_of(name, self.settings)} <= {*self.passed, *self.idle}
+
     def upstream_key(self, name: str) -> str:
         return fingerprint(
             [
