@@ -106,8 +106,6 @@ def _ready_to_simulate(
     changes = dict(changes)
     if isinstance(tables := changes.get("scenarios"), Mapping):
         changes["scenarios"] = {name: _named(table, classes) for name, table in tables.items()}
-    if classes:  # which another process could not load
-        changes["execution"] = {"workers": 1, "dask_scheduler": None}
     project = Project.open(root, Path(config) if config else None, changes)
     project.settings.require_models()
     project.check_extra()

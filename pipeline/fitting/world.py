@@ -20,8 +20,11 @@ from pipeline.errors import RunError
 from pipeline.impressions.tables import load_logged, with_log_details
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
+from pipeline.runs.plugin_files import noting_outputs
 from pipeline.runs.plugins import load_plugin
+from pipeline.runs.supplied import supplied
 from pipeline.settings.scenario import Scenario
+from pipeline.storage.creator_records import load_creator_records
 from pipeline.storage.database import Connection
 from pipeline.storage.platform import load_platform
 from pipeline.storage.sample import data_version, load_replies
@@ -56,12 +59,16 @@ def _tune(
     project: Project, connection: Connection, data: RealPlatform, fit: WorldFit, today: Scenario
 ) -> Calibration:
     def under(scenario: Scenario) -> Calibration:
-        classes = {n: load_plugin(n, project.config_folder).factory for n in scenario.plugins}
+        classes = {
+            n: supplied(project, load_plugin(n, project.config_folder).factory)
+            for n in scenario.plugins
+        }
         replies = load_replies(connection) if scenario.has_contacts else NO_REPLIES
+        known = load_creator_records(connection, project.settings.backtest.cutoff)
         status_quo = StatusQuo(scenario.components, scenario.simulation)
 
         def setup_for(world: FittedWorld) -> Setup:
-            return Setup(world, world.seed, replies=replies)
+            return Setup(world, world.seed, replies=replies, creator_records=known)
 
         return calibrate(data, fit, status_quo, project.settings.targets, setup_for, classes)
 
@@ -69,7 +76,8 @@ def _tune(
         _log.info("world: mf stands in for %s, which is too slow to tune under", today.ranker)
         today = today.with_components(ranker="mf")
     try:
-        return under(today)
+        with noting_outputs(project):
+            return under(today)
     except RunError as error:  # its own runs will fail too, and must not take the others along
         _log.warning("world: tuned under plain mf, as the first scenario failed. %s", error)
         return under(today.with_components(**dict.fromkeys(COMPONENTS, "none") | _PLAIN))

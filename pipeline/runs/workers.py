@@ -16,6 +16,7 @@ from typing import Any
 from pipeline.errors import InputError
 from pipeline.installation import install_command
 from pipeline.runs.job import Job, Result, perform
+from pipeline.runs.plugins import IN_MEMORY
 from pipeline.settings.stages import ExecutionSettings
 
 Results = Generator[tuple[Job, Result]]
@@ -33,8 +34,8 @@ def perform_all(jobs: Sequence[Job], settings: ExecutionSettings) -> Results:
     """Each job with its result, as they finish. Close it to stop the rest."""
     # LLM runs go one at a time, so that `concurrency` holds and the embedded model is loaded once,
     # and stay on this machine, since SQLite cannot share the cache with another.
-    here = [job for job in jobs if job.run.scenario.needs_llm]
-    others = [job for job in jobs if not job.run.scenario.needs_llm]
+    here = [job for job in jobs if _stays_here(job)]
+    others = [job for job in jobs if not _stays_here(job)]
     if others and settings.dask_scheduler:
         yield from _on_dask(others, settings.dask_scheduler)
     elif settings.workers == 1 or (settings.workers is None and _are_quick(others)):
@@ -45,6 +46,11 @@ def perform_all(jobs: Sequence[Job], settings: ExecutionSettings) -> Results:
         yield from _in_processes(others, settings.workers)
     for job in here:
         yield job, perform(job)
+
+
+def _stays_here(job: Job) -> bool:
+    is_in_memory = any(name.startswith(f"{IN_MEMORY}:") for name in job.run.plugins)
+    return job.run.scenario.needs_llm or is_in_memory  # no other process has a notebook's class
 
 
 def _are_quick(jobs: Sequence[Job]) -> bool:

@@ -36,9 +36,11 @@ def settings_read(settings: Settings) -> object:
 
 
 def files_read(project: Project) -> object:
-    if _is_fitting(project.settings):
-        return [plugin_fingerprints(project), current_revisions(project)]
-    return None
+    return plugin_fingerprints(project) if _is_fitting(project.settings) else None
+
+
+def revisions(project: Project) -> object:
+    return current_revisions(project) if _is_fitting(project.settings) else None
 
 
 def _is_fitting(settings: Settings) -> bool:

@@ -3,6 +3,7 @@
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check
 from pipeline.runs.plugins import load_plugin
+from pipeline.runs.revisions import current_revisions
 from pipeline.settings.model import Settings
 
 
@@ -17,6 +18,12 @@ def files_read(project: Project) -> object:
     first = [project.settings.scenarios[name] for name in project.settings.fitted_scenarios[:1]]
     names = [name for scenario in first for name in scenario.plugins]
     return [load_plugin(name, project.config_folder).fingerprint for name in names]
+
+
+def revision(project: Project) -> object:
+    """Of the scenario that it is tuned under, if that has a plug-in."""
+    name = project.settings.fitted_scenarios[0]
+    return project.settings.scenarios[name].plugins and current_revisions(project).get(name)
 
 
 def build(project: Project) -> list[Check]:
