@@ -50,7 +50,7 @@ def start(world, channels, users, **rules):
 
 
 def large(world):
-    """Steps 2 to 6, one of which retrains. Three opening items stand for the paper's full pool."""
+    """Steps 2 to 6, one of which retrains. The fitted world is as measured, before tuning."""
     run = start(world, 4004, 100_000, steps=110, warmup_steps=0)()
     steps = iter(run)
     next(steps)
@@ -66,7 +66,9 @@ def recall(run):
     ranker._exploration, luck = 0, Luck(0, catalog.step)
     viewers, pool = world.viewers[::2], run._supply.pool(catalog.step)
     shown, some = run._demand.shown(viewers, luck.step), slice(2000)
-    quick = retrieve_by_shortlist(ranker, viewers, pool, shown, 5, catalog, luck, 1000).items[some]
+    quick = retrieve_by_shortlist(
+        ranker, viewers, pool, shown, 5, catalog, luck, world.rules.shortlist
+    ).items[some]
     full = retrieve(ranker, viewers[some], pool, shown[some], 5, catalog, luck).items
     share = np.mean([np.isin(a, b).mean() for a, b in zip(full, quick, strict=True)])
     odds, users = OracleRanker(world)._odds, np.repeat(viewers[some], 5)

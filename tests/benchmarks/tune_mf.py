@@ -65,14 +65,17 @@ def main(grounds):
     logs = [logged_feedback(setup) for setup in setups]
     tried = [dict(zip(GRID, values, strict=True)) for values in product(*GRID.values())]
     paper = {"cold_start": False, "dimensions": 64, "negatives": 4, "regularisation": 0.02}
-    aucs = {}
+    aucs = []
     for options in [paper, *tried]:
         found = [held_out_auc(*pair, options) for pair in zip(setups, logs, strict=True)]
-        aucs[np.mean(found)] = options
+        aucs.append((np.mean(found), options))
         print(options, "AUC", np.round(found, 4), flush=True)
+    # Of the settings that are about as good as the best, the cheapest.
+    good = [pair for pair in aucs if pair[0] >= max(auc for auc, _ in aucs) - 0.002]
+    _, best = min(good, key=lambda pair: (pair[1]["dimensions"], pair[1]["negatives"], -pair[0]))
     # Exploring cannot be judged on a log, so it is judged by what runs watch.
     for exploration in (0.0, 0.25, 0.5, 1.0):
-        own = scenario(RULES, ranker_options=aucs[max(aucs)] | {"exploration": exploration})
+        own = scenario(RULES, ranker_options=best | {"exploration": exploration})
         runs = [[totals(simulation(one, own, SEED + n), 10) for n in (1, 2)] for one in grounds]
         print(f"{exploration=}", [sum(run["watches"] for run in one) for one in runs], flush=True)
 

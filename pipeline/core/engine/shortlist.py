@@ -13,7 +13,8 @@ from pipeline.core.rankers.protocol import Ranker
 from pipeline.core.rerankers.protocol import Candidates
 from pipeline.core.world.catalog import Catalog
 
-_VIEWERS_PER_SCOUT = 100
+_VIEWERS_PER_SCOUT = 250
+_SCOUTS_PER_CHUNK = 100
 _TEST_ITEMS = 128
 _VIEWERS_PER_CHUNK = 8192
 _FEW_SCORES = 5_000_000  # so many take less time than shortlisting saves
@@ -39,8 +40,8 @@ def retrieve_by_shortlist(
     order = np.argsort(followed, kind="stable")
     groups = np.split(order, np.bincount(followed, minlength=len(scouts)).cumsum()[:-1])
     items, scores = np.full((len(viewers), depth), NO_ITEM), np.zeros((len(viewers), depth))
-    for start in range(0, len(scouts), _VIEWERS_PER_SCOUT):
-        some = slice(start, start + _VIEWERS_PER_SCOUT)
+    for start in range(0, len(scouts), _SCOUTS_PER_CHUNK):
+        some = slice(start, start + _SCOUTS_PER_CHUNK)
         opinions = ranker.score(scouts[some], pool, catalog, rng)
         for rows, opinion in zip(groups[some], opinions, strict=True):
             # With the worst item, so that scores are scaled over about the whole pool's range.

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import expit
 
 from pipeline.core.arrays import Floats, Ints, Scores
@@ -86,8 +87,8 @@ class ColdStart:
         chances = expit(features @ self._weights + pull)
         count = len(catalog)
         surprise = np.bincount(items, feedback.watched - chances, count)
-        precision = np.bincount(items, chances * (1 - chances), count)
-        precision = np.maximum(precision, np.abs(surprise) / (4 * _LONGEST_STEP))
+        expected = np.bincount(items, chances * (1 - chances), count)
+        precision = np.maximum(expected, np.abs(surprise) / (4 * _LONGEST_STEP))
         so_far = self._pull[self._rows(np.arange(count), catalog)]
         self._evidence = np.pad(self._evidence, [(0, 0), (0, count - self._evidence.shape[1])])
         self._evidence += [precision, precision * so_far + surprise]
@@ -107,7 +108,9 @@ class ColdStart:
         scores += by_item.astype(np.float32)
         if self._exploration:
             doubts = (self._exploration * self._doubt[rows]).astype(np.float32)
-            scores += rng.standard_normal(scores.shape, np.float32) * doubts
+            # Each viewer's draws are the last one's, moved along by an item: far fewer to make.
+            draws = rng.standard_normal(len(viewers) + len(items), np.float32)
+            scores += sliding_window_view(draws, len(items))[1:] * doubts
         return scores
 
     def _rows(self, items: Ints, catalog: Catalog) -> Ints:

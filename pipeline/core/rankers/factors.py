@@ -11,7 +11,7 @@ from pipeline.core.world.catalog import Catalog
 
 Vectors = NDArray[np.float32]
 
-_VIEWERS_IN_MEAN = 1000
+_VIEWERS_IN_MEAN = 500
 
 
 def parts_of(items: Ints, catalog: Catalog, history: History) -> Ints:

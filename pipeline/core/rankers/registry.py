@@ -11,8 +11,8 @@ from pipeline.core.rankers.oracle import OracleRanker
 from pipeline.core.rankers.protocol import Ranker
 from pipeline.core.setup import Component, Setup
 
-# From tests/benchmarks/tune_mf.py.
-_TUNED_MF = {"cold_start": True, "negatives": 1}
+# From tests/benchmarks/tune_mf.py: the cheapest whose held-out AUC is within 0.002 of the best.
+_TUNED_MF = {"cold_start": True, "dimensions": 16, "negatives": 1, "regularisation": 0.003}
 
 
 def _learned(ranker: Any, needs_torch: bool = False, version: int = 1) -> Component:

@@ -147,7 +147,7 @@ class Rules(Options):
         "set, an impression log's curve takes its place.",
     )
     shortlist: int = Field(
-        default=1000,
+        default=400,
         ge=0,
         description="From a large pool, the items that are scored for each viewer. 0 scores all.",
     )
