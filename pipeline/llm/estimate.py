@@ -106,7 +106,7 @@ def _seconds(settings: LlmSettings, written: float, earlier: Sequence[Call]) -> 
     if settings.is_embedded:
         size = re.search(r"[-_/](\d+(?:\.\d+)?)([MB])\b", settings.model, re.IGNORECASE)
         billions = float(size[1]) / (1000 if size[2] in "mM" else 1) if size else 1.0
-        return billions * _EMBEDDED_SECONDS_PER_CALL_AND_BILLION
+        return billions * _EMBEDDED_SECONDS_PER_CALL_AND_BILLION / (2 if settings.int8 else 1)
     typical = _SERVER_SECONDS_PER_CALL + written / _SERVER_TOKENS_PER_SECOND
     latency = fmean(call.latency_s or 0 for call in earlier) if earlier else typical
     return latency / settings.concurrency

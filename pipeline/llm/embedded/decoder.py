@@ -124,9 +124,9 @@ class Decoder:
 
     def _continuation(self, prompt: Tokens, tokens: Sequence[int]) -> str:
         """Decoded after the prompt's last token, since some tokenizers drop a leading space."""
+        plainly = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
         before, after = (
-            str(self._tokenizer.decode([prompt[-1], *more], skip_special_tokens=True))
-            for more in ((), tokens)
+            str(self._tokenizer.decode([prompt[-1], *more], **plainly)) for more in ((), tokens)
         )
         return after[len(before) :]
 
