@@ -10,7 +10,7 @@ from pipeline.core.creators.choice import (
     ChoiceCreator,
     distilled_creator,
     fit_genre_choice,
-    real_observations,
+    observations_in,
 )
 from pipeline.core.creators.creagent import CreAgent
 from pipeline.core.creators.gradient import CfdCreator, LbrCreator
@@ -56,7 +56,7 @@ COMPONENTS: dict[str, dict[str, Component]] = {
         ),
         "calibrated": Component(
             lambda _, setup: ChoiceCreator(
-                fit_genre_choice(real_observations(setup.world.sample)), "calibrated"
+                fit_genre_choice(observations_in(setup.world)), "calibrated"
             )
         ),
         "distilled": Component(

@@ -21,6 +21,16 @@ class TestMf(RankerSuite):
     component = "mf"
 
 
+class TestMfWithAColdStart(RankerSuite):
+    component = "mf"
+    options = {"cold_start": True, "exploration": 0.0}  # noqa: RUF012
+
+
+class TestOracle(RankerSuite):
+    component = "oracle"
+    learns = False
+
+
 class TestBpr(RankerSuite):
     component = "bpr"
 

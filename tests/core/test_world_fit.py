@@ -82,7 +82,7 @@ def test_noise_around_the_status_quo_leaves_the_mean_rate_alone():
 
 
 def test_targets_are_met_and_marked():
-    data, titles = Planted().make()
+    data, titles = Planted(users=150).make()
     today = scenario({"steps": 45})
     targets = {"click_rate": 0.06, "monthly_new_creators": 0.4, "monthly_lapse": 0.25}
     fit, rows = listed(data, titles, today, targets)

@@ -16,8 +16,11 @@ from pipeline.core.creators.pace_response import PacedDecision, PaceResponse
 from pipeline.core.creators.plain import draw_creation
 from pipeline.core.creators.protocol import Creation, CreatorView, OwnItem
 from pipeline.core.luck import Luck
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.cohort import Sample, World
+from pipeline.core.world.fitted.world import FittedWorld
 from pipeline.errors import InputError
+
+_MOST_OBSERVATIONS = 3000
 
 
 @dataclass(frozen=True)
@@ -117,12 +120,22 @@ def tabulate(observations: Sequence[Observation]) -> tuple[tuple[str, ...], Choi
     return genres, Choices(features, offered, chosen)
 
 
-def real_observations(sample: Sample) -> list[Observation]:
+def observations_in(world: World) -> list[Observation]:
+    """Every run fits to these, so from a whole platform they are an even part."""
+    if not isinstance(world, FittedWorld):
+        return real_observations(world.sample)
+    found = real_observations(world.sample, world.data.videos.rewards[world.data.item_videos])
+    return found[:: 1 + len(found) // _MOST_OBSERVATIONS]
+
+
+def real_observations(sample: Sample, rewards: Floats | None = None) -> list[Observation]:
     """Each real item but a creator's first, as a choice made knowing the items before it.
 
-    An item's interactions stand for the watches of a single step.
+    An item's reward, or else its interactions, stand for the watches of a single step.
     """
     counts = np.bincount(sample.interaction_items, minlength=len(sample.items)).tolist()
+    if rewards is not None:
+        counts = [None if np.isnan(reward) else int(reward) for reward in rewards.tolist()]
     known: dict[int, tuple[OwnItem, ...]] = defaultdict(tuple)
     observations = []
     for item, creator, count in zip(
@@ -131,5 +144,6 @@ def real_observations(sample: Sample) -> list[Observation]:
         if known[creator]:
             creator_id = sample.creator_ids[creator]
             observations.append(Observation(creator_id, sample.genres, known[creator], item.genre))
-        known[creator] += (replace(item, exposures=(count,), watches=(count,)),)
+        told = () if count is None else (count,)
+        known[creator] += (replace(item, exposures=told, watches=told),)
     return observations

@@ -14,6 +14,7 @@ from pipeline.core.rerankers.protocol import Candidates
 from pipeline.core.world.catalog import Catalog
 
 _VIEWERS_PER_SCOUT = 250
+_FEWEST_SCOUTS = 32  # or a whole taste could go without one
 _SCOUTS_PER_CHUNK = 100
 _TEST_ITEMS = 128
 _VIEWERS_PER_CHUNK = 8192
@@ -35,7 +36,8 @@ def retrieve_by_shortlist(
         return retrieve(ranker, viewers, pool, shown, depth, catalog, luck)
     rng = luck.stream("shortlist")
     pool = rng.permutation(pool)
-    scouts = rng.choice(viewers, 1 + len(viewers) // _VIEWERS_PER_SCOUT, replace=False)
+    count = min(max(len(viewers) // _VIEWERS_PER_SCOUT, _FEWEST_SCOUTS), len(viewers))
+    scouts = rng.choice(viewers, count, replace=False)
     followed = _likest(ranker, viewers, scouts, pool[:_TEST_ITEMS], catalog, rng)
     order = np.argsort(followed, kind="stable")
     groups = np.split(order, np.bincount(followed, minlength=len(scouts)).cumsum()[:-1])
