@@ -83,7 +83,10 @@ def begin_step(
         now = standing_of(project)
         if stage.name not in now.idle:
             now.require_inputs(stage.name)
-            will_simulate = selected is None or SIMULATIONS in selected
+            # A panel's people may be asked before the sample, and so the runs, are known.
+            will_simulate = now.is_ready("profiles") and (
+                selected is None or SIMULATIONS in selected
+            )
             preflight(project, will_simulate=will_simulate, stage=stage.name)
 
 

@@ -61,8 +61,7 @@ def estimate(project: Project, *, stages: Collection[str] = _ASKING) -> list[Tas
     now = standing_of(project)
     due = set(stages) - now.idle
     tasks = _individual_tasks(project, now) if "individuals" in due - set(now.passed) else []
-    # A panel's people may be asked before the sample, on which the rest depends, is drawn.
-    if "profiles" in due and ("individuals" not in due or now.is_ready("profiles")):
+    if "profiles" in due:
         tasks += _scenario_tasks(project, now, profiles_only="simulate" not in due)
     return tasks
 
