@@ -11,7 +11,10 @@ import dagster as dg
 import httpx
 import pytest
 
+from pipeline.defs.partitions import shown
+from tests.defs.shown import after_a_reload
 from tests.projects import NO_MODEL, command
+from tests.report.browser import chromium
 from tests.youtube_server import YouTubeServer
 
 PATIENCE_SECONDS = 400
@@ -22,15 +25,29 @@ def ui(folder, **environment):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     arguments = command(folder, "ui", "--port", str(port))
-    process = subprocess.Popen(arguments, env=os.environ | environment, start_new_session=True)
+    process = subprocess.Popen(
+        arguments,
+        env=os.environ | environment,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),  # as `&` in a script does
+    )
     try:
         yield f"http://127.0.0.1:{port}"
-    finally:
         process.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(15)
+        process.wait(120)
+    finally:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(httpx.HTTPError):
+            if found := condition():
+                return found
+        time.sleep(1)
+    raise TimeoutError
 
 
 def wait_for_run(folder, tag, name):
@@ -66,3 +83,40 @@ def test_the_sensor_publishes_a_delivery_and_the_schedule_collects(empty):
             wait_for_run(empty, "dagster/schedule_name", "scheduled_refresh")
     assert empty.value("select count(*) from clean.comments") == 9000 + len(youtube.comment_ids())
     assert empty.value("select count(*) from history.versions") == 2
+
+
+@pytest.mark.slow
+def test_a_change_shows_with_no_reload_and_materialize_all_succeeds_in_a_browser(empty, tmp_path):
+    settings = f"automation.quiet_seconds = 9999{NO_MODEL}"
+    empty.fill().configure(settings).run()
+    home = str(empty.path / "work" / "dagster")
+    with (
+        ui(empty) as address,
+        chromium() as browser,
+        dg.DagsterInstance.from_config(home) as instance,
+    ):
+        until(lambda: httpx.get(f"{address}/server_info", trust_env=False).is_success)
+        more = "[scenarios.new]\ncreator = 'history'\nranker = 'random'\nseeds = 1"
+        empty.configure(settings.replace('ranker = "pop"', 'ranker = "bpr"') + more)
+        until(lambda: sorted(shown(instance)) == ["mf/seed-0", "mf/seed-1"])
+
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        page.set_default_timeout(60_000)
+        page.goto(f"{address}/asset-groups")
+        page.get_by_role("button", name="Materialize all").click()
+        page.get_by_role("button", name="All", exact=True).click()
+        page.screenshot(path=tmp_path / "launch.png")
+        page.get_by_role("button", name="Launch backfill").click()
+        [backfill] = until(
+            lambda: [b for b in instance.get_backfills() if b.backfill_end_timestamp]
+        )
+        assert backfill.status.value == "COMPLETED_SUCCESS"
+
+        page.goto(f"{address}/assets/report")
+        link = page.get_by_role("link", name="Open the report").get_attribute("href")
+        page.screenshot(path=tmp_path / "report.png")
+        assert httpx.get(link, trust_env=False).text == empty.report
+    assert empty.rows("select count(*) from sim.runs where is_current and status = 'finished'") == [
+        (5,)
+    ]
+    assert after_a_reload(empty) == (set(), {})

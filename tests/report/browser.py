@@ -44,15 +44,20 @@ _TOO_WIDE = """selector => [...document.querySelectorAll(selector)]
 
 
 @contextmanager
-def opened(report):
-    """With every fold open."""
+def chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     if not (path := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("There is no Chromium on PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=_QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+
+
+@contextmanager
+def opened(report):
+    """With every fold open."""
+    with chromium() as browser:
         # The page's own policy is set aside, so that it cannot hide a fault in the escaping.
         page = browser.new_context(bypass_csp=True, offline=True).new_page()
         seen = SimpleNamespace(page=page, requests=[], complaints=[])
