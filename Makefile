@@ -14,6 +14,10 @@ run: install
 ui: install
 	$(BIN)/creatorsim ui
 
+# Each worker has one core, where further BLAS threads would only spin.
+test test-slow: export OMP_NUM_THREADS = 1
+test test-slow: export OPENBLAS_NUM_THREADS = 1
+
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(TESTS)
 

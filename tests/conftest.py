@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from tests.model_server import ModelServer, valid_reply
 from tests.projects import Folder, with_model
@@ -45,7 +46,8 @@ def model(_session_server, published):
 def published(tmp_path_factory, _session_server):
     """A data folder that has been through every stage. Read it only."""
     folder = Folder(tmp_path_factory.mktemp("published")).fill()
-    folder.configure(with_model(_session_server.url)).run()
+    with threadpool_limits(2, user_api="blas"):  # others compare a build on one core with this
+        folder.configure(with_model(_session_server.url)).run()
     return folder
 
 

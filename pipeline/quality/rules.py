@@ -1,5 +1,6 @@
 """Runs a gate's rules through Great Expectations, and words the results."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -19,6 +20,9 @@ REBUILD = (
 )
 
 _ROWS_NAMED = 3
+
+# It sets this one to INFO, and would tell the terminal of each temporary folder.
+logging.getLogger("great_expectations.data_context.types.base").setLevel(logging.WARNING)
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,7 @@ def test_noise_around_the_status_quo_leaves_the_mean_rate_alone():
     assert np.log(factors[2]) == pytest.approx(0.003, rel=0.01)
 
 
+@pytest.mark.slow
 def test_targets_are_met_and_marked():
     data, titles = Planted(users=150).make()
     today = scenario({"steps": 45})

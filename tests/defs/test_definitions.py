@@ -4,7 +4,7 @@ import pytest
 from pipeline.defs.assembly import build_definitions
 from pipeline.defs.metadata import markdown_table
 from pipeline.project.project import Project
-from pipeline.stages.graph import upstream_of
+from pipeline.stages.graph import STAGES, upstream_of
 from pipeline.storage.tables import PUBLISH, tables
 from tests.projects import with_model
 
@@ -75,7 +75,7 @@ def test_scenarios_and_seeds_are_partitions_before_anything_has_run(graph):
 def test_each_stage_has_a_blocking_gate(graph):
     blocking = {key.name for key in graph.asset_check_keys if graph.get_check_spec(key).blocking}
     stages = ("clean", "sample", "profiles", "models", "run", "simulate", "evaluate", "individuals")
-    assert blocking == {f"{stage}_gate" for stage in (*stages, "impressions", "supply")}
+    assert blocking == {f"{stage}_gate" for stage in (*stages, *STAGES)}
 
 
 def test_lineage_passes_through_private_models_and_a_dbt_table_shows_its_sql(graph):

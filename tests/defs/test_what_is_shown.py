@@ -78,6 +78,7 @@ def test_a_changed_raw_file_outdates_everything(copy):
     assert list(partitions.values()) == ["missing"] * 5
 
 
+@pytest.mark.slow
 def test_only_the_partition_that_raised_has_failed_and_an_edit_outdates_its_plug_in(copy, model):
     (copy.path / "mine.py").write_text(FAILS_ONCE)
     loaded = build_definitions(copy.path).resolve_job_def("refresh")

@@ -9,9 +9,13 @@ import sysconfig
 from contextlib import contextmanager, suppress
 from importlib.metadata import distributions
 from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+from zipfile import ZipFile
 
 import pytest
 
+from pipeline.project_files import SQL, dbt_files
 from tests.model_server import ModelServer
 from tests.projects import Folder, Outcome, with_model
 
@@ -109,6 +113,15 @@ def git():
     return f"git+{CHECKOUT.as_uri()}@{head}"
 
 
+def test_the_wheel_holds_every_file_that_the_product_reads(wheel):
+    built = url2pathname(urlparse(wheel).path)
+    package = (f for f in (CHECKOUT / "pipeline").rglob("*.*") if "__pycache__" not in f.parts)
+    files = (f.relative_to(CHECKOUT) for f in [*package, *dbt_files(), *SQL.rglob("*.*")])
+    wanted = {"pipeline/" + file.as_posix().removeprefix("pipeline/") for file in files}
+    assert wanted - set(ZipFile(built).namelist()) == set()
+
+
+@pytest.mark.slow
 def test_the_wheel_runs_the_job_from_a_read_only_install_and_home(wheel, tmp_path):
     install = Install(tmp_path, f"creatorsim @ {wheel}")
     assert not (install.packages / "torch").exists()

@@ -99,6 +99,7 @@ def test_an_unknown_price_is_never_zero(model, usd):
     assert cost_usd(LlmSettings(model=model, prices=prices), MILLION_EACH) == pytest.approx(usd)
 
 
+@pytest.mark.slow
 def test_each_task_comes_within_a_fifth_of_the_real_run_also_when_it_resumes(copy, count):
     with ModelServer(count=count) as server:
         copy.configure(SETTINGS.format(url=server.url, limit="max_calls = 170"))

@@ -86,7 +86,9 @@ def service():
         server.shutdown()
 
 
-@pytest.fixture(scope="module", params=["paper", pytest.param("fitted", marks=pytest.mark.slow)])
+@pytest.fixture(
+    scope="module", params=[pytest.param(w, marks=pytest.mark.slow) for w in ("paper", "fitted")]
+)
 def team(request, published, _session_server, service, tmp_path_factory):
     folder = Folder(shutil.copytree(published.path, tmp_path_factory.mktemp("team") / "data"))
     for example in EXAMPLES:

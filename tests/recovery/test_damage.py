@@ -40,6 +40,7 @@ def failed_runs(folder):
     return {o.partition: failures(o.checks)[0].message for o in outcomes if failures(o.checks)}
 
 
+@pytest.mark.slow
 def test_damaged_files_are_named_and_made_again_with_no_call(copy, model, published):
     work = copy.path / "work" / "real"
     runs = dict(copy.rows("select scenario || seed, run_id from sim.runs"))

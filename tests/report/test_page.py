@@ -47,6 +47,7 @@ def test_it_reads_well_with_llm_agents(published):
     assert_reads_well(published, sections | {"decision": "lower is better"})
 
 
+@pytest.mark.slow
 def test_it_reads_well_with_individuals(empty):
     panel = '[panel]\ndemographics = ["region"]\nconditions = ["majority", "fitted"]'
     empty.configure(f'[llm]\nmodel = "none"\n{panel}').raw.mkdir()

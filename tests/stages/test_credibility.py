@@ -228,6 +228,7 @@ def test_the_documented_signal_steers_creators(tmp_path):
     assert commonest_share(information=signal) > 2 * commonest_share()
 
 
+@pytest.mark.slow
 def test_calibrated_agents_beat_the_simple_rules_on_real_data(real_data, empty):
     empty.configure("").raw.symlink_to(real_data)
     empty.run("--until", "sample")

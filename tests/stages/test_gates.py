@@ -102,6 +102,7 @@ def test_an_unreachable_model_is_named(copy):
         assert_blocked(copy, "profiles", 2, address)
 
 
+@pytest.mark.slow
 def test_failed_runs_are_left_out_and_named_and_the_rest_is_published(copy, model, monkeypatch):
     def lose_a_step(folder, run_id, settings, world, steps, earlier_items):
         if settings["ranker"] == "random":

@@ -1,5 +1,7 @@
 """A sweep through the whole pipeline."""
 
+import pytest
+
 from pipeline.project_files import read_sql
 from tests.projects import with_model
 
@@ -21,6 +23,7 @@ compare_with = "grid"
 TWIN = "twin+leave_below=0"
 
 
+@pytest.mark.slow
 def test_a_sweep_is_paired_recorded_and_equal_to_its_twin(copy, model):
     copy.configure(with_model(model.url) + GRID).run()
     assert copy.rows("select distinct scenario, baseline from eval.comparison order by all") == [

@@ -130,6 +130,7 @@ def test_the_demo_is_labelled_and_never_mixes_with_real_data(empty, until):
     assert "no data files" in empty.cli("run").err  # and no demo over the real results
 
 
+@pytest.mark.slow
 def test_an_empty_folder_runs_the_demo(empty):
     empty.run("--until", "sample")
     stats = "select users, genres, is_synthetic from eval.dataset_stats where dataset = 'small'"

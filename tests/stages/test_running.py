@@ -205,6 +205,7 @@ def cluster(tmp_path):
         yield address
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_tables_though_a_worker_is_killed_mid_run(
     running, copy, cluster, caplog
 ):
