@@ -92,4 +92,5 @@ def test_a_wrong_setting_is_named(load, text, message):
 def test_shipped_settings_load_and_compare_something(path):
     settings = load_settings(path)
     is_study = settings.asks_about_individuals or any(s.study for s in settings.scenarios.values())
-    assert is_study or any(map(settings.baseline_of, settings.scenarios))
+    is_forecast = "supply" in settings.model_fields_set
+    assert is_study or is_forecast or any(map(settings.baseline_of, settings.scenarios))
