@@ -167,6 +167,12 @@ def test_direct_puts_all_of_a_folds_questions_after_one_prompt(people):
     assert (found.answer, found.value, found.variance) == ("3", 3, 4)
 
 
+def test_direct_asks_options_with_a_capital_and_answers_with_the_panels_own(people):
+    model, rows = run(people, ["direct"], questions=["hat"])
+    assert model.forms[0].options == ("Blue", "Red") and "(Blue / Red)" in model.forms[0].lead
+    assert {row.answer for row in rows if row.question == "hat"} == {"blue"}
+
+
 def test_an_agents_score_comes_from_its_items_by_the_key(people):
     def scored(*values):
         rows = [

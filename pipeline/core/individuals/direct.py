@@ -1,6 +1,7 @@
 """The condition `direct`: the model's probability of each option, given the record alone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,7 +20,9 @@ _WHOLE_FROM = 4  # a range this wide needs no fractions, each of which costs the
 
 def direct_choice(record: Record, question: Question, seed: int) -> Choice:
     """All that depends on the question comes last, so that a record is read once."""
-    options = tuple(map(in_words, _options(question)))
+    # A model starts an answer with a capital, and gives an option without one next to no chance.
+    options = tuple(text[:1].upper() + text[1:] for text in map(in_words, _options(question)))
+    shown = listed(replace(question, options=options))
     return Choice(
         purpose=CHOOSING,
         subject=record.subject,
@@ -28,7 +31,7 @@ def direct_choice(record: Record, question: Question, seed: int) -> Choice:
         prompt="\n".join([prompts.RECORD, *map(record_line, record.lines), prompts.PREDICT]),
         seed=request_seed(seed, CHOOSING, record.subject, record.step or 0),
         options=options,
-        lead=prompts.DIRECT.format(wording=as_asked(question), options=listed(question)),
+        lead=prompts.DIRECT.format(wording=as_asked(question), options=shown),
         lead_asks=True,
     )
 
