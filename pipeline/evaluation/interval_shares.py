@@ -42,8 +42,9 @@ def share_rows(pair: Pair, drawn: Mapping[str, Floats]) -> Iterator[dict[str, An
     }
     told: dict[str, list[Floats]] = {}
     for source, columns in varying.items():
-        if pair.count - 1 - sum(map(len, told.values())) - len(columns) >= _LEAST_FREEDOM:
-            told[source] = columns
+        if pair.count - 1 - sum(map(len, told.values())) - len(columns) < _LEAST_FREEDOM:
+            break
+        told[source] = columns
     noise, freedom = _unexplained(pair.differences, told)
     parts, p_values = {source: 0.0 for source, own in varying.items() if not own}, {}
     for source in (source for source, columns in told.items() if columns):
