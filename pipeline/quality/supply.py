@@ -16,6 +16,7 @@ def check_supply(
     history = seen.history
     found = measure(connection, "supply").assign(
         undated=seen.undated_videos,
+        stray=seen.stray_videos,
         is_too_little=int(not history.can_be_fitted),
         span_days=history.span_days,
         channels=len(history.first_days),
@@ -44,6 +45,14 @@ def check_supply(
             "warning",
         ),
         Rule(
+            "no video is dated long after the rest",
+            zero("stray"),
+            "The data ends on {last_day} but for {stray:,} videos dated long after, which are left "
+            "out of the forecast.",
+            "Check their dates.",
+            "warning",
+        ),
+        Rule(
             "there is enough data to fit",
             zero("is_too_little"),
             "The videos cover {span_days:,} days and {channels:,} channels, too little to fit, so "
@@ -56,8 +65,7 @@ def check_supply(
             within("closing_pace", low=0.25),
             "The 30 days up to {last_day} hold {closing_pace:.0%} of a usual month's upload days, "
             "so creators look as if they had stopped.",
-            "If the data is incomplete there, or a few dates are wrong, set [backtest] cutoff to "
-            "the day after it is whole.",
+            "If the data is incomplete there, set [backtest] cutoff to the day after it is whole.",
             "warning",
         ),
         Rule(

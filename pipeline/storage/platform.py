@@ -10,6 +10,7 @@ from pipeline.core.creators.protocol import OwnItem
 from pipeline.core.world.fitted.data import YEAR, RealPlatform, Videos
 from pipeline.core.world.rules import OLDEST_FITTED_ITEM
 from pipeline.core.world.sample import Sample
+from pipeline.core.world.uploads.history import closing_day
 from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, records
 
@@ -69,10 +70,10 @@ def load_platform(
 
 
 def _real_days(videos: pd.DataFrame, cutoff: date | None) -> Ints:
-    """The few videos with no date count as the oldest."""
+    """The few videos with no date count as the oldest, and stray late ones as the newest."""
     days = videos["day"].fillna(videos["day"].min()).to_numpy(np.int64)
-    last: int = (cutoff - date(1970, 1, 1)).days - 1 if cutoff else days.max()
-    return days - last
+    last: int = (cutoff - date(1970, 1, 1)).days - 1 if cutoff else closing_day(days)
+    return np.asarray(np.minimum(days - last, 0), np.int64)
 
 
 def _even_days(videos: pd.DataFrame, rates: Floats) -> Ints:

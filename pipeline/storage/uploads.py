@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from pipeline.core.world.uploads.history import UploadHistory
+from pipeline.core.world.uploads.history import UploadHistory, closing_day
 from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection
 
@@ -18,6 +18,7 @@ class DatedUploads:
     channel_ids: list[str]  # of each of its creators, in order
     last_day: date | None  # its day 0; None if no video has a date
     undated_videos: int
+    stray_videos: int  # dated long after the rest, and left out
 
 
 def read_uploads(connection: Connection, before: date | None = None) -> DatedUploads:
@@ -27,10 +28,12 @@ def read_uploads(connection: Connection, before: date | None = None) -> DatedUpl
     is_dated = videos["day"].is_valid().to_numpy()
     creators = channels.indices.to_numpy()[is_dated].astype(np.int64)
     days = videos["day"].drop_null().to_numpy().astype(np.int64)
-    end = (before - _EPOCH).days - 1 if before else int(days.max()) if len(days) else 0
+    end = (before - _EPOCH).days - 1 if before else closing_day(days) if len(days) else 0
+    kept = days <= end
     return DatedUploads(
-        UploadHistory(len(channels.dictionary), creators, days - end),
+        UploadHistory(len(channels.dictionary), creators[kept], days[kept] - end),
         channels.dictionary.to_pylist(),
         _EPOCH + timedelta(end) if len(days) else None,
         len(videos) - len(days),
+        int(np.count_nonzero(~kept)),
     )

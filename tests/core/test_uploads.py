@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from pipeline.core.world.uploads.arrivals import fit_arrivals
 from pipeline.core.world.uploads.forecast import upload_chances
 from pipeline.core.world.uploads.history import UploadHistory
 from pipeline.core.world.uploads.model import UploadModel
@@ -127,13 +128,13 @@ def test_more_data_leaves_less_to_the_defaults(model):
 def test_those_seen_first_as_the_data_opens_are_no_arrivals():
     rng = np.random.default_rng(0)
     closed = UploadHistory(500, rng.integers(500, size=20_000), -rng.integers(200, size=20_000))
-    assert UploadModel.fit(closed).arrivals_per_day < 0.02
+    assert np.exp(fit_arrivals(closed).values[0]) < 0.02
 
 
 def test_arrivals_keep_up_with_growth():
     growing = platform(abrupt, creators=6000, days=1095, yearly_growth=2)
     true_rate = 6000 * np.log(2) / 365 / (1 - 2.0**-3)
-    assert UploadModel.fit(growing).arrivals_per_day == pytest.approx(true_rate, rel=0.08)
+    assert np.exp(fit_arrivals(growing).values[0]) == pytest.approx(true_rate, rel=0.08)
 
 
 def test_planted_parameters_are_recovered():

@@ -11,6 +11,7 @@ from pipeline.quality.checks import failures
 from pipeline.quality.supply import check_supply
 from pipeline.settings.model import Settings
 from pipeline.settings.supply import SupplySettings
+from pipeline.storage.platform import _real_days
 from pipeline.supply.tables import store_supply
 from tests.core.upload_platforms import mixed, platform
 from tests.projects import Folder
@@ -127,10 +128,22 @@ def test_short_data_is_forecast_from_defaults_and_says_so():
     assert rows(connection, "select count(*) from eval.creator_forecast") == [(120,)]
 
 
-def test_one_date_far_past_the_rest_is_pointed_out():
+@pytest.mark.parametrize("stray", ["2024-07-20", "2204-06-30"])
+def test_one_date_long_after_the_rest_changes_no_forecast_and_is_pointed_out(stray):
     frame = videos()
-    frame.loc[0, "published_at"] = pd.Timestamp("2026-01-01")
-    assert "The 30 days up to 2026-01-01" in warnings(build(frame)[1])
+    strayed = pd.concat([frame, frame[:1].assign(published_at=pd.Timestamp(stray))])
+    (plain, _), (changed, gate) = (build(one, rolling_cutoffs=0) for one in (frame, strayed))
+    assert rows(changed, "from eval.creator_forecast") == rows(plain, "from eval.creator_forecast")
+    assert "ends on 2024-06-30 but for 1 videos" in warnings(gate)
+    days = pd.DataFrame({"day": (strayed.published_at - pd.Timestamp(0)).dt.days})
+    assert np.sort(_real_days(days, None))[-2] == 0  # as the fitted world reads them
+
+
+def test_data_that_trails_off_is_pointed_out():
+    frame = videos()
+    is_early = frame.published_at < pd.Timestamp("2024-05-20")
+    thinned = frame[is_early | (frame.index % 10 == 0)]
+    assert "look as if they had stopped" in warnings(build(thinned, rolling_cutoffs=0)[1])
 
 
 @pytest.mark.parametrize(

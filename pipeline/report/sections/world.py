@@ -69,7 +69,7 @@ def _realism(study: Study, facts: Sequence[Row]) -> Table:
         ["Fact", "Real", "Simulated", "Off by", "Result"],
         [
             [
-                _FACTS.get(row["fact"], row["fact"]),
+                _FACTS.get(row["fact"], str(row["fact"])),
                 _figure(row["real"]),
                 _figure(row["simulated"]),
                 Number(percent(_error(row))),

@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.core.arrays import Floats, Ints
 
-# A few stray old videos must not make a short extract look long.
+# Up to this share of videos may have stray dates, which must not stretch the data at either end.
 STRAY_SHARE = 0.005
 # Less than this cannot tell a pause from quitting, nor a newcomer from one who was there before.
 SHORTEST_SPAN_DAYS = 90
@@ -18,6 +18,20 @@ FEWEST_CREATORS = 5
 def recency(days: Ints) -> Floats:
     """A day's weight in a fit. Platforms change, so it halves with each year of its age."""
     return np.exp2(days / 365)
+
+
+def closing_day(days: Ints) -> int:
+    """The data's last day, but for a few videos dated long after the rest, as by a typing error.
+
+    Ending on those, every other creator would seem to have been silent since.
+    """
+    distinct, counts = np.unique(days, return_counts=True)
+    gaps, later = np.diff(distinct), len(days) - np.cumsum(counts)[:-1]
+    for place in np.flatnonzero(later <= max(STRAY_SHARE * len(days), 1)).tolist():
+        usual = np.sort(gaps[max(place - 100, 0) : place])[:-1]  # the longest may be a stray's too
+        if len(usual) >= 20 and gaps[place] > 3 * usual[-1]:
+            return int(distinct[place])
+    return int(distinct[-1])
 
 
 class UploadDays(NamedTuple):
