@@ -18,11 +18,9 @@ from pipeline.quality.checks import Check, failures
 from pipeline.runs.making import RunOutcome, simulate
 from pipeline.settings.model import Settings
 from pipeline.stages.graph import FIRST, STAGES, Held, Stage, inputs_of, upstream_of
-from pipeline.storage.database import Connection, records, scalar
+from pipeline.storage.database import Connection, records
 from pipeline.storage.failed_run import failed_run, write_failed_run
 from pipeline.storage.warehouse import empty_stage
-
-_ALL_FINISHED = "select bool_and(status = 'finished') from sim.runs"
 
 _log = logging.getLogger(__name__)
 
@@ -129,8 +127,8 @@ def is_current(project: Project, name: str, now: Standing) -> bool:
         return name in now.idle
     if now.passed[name] != fingerprint(*_inputs(project, STAGES[name], now)):
         return False
-    with project.database() as connection:  # a run that failed is tried again
-        return name != "simulate" or scalar(connection, _ALL_FINISHED)
+    with project.database() as connection:  # a run or an A/B test that failed is tried again
+        return name != "simulate" or not failures(latest_checks(connection, name), "warning")
 
 
 def make_runs(project: Project, partitions: Sequence[str] | None = None) -> list[RunOutcome]:

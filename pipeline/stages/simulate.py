@@ -1,6 +1,5 @@
 """The runs that passed their gate become the sim tables."""
 
-import logging
 from typing import Any
 
 from pipeline.project.project import Project
@@ -13,7 +12,6 @@ from pipeline.settings.sweeps import SweptScenario
 from pipeline.storage.tables import store_rows
 
 _RELOAD = "If Dagster does not list it, reload the definitions."
-_log = logging.getLogger(__name__)
 
 
 def settings_read(settings: Settings) -> object:
@@ -77,8 +75,7 @@ def _check_ab_tests(tests: list[dict[str, Any]]) -> list[Check]:
         for test in tests
         if test["status"] != "finished"
     )
-    if fault := next(faults, None):
-        _log.warning("%s", fault)
+    fault = next(faults, None)
     return [Check("every A/B test finished", "warning", not fault, fault)] if tests else []
 
 
