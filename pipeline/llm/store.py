@@ -133,7 +133,7 @@ class CallStore:
     def batches(self) -> Iterator[pa.RecordBatch]:
         """The call log, oldest first. Times are UTC."""
         with self.transaction() as database:
-            rows = database.execute(f"SELECT {_COLUMNS} FROM calls ORDER BY id")
+            rows = database.execute(f"SELECT {_AS_READ} FROM calls ORDER BY id")
             yield from map(_batch, iter(lambda: rows.fetchmany(_ROWS_AT_ONCE), []))
 
     def latest_replies(self, model: str, purpose: str | None, count: int) -> list[Call]:

@@ -83,7 +83,9 @@ def _files_named(project: Project, scenario: Scenario) -> set[Path]:
                 # Unlike pathlib's, these answer for a text that could be no path at all.
                 path = os.path.join(base, os.path.expanduser(text.replace("\0", "")))  # noqa: PTH111, PTH118
                 if os.path.isfile(path):  # noqa: PTH113
-                    found.add(Path(path))
+                    # An empty file that only the source names is a lock or a marker.
+                    if text in given or Path(path).stat().st_size:
+                        found.add(Path(path))
                 elif text in given and os.path.isdir(path):  # noqa: PTH112
                     found.update(_files_under(project, Path(path).resolve()))
         files |= set(map(Path.resolve, found)) - set(map(Path.resolve, plugin.files))

@@ -25,7 +25,9 @@ def own_sources(module: str, beside: Path) -> dict[Path, str]:
             continue
         tried.add(name)
         waiting.append(name.rpartition(".")[0])  # its package is run first
-        for file in _files(name, roots) if name.partition(".")[0] != PRODUCT else ():
+        files = _files(name, roots) if name.partition(".")[0] != PRODUCT else []
+        # The module itself hides its namesakes. Which helper wins depends on when it is imported.
+        for file in files[:1] if name == module else files:
             found[file] = name
             package = name if file.name == "__init__.py" else name.rpartition(".")[0]
             waiting += _imports(file, package)

@@ -7,6 +7,8 @@ import sys
 import time
 from dataclasses import replace
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from pipeline.errors import InputError
@@ -105,7 +107,7 @@ def test_a_released_run_stands_unless_its_file_is_newer(lab, age, expected, tmp_
     run.mkdir(parents=True)
     (run / "run.json").write_text('{"run_id": "old", "scenario": "a"}')
     for table in RUN_TABLES:
-        (run / f"{table}.parquet").touch()
+        pq.write_table(pa.table({"step": [1]}), run / f"{table}.parquet")
     os.utime(path / "w.csv", (0, time.time() - age))
     assert list(revisions(path)) == expected
     moved = shutil.copytree(path, tmp_path / "moved", copy_function=shutil.copy)

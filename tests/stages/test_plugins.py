@@ -34,7 +34,12 @@ def test_the_examples_are_short_and_pass_the_suites(tmp_path):
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "test_mine.py"],
         cwd=tmp_path,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+        env=os.environ
+        | {
+            "OPENBLAS_NUM_THREADS": "1",
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+            "PYTEST_ADDOPTS": "",
+        },
         capture_output=True,
         text=True,
     )
