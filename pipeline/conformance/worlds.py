@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.creators.protocol import OwnItem
-from pipeline.core.world.cohort import Sample, World
+from pipeline.core.world.cohort import World
 from pipeline.core.world.rules import Rules
+from pipeline.core.world.sample import Sample
 
 GENRES = ("Comedy", "Gaming", "Music", "Sports")
 CREATORS, ITEMS_EACH, USERS = 32, 8, 120

@@ -9,7 +9,7 @@ from pipeline.core.creators.profiles import CreatorEvidence, derive_profiles
 from pipeline.core.language import Choice, Form
 from pipeline.core.validation.viewers import score_llm_viewer
 from pipeline.core.viewers.llm import LlmViewer
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 from pipeline.estimate.dry_run import Head, passed_step, rehearse, replay
 from pipeline.estimate.limits import require_sound_limits
 from pipeline.fitting.validation import llm_viewer_scenarios

@@ -6,8 +6,9 @@ from typing import Any
 from pipeline.core.components import build, guarded
 from pipeline.core.setup import CreatorRecords, Setup
 from pipeline.core.validation.rankers import OfflineTest
-from pipeline.core.world.cohort import Sample, World
+from pipeline.core.world.cohort import World
 from pipeline.core.world.rules import Rules
+from pipeline.core.world.sample import Sample
 from pipeline.errors import CreatorsimError
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project

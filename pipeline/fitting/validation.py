@@ -14,7 +14,7 @@ from pipeline.core.validation.viewers import (
 )
 from pipeline.core.viewers.distilled import ViewerFit
 from pipeline.core.viewers.llm import LlmViewer
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 from pipeline.fitting.offline import score_rankers
 from pipeline.llm.client import open_model
 from pipeline.project.progress import Progress

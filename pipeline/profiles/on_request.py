@@ -11,7 +11,8 @@ from pipeline.core.individuals.notes import Record, write_notes
 from pipeline.core.language import LanguageModel, NoAnswer
 from pipeline.core.recagent.profiles import derive_viewer_profiles, history_of, title_lines
 from pipeline.core.society.ties import community
-from pipeline.core.world.cohort import Sample, World
+from pipeline.core.world.cohort import World
+from pipeline.core.world.sample import Sample
 from pipeline.profiles.evidence import profiled_creators
 from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.settings.model import Settings

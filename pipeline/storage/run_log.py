@@ -13,7 +13,7 @@ from pipeline.core.arrays import Ints
 from pipeline.core.creators.protocol import LLM, Creation
 from pipeline.core.engine.replay import RunLog
 from pipeline.core.viewers.protocol import Action
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 
 
 def load_run_log(folder: Path, sample: Sample) -> RunLog:

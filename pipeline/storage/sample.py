@@ -9,7 +9,7 @@ import numpy as np
 from pipeline.core.arrays import Ints
 from pipeline.core.creators.profiles import CreatorEvidence
 from pipeline.core.creators.protocol import OwnItem
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, records
 

@@ -10,7 +10,7 @@ from pipeline.core.viewers.features import FEATURES, TasteFeatures
 from pipeline.core.viewers.holdout import hold_out
 from pipeline.core.viewers.taste import TasteModel
 from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 from pipeline.errors import InputError
 from tests.core.worlds import USERS, sample
 

@@ -16,8 +16,9 @@ from pipeline.core.creators.pace_response import PacedDecision, PaceResponse
 from pipeline.core.creators.plain import draw_creation
 from pipeline.core.creators.protocol import Creation, CreatorView, OwnItem
 from pipeline.core.luck import Luck
-from pipeline.core.world.cohort import Sample, World
+from pipeline.core.world.cohort import World
 from pipeline.core.world.fitted.world import FittedWorld
+from pipeline.core.world.sample import Sample
 from pipeline.errors import InputError
 
 _MOST_OBSERVATIONS = 3000

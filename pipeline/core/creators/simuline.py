@@ -11,7 +11,7 @@ from scipy.special import softmax
 from pipeline.core.creators.plain import plain_creation
 from pipeline.core.creators.protocol import Creation, CreatorView, OwnItem
 from pipeline.core.options import Options as BaseOptions
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 
 _TAGS = 8
 _GENRE = "genre:"  # no word holds a colon, so a genre's term cannot be taken for one

@@ -9,7 +9,7 @@ from pipeline.core.creators.protocol import FALLBACK, LLM
 from pipeline.core.language import Blank, Form, LanguageModel, NoAnswer
 from pipeline.core.prompts import recagent as prompts
 from pipeline.core.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quoted
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 
 _SEED = 0  # fixed, so that the cache spares every viewer whose history has not changed
 

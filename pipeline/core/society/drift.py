@@ -8,7 +8,7 @@ from scipy import sparse
 from pipeline.core.arrays import Floats, Ints, Scores
 from pipeline.core.viewers.features import Shares
 from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 
 _NEGLIGIBLE = 1e-4  # a smaller share is dropped, so that the matrix stays sparse
 

@@ -5,7 +5,8 @@ from scipy import sparse
 
 from pipeline.core.arrays import Ints
 from pipeline.core.luck import Luck
-from pipeline.core.world.cohort import Sample, World
+from pipeline.core.world.cohort import World
+from pipeline.core.world.sample import Sample
 
 _CELLS_PER_CHUNK = 4_000_000
 _STRANGERS_MET = 10  # for each new contact, of whom the least alike is taken

@@ -27,7 +27,7 @@ from pipeline.core.viewers.protocol import ViewerModel
 from pipeline.core.viewers.taste import TasteModel
 from pipeline.core.viewers.titles import Titles
 from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 
 
 @dataclass

@@ -10,7 +10,7 @@ from pipeline.core.creators.choice import Observation, real_observations, tabula
 from pipeline.core.luck import Luck
 from pipeline.core.validation import genre_rules
 from pipeline.core.validation.genre_rules import Decisions
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 
 _FOLDS = 5
 _LEAST_DECISIONS = 10

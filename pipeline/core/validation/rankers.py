@@ -12,7 +12,7 @@ from pipeline.core.luck import Luck
 from pipeline.core.rankers.protocol import NO_FEEDBACK, Ranker
 from pipeline.core.viewers.holdout import hold_out
 from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 from pipeline.errors import RunError
 
 K = 10

@@ -15,8 +15,8 @@ from pipeline.core.viewers.llm import LlmViewer, SlateForms, actions_in
 from pipeline.core.viewers.protocol import Action
 from pipeline.core.viewers.taste import TasteModel
 from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import Sample
 from pipeline.core.world.rules import Rules
+from pipeline.core.world.sample import Sample
 from pipeline.errors import InputError
 
 Row = dict[str, Any]

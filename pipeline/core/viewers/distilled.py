@@ -14,7 +14,8 @@ from pipeline.core.viewers.features import FEATURES, TasteFeatures
 from pipeline.core.viewers.protocol import Action, Response
 from pipeline.core.viewers.taste import TasteModel, fit_logistic
 from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import Sample, World
+from pipeline.core.world.cohort import World
+from pipeline.core.world.sample import Sample
 from pipeline.errors import InputError
 
 _HELD_OUT_ONE_IN = 4

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from pipeline.core.arrays import Floats, Ints
 from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 
 # docs/world.md defines each.
 FEATURES = (

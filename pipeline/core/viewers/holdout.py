@@ -8,7 +8,7 @@ import numpy as np
 from pipeline.core.arrays import Flags, Ints
 from pipeline.core.luck import Luck
 from pipeline.core.negatives import NegativeSampler
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 
 _HELD_OUT_ONE_IN = 5
 _DRAWS = 20  # for each negative; a user who touched nearly every item gets fewer negatives

@@ -17,7 +17,8 @@ from pipeline.core.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quo
 from pipeline.core.viewers.calibrated import CalibratedViewer
 from pipeline.core.viewers.protocol import Action, Response
 from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import Sample, World
+from pipeline.core.world.cohort import World
+from pipeline.core.world.sample import Sample
 
 _ACTIONS = {prompts.WATCH: Action.WATCH, prompts.SKIP: Action.SKIP, prompts.LEAVE: Action.LEAVE}
 

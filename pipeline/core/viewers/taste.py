@@ -10,7 +10,7 @@ from pipeline.core.luck import Luck
 from pipeline.core.viewers.features import Shares, TasteFeatures
 from pipeline.core.viewers.holdout import hold_out
 from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 from pipeline.errors import InputError
 
 SharesNow = Callable[[Ints, Ints, Catalog], Shares]  # of users and items, once tastes have moved

@@ -10,7 +10,7 @@ from pipeline.core.creators.protocol import is_placeholder
 from pipeline.core.language import Embedder
 from pipeline.core.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain
 from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import Sample
+from pipeline.core.world.sample import Sample
 
 
 class Titles:

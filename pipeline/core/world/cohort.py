@@ -13,8 +13,6 @@ from pipeline.core.world.rules import CohortSize, Rules
 from pipeline.core.world.sample import Sample
 from pipeline.errors import InputError
 
-__all__ = ["Sample", "World", "first_of"]
-
 
 @dataclass(frozen=True)
 class World:
