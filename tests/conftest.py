@@ -1,5 +1,6 @@
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -42,12 +43,20 @@ def model(_session_server, published):
     _session_server.reply = valid_reply
 
 
+def set_blas_threads(count):
+    """From a thread that ends, since threadpoolctl ignores all others while a limit's own lives."""
+    with ThreadPoolExecutor(1) as pool:
+        limits = pool.submit(threadpool_limits, count, user_api="blas").result()
+    return limits.get_original_num_threads()["blas"]
+
+
 @pytest.fixture(scope="session")
 def published(tmp_path_factory, _session_server):
     """A data folder that has been through every stage. Read it only."""
     folder = Folder(tmp_path_factory.mktemp("published")).fill()
-    with threadpool_limits(2, user_api="blas"):  # others compare a build on one core with this
-        folder.configure(with_model(_session_server.url)).run()
+    before = set_blas_threads(2)  # others compare a build on one core with this
+    folder.configure(with_model(_session_server.url)).run()
+    set_blas_threads(before)
     return folder
 
 
