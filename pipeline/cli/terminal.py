@@ -5,12 +5,13 @@ import os
 import re
 import signal
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
 from rich.console import Console
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_WAKE_SECONDS = 0.1
 
 
 def output() -> Console:
@@ -40,7 +41,11 @@ def until_ctrl_c(work: Callable[[], object]) -> None:
         signal.signal(signal.SIGINT, _stop)
     try:
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(work).result()
+            working = thread.submit(work)
+            # Any thread may receive the signal, and this one hears of it only when it wakes.
+            while not wait([working], _WAKE_SECONDS).done:
+                pass
+            working.result()
     finally:
         signal.signal(signal.SIGINT, before)
 
