@@ -267,7 +267,7 @@ sources:
             description: llm; fallback where the model gave no valid reply; planted by a study; or the name of a policy that needs no model.
           - name: written_by
             data_type: varchar
-            description: The same, for the item's text.
+            description: The same, for the item's text; placeholder where `writes` is off.
           - name: fallback_reason
             data_type: varchar
             description: What was wrong with the model's reply.

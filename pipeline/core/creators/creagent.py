@@ -21,6 +21,8 @@ from pipeline.core.memory.options import MemoryOptions
 from pipeline.core.prompts import creagent as prompts
 from pipeline.core.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quoted
 
+PLACEHOLDER = "placeholder"  # wrote an item for which no text was asked
+
 
 class CreAgent:
     carries: tuple[str, ...] = ()
@@ -40,6 +42,11 @@ class CreAgent:
             default=False,
             description="The LLM also decides how often to upload, in place of `reward_response`. "
             "Only in the `fitted` world, where it is on unless set.",
+        )
+        writes: bool = Field(
+            default=True,
+            description="The LLM writes each item's title, tags and description. Without them an "
+            "item costs about half as much, and has a placeholder title, as with other creators.",
         )
 
         # CreAgent has none of these. With `memory` alone, it gets the Generative Agents' stream.
@@ -76,7 +83,8 @@ class CreAgent:
         paces = [Pace()] * len(views)
         if self._options.pace:  # before the item, while the embedded model still holds the opening
             paces = decide_paces(self._thinking, self._model, views)
-        return list(map(_creation, views, thoughts, paces, self._model.fill(forms)))
+        texts = self._model.fill(forms) if self._options.writes else [None] * len(views)
+        return list(map(_creation, views, thoughts, paces, texts))
 
     def _item_form(self, view: CreatorView, genre: str) -> Form:
         """Fast thinking. The genre is not a blank, so the decision stands."""
@@ -130,7 +138,7 @@ def unwritten(view: CreatorView, thought: Thought) -> Creation:
 
 
 def _creation(
-    view: CreatorView, thought: Thought, pace: Pace, written: dict[str, str] | NoAnswer
+    view: CreatorView, thought: Thought, pace: Pace, written: dict[str, str] | NoAnswer | None
 ) -> Creation:
     failures = [p for p in (thought.failure, pace.failure, written) if isinstance(p, NoAnswer)]
     reason = "; ".join(dict.fromkeys(part.reason for part in failures)) or None
@@ -141,6 +149,8 @@ def _creation(
         expected_pace=pace.expected,
         pace_reason=pace.reason,
     )
+    if written is None:
+        return replace(decided, written_by=PLACEHOLDER)
     if isinstance(written, NoAnswer):
         return decided
     tags = (tag.strip(" .'\"") for tag in written[prompts.TAGS.name].replace("#", ",").split(","))

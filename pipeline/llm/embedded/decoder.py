@@ -46,7 +46,7 @@ class Decoder:
     def __init__(self, weights: Weights) -> None:
         self._network = weights.network
         self._tokenizer = weights.tokenizer
-        self._reader = Reader(weights.network)
+        self._reader = Reader(weights.network, weights.passes)
         ends = weights.network.generation_config.eos_token_id or []
         self._ends = {weights.tokenizer.eos_token_id, *np.atleast_1d(ends).tolist()}
 

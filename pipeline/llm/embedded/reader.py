@@ -11,8 +11,17 @@ from transformers import DynamicCache
 Tokens = tuple[int, ...]
 
 PREFIX_CACHE_BYTES = 2**30
-_WORTH_SHARING = 16  # tokens; a shorter saving costs more in an extra pass than it spares
-_MAX_PADDING = 0.25  # of the longest row in a pass
+
+
+class Passes(NamedTuple):
+    """What one more pass through the network is worth, in tokens spared."""
+
+    worth_sharing: int = 16  # a shorter opening is read twice, and not in a pass of its own
+    max_padding: float = 0.25  # of the longest row in a pass
+
+
+# Integers are multiplied at full speed from 8 tokens up, so a larger batch gains nothing.
+INT8_PASSES = Passes(worth_sharing=4, max_padding=0.0)
 
 
 @dataclass(frozen=True)
@@ -93,8 +102,9 @@ class Batch:
 
 
 class Reader:
-    def __init__(self, network: Any) -> None:
+    def __init__(self, network: Any, passes: Passes | None = None) -> None:
         self._network = network
+        self._passes = passes or Passes()
         self._prefixes: list[Prefix] = []  # the least recently used first
 
     def read(self, sequences: Sequence[Tokens]) -> list[tuple[Prefix, Next]]:
@@ -102,7 +112,7 @@ class Reader:
         done: dict[Tokens, tuple[Prefix, Next]] = {}
         pending = list(dict.fromkeys(sequences))
         while pending:
-            for group in _similar_lengths(self._next_wave(pending)):
+            for group in _similar_lengths(self._next_wave(pending), self._passes):
                 batch = Batch(self._network, [known for known, _ in group])
                 for row, expected in enumerate(batch.feed([rest for _, rest in group])):
                     prefix = batch.prefix(row)
@@ -135,7 +145,8 @@ class Reader:
         for tokens in pending:
             known = self._longest_known(tokens[:-1])  # the last token is read for its logits
             length = len(known.tokens)
-            if all(_shared(tokens, other) < length + _WORTH_SHARING for other in taken):
+            worth_waiting = length + self._passes.worth_sharing
+            if all(_shared(tokens, other) < worth_waiting for other in taken):
                 wave.append((known, tokens[length:]))
                 taken.append(tokens)
         return wave
@@ -154,12 +165,14 @@ def _shared(one: Tokens, other: Tokens) -> int:
     return next(differences, min(len(one), len(other)))
 
 
-def _similar_lengths(wave: list[tuple[Prefix, Tokens]]) -> Iterator[list[tuple[Prefix, Tokens]]]:
+def _similar_lengths(
+    wave: list[tuple[Prefix, Tokens]], passes: Passes
+) -> Iterator[list[tuple[Prefix, Tokens]]]:
     """Padding costs as much as text, so only rows of about one length share a pass."""
     wave = sorted(wave, key=lambda row: -len(row[1]))
     while wave:
         longest = len(wave[0][1])
-        shortest = longest - max(_MAX_PADDING * longest, _WORTH_SHARING / 2)
+        shortest = longest - max(passes.max_padding * longest, passes.worth_sharing / 2)
         group = [row for row in wave if len(row[1]) >= shortest]
         yield group
         wave = wave[len(group) :]

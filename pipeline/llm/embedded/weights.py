@@ -12,6 +12,7 @@ from transformers.utils import logging
 
 from pipeline.errors import InputError
 from pipeline.llm.embedded.int8 import quantised
+from pipeline.llm.embedded.reader import INT8_PASSES, Passes
 from pipeline.llm.redaction import redact
 
 
@@ -19,6 +20,7 @@ from pipeline.llm.redaction import redact
 class Weights:
     network: Any
     tokenizer: Any
+    passes: Passes | None = None
 
 
 @lru_cache(maxsize=1)
@@ -66,7 +68,7 @@ def _load(source: str, where: dict[str, Any]) -> Weights:
 def _load_in_int8(source: str, where: dict[str, Any]) -> Weights:
     load = partial(AutoModelForCausalLM.from_pretrained, dtype="auto", use_safetensors=True)
     network = quantised(lambda: load(source, **where))
-    return Weights(network.eval(), AutoTokenizer.from_pretrained(source, **where))
+    return Weights(network.eval(), AutoTokenizer.from_pretrained(source, **where), INT8_PASSES)
 
 
 def _has_x86_kernels() -> bool:
