@@ -85,7 +85,8 @@ def run(
         if steps:
             from pipeline.defs.launch import refresh  # with nothing to do, Dagster is not started
 
-            refresh(project, config, steps, until or LAST)
+            with project.database():  # or each step would write it out, and read it again
+                refresh(project, config, steps, until or LAST)
         else:
             alert_on_changed_verdicts(project.folder)  # one may have gone undelivered
         left_out = print_summary(project.folder, with_results=until is None)
@@ -173,7 +174,7 @@ def probe(
     data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
-    """Test in 200 calls whether a model's creators respond to reward. It needs no data."""
+    """Test in 300 calls whether a model's creators respond to reward. It needs no data."""
     from pipeline.cli.probe import print_probe
     from pipeline.project.project import Project
 
@@ -234,7 +235,7 @@ def _skip_last_collection() -> None:
 def main() -> None:
     # The libraries bring a million lasting objects. Searching them for cycles took a quarter of
     # the time to start and to exit.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     atexit.register(_skip_last_collection)
     show_log()
     try:

@@ -15,7 +15,8 @@ _SLIGHT = 0.05  # a model that scores options has so little noise that any trifl
 
 
 def print_probe(project: Project, model: str | None) -> None:
-    settings = project.settings.llm
+    # An agent that reads one order at random has the mean chances of both, which are less noisy.
+    settings = project.settings.llm.model_copy(update={"both_orders": True})
     if model is not None:
         if not model.strip():
             raise InputError("--model needs a name, as for llm.model.")

@@ -8,6 +8,7 @@ from typing import Any, Self
 import dagster as dg
 from dagster._core.storage.event_log import SqliteEventLogStorage  # where Dagster documents it
 from sqlalchemy import Connection, Engine, create_engine
+from sqlalchemy.event import listen
 
 from pipeline.storage.disk import lack_of_room
 
@@ -32,6 +33,7 @@ class EventLog(SqliteEventLogStorage):
             with super().run_connection(shard):  # makes the file and its tables
                 address = self.conn_string_for_shard(shard)
                 self._engines[shard] = create_engine(address, connect_args={"timeout": 30})
+                listen(self._engines[shard], "connect", _do_not_wait_for_the_disk)
         with self._engines[shard].begin() as connection:
             yield connection
 
@@ -50,3 +52,8 @@ class EventLog(SqliteEventLogStorage):
         for engine in self._engines.values():
             engine.dispose()
         super().dispose()
+
+
+def _do_not_wait_for_the_disk(connection: Any, _: object) -> None:
+    """With a write-ahead log, a power cut then loses the last events, and breaks no file."""
+    connection.execute("pragma synchronous = normal")

@@ -67,16 +67,12 @@ def describe(project: Project, connection: Connection, table: Table) -> dict[str
 
 def verdicts(connection: Connection) -> dict[str, Any]:
     found = Verdicts.of(connection)
-    rows = [
-        {"Verdict": row["verdict"], "Candidate": found.against(row), "Reason": row["reason"]}
-        for row in found.candidates
-    ]
-    rows += [
-        {"Verdict": row["verdict"], "Candidate": lead, "Reason": text}
-        for row in found.sweeps
-        for lead, text in [found.about_sweep(row)]
-    ]
-    return {"verdict": found.headline, "verdicts": markdown_table(rows, length=1000)}
+    rows = [(row["verdict"], found.against(row), row["reason"]) for row in found.candidates]
+    rows += [(row["verdict"], *found.about_sweep(row)) for row in found.sweeps]
+    # A list, since Dagster does not wrap a table's cells.
+    cells = ([_cell(part, 1000) for part in row] for row in rows)
+    lines = "\n".join(f"- **{verdict}**: {lead}. {reason}" for verdict, lead, reason in cells)
+    return {"verdict": found.headline, "verdicts": dg.MetadataValue.md(lines or "No candidates.")}
 
 
 def _comparison(connection: Connection) -> dg.MetadataValue[str]:

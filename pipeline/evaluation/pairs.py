@@ -78,8 +78,8 @@ def load_pairs(connection: Connection, results: str) -> list[Pair]:
 
 def holm(family: Sequence[Pair]) -> list[float | None]:
     """Each p-value, corrected over those of the family that have one."""
-    from statsmodels.stats.multitest import multipletests
-
-    raw = [pair.p_value for pair in family if pair.p_value is not None]
-    adjusted = iter(multipletests(raw, method="holm")[1].tolist() if len(raw) > 1 else raw)
+    raw = np.array([pair.p_value for pair in family if pair.p_value is not None])
+    order = raw.argsort()
+    rising = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)).clip(max=1)
+    adjusted = iter(rising[order.argsort()].tolist())
     return [None if pair.p_value is None else next(adjusted) for pair in family]

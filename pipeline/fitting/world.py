@@ -1,15 +1,18 @@
 """Fits the world to the data, under the first scenario that is in it."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from hashlib import sha256
 
 from threadpoolctl import threadpool_limits
 
+from pipeline.core.arrays import Ints
 from pipeline.core.components import COMPONENTS
 from pipeline.core.engine.calibration import Calibration, calibrate
 from pipeline.core.engine.status_quo import StatusQuo
-from pipeline.core.setup import NO_REPLIES, Setup
+from pipeline.core.setup import NO_REPLIES, CreatorRecords, Setup
 from pipeline.core.world.fitted.data import RealPlatform
 from pipeline.core.world.fitted.fit import FITTED_WORLD_VERSION, WorldFit
 from pipeline.core.world.fitted.listing import list_parameters
@@ -21,7 +24,8 @@ from pipeline.impressions.tables import load_logged, with_log_details
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
 from pipeline.runs.plugin_files import noting_outputs
-from pipeline.runs.plugins import load_plugin
+from pipeline.runs.plugins import has_notebook_class, load_plugin
+from pipeline.runs.processes import Watch, apart
 from pipeline.runs.supplied import supplied
 from pipeline.settings.scenario import Scenario
 from pipeline.storage.creator_records import load_creator_records
@@ -59,28 +63,48 @@ def _tune(
     project: Project, connection: Connection, data: RealPlatform, fit: WorldFit, today: Scenario
 ) -> Calibration:
     def under(scenario: Scenario) -> Calibration:
-        classes = {
-            n: supplied(project, load_plugin(n, project.config_folder).factory)
-            for n in scenario.plugins
-        }
         replies = load_replies(connection) if scenario.has_contacts else NO_REPLIES
         known = load_creator_records(connection, project.settings.backtest.cutoff)
-        status_quo = StatusQuo(scenario.components, scenario.simulation)
-
-        def setup_for(world: FittedWorld) -> Setup:
-            return Setup(world, world.seed, replies=replies, creator_records=known)
-
-        return calibrate(data, fit, status_quo, project.settings.targets, setup_for, classes)
+        work = partial(_calibrate, project, data, fit, scenario, replies, known)
+        if not scenario.plugins or has_notebook_class(scenario.plugins):
+            return work(lambda: None)
+        draft = project.runs.draft("world")
+        draft.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            watch = Watch("world", scenario.plugins, draft, project.settings.execution)
+            return apart(partial(work, draft.note_progress), watch)
+        finally:
+            draft.remove()
 
     if today.needs_torch:
         _log.info("world: mf stands in for %s, which is too slow to tune under", today.ranker)
         today = today.with_components(ranker="mf")
     try:
-        with noting_outputs(project):
-            return under(today)
+        return under(today)
     except RunError as error:  # its own runs will fail too, and must not take the others along
         _log.warning("world: tuned under plain mf, as the first scenario failed. %s", error)
         return under(today.with_components(**dict.fromkeys(COMPONENTS, "none") | _PLAIN))
+
+
+def _calibrate(
+    project: Project,
+    data: RealPlatform,
+    fit: WorldFit,
+    scenario: Scenario,
+    replies: Ints,
+    known: CreatorRecords,
+    after_step: Callable[[], None],
+) -> Calibration:
+    def setup_for(world: FittedWorld) -> Setup:
+        return Setup(world, world.seed, replies=replies, creator_records=known)
+
+    today = StatusQuo(scenario.components, scenario.simulation)
+    with threadpool_limits(1, user_api="blas"), noting_outputs(project):
+        classes = {
+            name: supplied(project, load_plugin(name, project.config_folder).factory)
+            for name in scenario.plugins
+        }
+        return calibrate(data, fit, today, project.settings.targets, setup_for, classes, after_step)
 
 
 def _digest(data: RealPlatform) -> str:

@@ -2,7 +2,7 @@
 
 import importlib
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from hashlib import sha256
@@ -40,6 +40,11 @@ def in_memory(classes: Mapping[str, Any]) -> Iterator[None]:
         yield
     finally:
         _in_memory.clear()
+
+
+def has_notebook_class(names: Iterable[str]) -> bool:
+    """No other process has such a class."""
+    return any(name.startswith(f"{IN_MEMORY}:") for name in names)
 
 
 def load_plugin(name: str, beside: Path) -> Plugin:

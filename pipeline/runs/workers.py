@@ -1,33 +1,23 @@
 """Where jobs are performed: in this process, in local processes, or on a Dask cluster."""
 
-import logging
-import os
-import signal
-import sys
 import threading
-import time
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
-from multiprocessing import resource_tracker
 from typing import Any
 
 from pipeline.errors import InputError
 from pipeline.installation import install_command
 from pipeline.runs.job import Job, Result, perform
-from pipeline.runs.plugins import IN_MEMORY
+from pipeline.runs.plugins import has_notebook_class
+from pipeline.runs.processes import DIED, WATCH_SECONDS, Watch, new_pool, submit
 from pipeline.settings.stages import ExecutionSettings
 
 Results = Generator[tuple[Job, Result]]
 
 _QUICK_VIEWER_STEPS = 400_000  # less work than this is done before a process has started
-_WATCH_SECONDS, _WARN_SECONDS = 1, 120
 _CONNECT_SECONDS = 15
 _WORKER_SECONDS = 60
-_DIED = "Its process died. It may have run out of memory, or a plug-in may have crashed it."
-
-_log = logging.getLogger(__name__)
 
 
 def perform_all(jobs: Sequence[Job], settings: ExecutionSettings) -> Results:
@@ -49,8 +39,7 @@ def perform_all(jobs: Sequence[Job], settings: ExecutionSettings) -> Results:
 
 
 def _stays_here(job: Job) -> bool:
-    is_in_memory = any(name.startswith(f"{IN_MEMORY}:") for name in job.run.plugins)
-    return job.run.scenario.needs_llm or is_in_memory  # no other process has a notebook's class
+    return job.run.scenario.needs_llm or has_notebook_class(job.run.plugins)
 
 
 def _are_quick(jobs: Sequence[Job]) -> bool:
@@ -66,31 +55,28 @@ def _in_processes(jobs: Sequence[Job], workers: int | None) -> Results:
         return
     import loky
 
-    def new_pool() -> Any:
-        """Of one process, so that a crash is known to be that of one job."""
-        return loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),))
-
-    waiting, busy = deque(jobs), dict[Future[Result], tuple[Job, Any]]()
-    warned: set[str] = set()
+    waiting, busy = deque(jobs), dict[Future[Result], tuple[Job, Any, Watch]]()
     pools = [new_pool() for _ in range(min(workers or loky.cpu_count(), len(jobs)))]
 
     def occupy(pool: Any) -> None:
         if waiting:
             job = waiting.popleft()
-            job.project.runs.draft(job.run.run_id).note_progress()
-            with _ctrl_c_held_back():  # the first job starts the process
-                busy[pool.submit(perform, job)] = job, pool
+            draft = job.project.runs.draft(job.run.run_id)
+            watch = Watch(
+                job.partition, list(job.run.plugins), draft, job.project.settings.execution
+            )
+            busy[submit(pool, perform, job)] = job, pool, watch
 
     try:
         for pool in pools:
             occupy(pool)
         while busy:
-            done = wait(busy, _WATCH_SECONDS, FIRST_COMPLETED).done
-            for future, (job, pool) in list(busy.items()):
+            done = wait(busy, WATCH_SECONDS, FIRST_COMPLETED).done
+            for future, (job, pool, watch) in list(busy.items()):
                 if future in done:
                     has_died = isinstance(future.exception(), loky.BrokenProcessPool)
-                    result = Result(fault=_DIED) if has_died else future.result()
-                elif hung := _hang(job, warned):
+                    result = Result(fault=DIED) if has_died else future.result()
+                elif hung := watch.hang():
                     has_died, result = True, Result(fault=hung)
                     pool.shutdown(kill_workers=True)
                 else:
@@ -103,46 +89,6 @@ def _in_processes(jobs: Sequence[Job], workers: int | None) -> Results:
     finally:
         for pool in pools:
             pool.shutdown(kill_workers=True)
-
-
-def _hang(job: Job, warned: set[str]) -> str | None:
-    """Why a run with a plug-in is given up, if it is."""
-    if not job.run.plugins:
-        return None
-    still = time.time() - job.project.runs.draft(job.run.run_id).last_progress()
-    most, names = job.project.settings.execution.max_step_seconds, ", ".join(job.run.plugins)
-    if still > most:
-        return f"No step ended in {most:g} s, so {names} may hang. See execution.max_step_seconds."
-    if still > _WARN_SECONDS and job.partition not in warned:
-        warned.add(job.partition)
-        _log.warning("%s: no step has ended in %d s. Does %s hang?", job.partition, still, names)
-    return None
-
-
-@contextmanager
-def _ctrl_c_held_back() -> Iterator[None]:
-    """A new process inherits this. Ctrl-C would otherwise print a traceback while it imports."""
-    if sys.platform == "win32":
-        yield
-        return
-    resource_tracker.ensure_running()  # first, as starting it lets the signal through again
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _serve(parent: int) -> None:
-    """A worker leaves Ctrl-C to its parent, and ends with it, however that ends."""
-
-    def end_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _on_dask(jobs: Sequence[Job], address: str) -> Results:
@@ -166,7 +112,7 @@ def _on_dask(jobs: Sequence[Job], address: str) -> Results:
             try:
                 result = future.result()
             except distributed.KilledWorker:  # it was tried on several workers, and ended each
-                result = Result(fault=_DIED)
+                result = Result(fault=DIED)
             except ImportError as error:
                 raise InputError(f"The Dask workers need creatorsim installed: {error}") from None
             except (OSError, distributed.CancelledError) as error:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pipeline.project.fingerprints import code_fingerprint
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check
 from pipeline.runs.ab_tests import ab_test_of, arm_rows
@@ -62,7 +63,7 @@ def build(project: Project) -> list[Check]:
         store_rows(connection, "sim.sweeps", _sweeps(settings))
         store_rows(connection, "sim.runs", runs)
         finished = [run["run_id"] for run in runs if run["status"] == "finished"]
-        project.runs.load(connection, finished)
+        project.runs.load(connection, finished, code_fingerprint())
         tests = [run["ab_test"] for run in runs if "ab_test" in run]
         arms = arm_rows(connection, project, plan_runs(connection, project)) if tests else []
         store_rows(connection, "sim.ab_arms", list(arms))

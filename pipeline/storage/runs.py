@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
+from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, is_whole_parquet, load_parquet, replace_table
 from pipeline.storage.draft import Draft
 from pipeline.storage.folder import move_into_place, write_atomically
@@ -94,13 +95,30 @@ class RunStore:
         note = self._failure_note(run_id)
         return note.read_text(encoding="utf-8", errors="replace") if note.exists() else None
 
-    def load(self, connection: Connection, run_ids: Sequence[str]) -> None:
-        """Make the sim tables hold these runs, and no others."""
+    def load(self, connection: Connection, run_ids: Sequence[str], release: str = "") -> None:
+        """Make the sim tables hold these runs, and no others.
+
+        If all that `release` loaded before is still wanted and unchanged, only the rest are read.
+        """
+        stamps = {
+            f"{release} {one} {(self.folder / one).stat().st_mtime_ns}": one for one in run_ids
+        }
+        connection.execute(read_sql("publish/bookkeeping"))
+        # Taken out first, so that a load that is stopped halfway starts again.
+        taken = connection.execute("delete from private.loaded_runs returning stamp").fetchall()
+        held = {stamp for (stamp,) in taken}
+        held = held if held <= stamps.keys() else set()
         for name in (*RUN_TABLES, *JOURNAL_TABLES):
             table = tables()[f"sim.{name}"]
-            replace_table(connection, table.name, table.arrow_schema.empty_table())
-            files = [self.folder / run_id / f"{name}.parquet" for run_id in run_ids]
+            if not held:
+                replace_table(connection, table.name, table.arrow_schema.empty_table())
+            files = [
+                self.folder / one / f"{name}.parquet" for s, one in stamps.items() if s not in held
+            ]
             load_parquet(connection, table.name, [str(file) for file in files if file.exists()])
+        connection.execute(
+            "insert into private.loaded_runs select unnest(?::varchar[])", [list(stamps)]
+        )
 
     def unanswered(self, run_id: str, before: int) -> dict[str, str]:
         """By id, why each of a run's requests before a step got no valid reply."""

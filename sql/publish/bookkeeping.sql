@@ -23,3 +23,6 @@ create table if not exists private.checks (
 
 -- The gate that each run was last held to: a fingerprint of its settings and code.
 create table if not exists private.gated_runs (run_id varchar primary key, gate varchar);
+
+-- The runs that the sim tables hold, each with the code that loaded it and its folder's time.
+create table if not exists private.loaded_runs (stamp varchar);

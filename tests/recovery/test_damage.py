@@ -2,15 +2,19 @@
 
 import os
 import shutil
+from pathlib import Path
+from unittest.mock import patch
 
+import duckdb
 import pytest
 
 from pipeline.project.project import Project
 from pipeline.quality.checks import failures
 from pipeline.stages.receipts import make_runs, run_stage
+from pipeline.storage.database import load_parquet
 from pipeline.storage.repair import connect_or_start_afresh
 from tests.model_server import valid_reply
-from tests.projects import with_model
+from tests.projects import NO_MODEL, with_model
 
 BROKEN = """
 import os, time
@@ -128,3 +132,43 @@ def test_settings_past_a_limit_are_refused_before_any_work(empty, settings, word
     outcome = empty.configure(settings).cli("run")
     assert (outcome.code, words in outcome.err) == (2, True), outcome.err
     assert not (empty.path / "work").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "seconds", "words"),
+    [("Crashes", 600, "Its process died"), ("Hangs", 1, "broken:Hangs may hang")],
+)
+def test_the_world_is_fitted_though_its_plug_in_crashes_or_hangs(copy, name, seconds, words):
+    (copy.path / "broken.py").write_text(BROKEN)
+    fitted = NO_MODEL.replace("[simulation]", "[simulation]\nworld = 'fitted'")
+    copy.configure(
+        f"execution.max_step_seconds = {seconds}" + fitted.replace('"pop"', f'"broken:{name}"')
+    )
+    project = Project.open(copy.path)
+    with patch("pipeline.fitting.world._log.warning") as warning:
+        assert not failures(run_stage(project, "world"))
+    assert words in str(warning.call_args.args[1])
+    assert list(project.runs.folder.glob(".*")) == []
+
+
+def test_only_new_runs_are_read_until_one_is_dropped_or_made_again(copy):
+    def loaded(run_ids, release="this"):
+        with patch("pipeline.storage.runs.load_parquet", wraps=load_parquet) as load:
+            store.load(connection, run_ids, release)
+        steps = connection.execute("select run_id, step from sim.steps").fetchall()
+        assert sorted(steps) == copy.rows(
+            f"select run_id, step from sim.steps where run_id in {run_ids} order by all"
+        )
+        return sorted({Path(f).parent.name for call in load.call_args_list for f in call.args[2]})
+
+    store = Project.open(copy.path).runs
+    a, b, c, *_ = (run["run_id"] for run in store.finished())
+    with duckdb.connect() as connection:
+        assert loaded([a]) == [a]
+        assert loaded([a, b, c]) == [b, c]
+        assert loaded([a, b]) == [a, b]
+        os.utime(store.folder / a, (0, 0))
+        assert loaded([a, b]) == [a, b]
+        assert loaded([a, b]) == []
+        assert loaded([a, b], "next") == [a, b]

@@ -47,6 +47,7 @@ def calibrate(
     targets: Targets,
     setup_for: Callable[[FittedWorld], Setup],
     classes: Mapping[str, type],
+    after_step: Callable[[], None] = lambda: None,
 ) -> Calibration:
     today = replace(today, rules=_affordable(today.rules, data))
     fit = _meet_supply_targets(data, fit, today.rules, targets)
@@ -55,7 +56,7 @@ def calibrate(
         world = FittedWorld.of(data, _without_doubt(fit), today.rules, _FIRST_SEED + turn)
         simulation = today.simulation(world, setup_for(world), classes)
         for _ in simulation:
-            pass
+            after_step()
         seen, tally = really_observed(world), simulation.tally
         level = min(filter(None, [seen.reward_level, tally.observed().reward_level]), default=None)
         real, simulated = facts_of(seen, level), tally.facts(level)

@@ -19,8 +19,12 @@ _CALIBRATION_PAIRS = 100_000
 
 class PaperOdds:
     def __init__(self, world: World) -> None:
-        self._decay, self._taste = world.rules.position_decay, TasteModel.fit(world.sample)
-        self._intercept = _intercept(self._taste, world)
+        if "taste" not in world.fits:
+            taste = TasteModel.fit(world.sample)
+            world.fits["taste"] = taste.weights, taste.intercept, _intercept(taste, world)
+        weights, intercept, self._intercept = world.fits["taste"]
+        self._taste = TasteModel(world.sample, weights, intercept)
+        self._decay = world.rules.position_decay
 
     def logits(
         self, users: Ints, items: Ints, catalog: Catalog, now: SharesNow | None = None

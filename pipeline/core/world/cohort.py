@@ -51,6 +51,11 @@ class World:
         """Of one watch, by creator."""
         return np.full(len(self.sample.creator_ids), ASSUMED_WATCH_SECONDS)
 
+    @cached_property
+    def fits(self) -> dict[str, Any]:
+        """What agents have fitted to it, kept for its other runs."""
+        return {}
+
     def real_catalog(self) -> Catalog:
         return Catalog.of_real_items(self.sample)
 

@@ -1,0 +1,104 @@
+"""Processes for work that may crash or hang, as a plug-in's may."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
+from typing import Any, TypeVar
+
+from pipeline.errors import RunError
+from pipeline.settings.stages import ExecutionSettings
+from pipeline.storage.draft import Draft
+
+T = TypeVar("T")
+
+WATCH_SECONDS, _WARN_SECONDS = 1, 120
+DIED = "Its process died. It may have run out of memory, or a plug-in may have crashed it."
+
+_log = logging.getLogger(__name__)
+
+
+class Watch:
+    """Over work that notes each step in a draft."""
+
+    def __init__(
+        self, label: str, plugins: Sequence[str], draft: Draft, settings: ExecutionSettings
+    ) -> None:
+        self._label, self._names, self._draft = label, ", ".join(plugins), draft
+        self._most, self._has_warned = settings.max_step_seconds, False
+        draft.note_progress()
+
+    def hang(self) -> str | None:
+        """Why work with a plug-in is given up, if it is."""
+        if not (names := self._names):
+            return None
+        still, most = time.time() - self._draft.last_progress(), self._most
+        if still > most:
+            advice = "See execution.max_step_seconds."
+            return f"No step ended in {most:g} s, so {names} may hang. {advice}"
+        if still > _WARN_SECONDS and not self._has_warned:
+            self._has_warned = True
+            _log.warning("%s: no step has ended in %d s. Does %s hang?", self._label, still, names)
+        return None
+
+
+def apart(work: Callable[[], T], watch: Watch) -> T:
+    """The result of `work` in a process of its own. A crash or a hang there is a RunError."""
+    import loky
+
+    pool = new_pool()
+    try:
+        future = submit(pool, work)
+        while not wait([future], WATCH_SECONDS).done:
+            if hung := watch.hang():
+                raise RunError(hung)
+        return future.result()
+    except loky.BrokenProcessPool:
+        raise RunError(DIED) from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def new_pool() -> Any:
+    """Of one process, so that a crash is known to be that of one job."""
+    import loky
+
+    return loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),))
+
+
+def submit(pool: Any, work: Callable[..., T], *arguments: object) -> Future[T]:
+    with _ctrl_c_held_back():  # the first job starts the process
+        future: Future[T] = pool.submit(work, *arguments)
+    return future
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A new process inherits this. Ctrl-C would otherwise print a traceback while it imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # first, as starting it lets the signal through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends with it, however that ends."""
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
