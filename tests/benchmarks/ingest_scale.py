@@ -45,7 +45,8 @@ def measure(label: str, *command: object) -> Cost:
 
 
 def step(label: str, function: Callable[..., None], *arguments: object) -> Cost:
-    call = f"from {__spec__.name} import *; {function.__name__}(*sys.argv[1:])"
+    module = sys.modules[function.__module__].__spec__.name
+    call = f"from {module} import *; {function.__name__}(*sys.argv[1:])"
     return measure(label, sys.executable, "-c", call, *arguments)
 
 
