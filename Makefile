@@ -30,8 +30,20 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install: $(UV)
-	$(UV) sync --frozen --all-extras
+# The locked torch brings 5 GB of CUDA on Linux. With no GPU, a CPU build takes its place if pip's
+# indexes hold one. Delete this file to look again.
+CPU_TORCH := .tools/cpu-torch
+CUDA = $(shell sed -En 's/^name = "((nvidia|cuda)-.*|triton|torch)"/--no-install-package \1/p' uv.lock)
+PIP = $(firstword $(wildcard .tools/bin/python) $(PYTHON)) -m pip
+
+install: $(CPU_TORCH)
+	@[ -s $< ] && $(UV) sync --frozen --all-extras --inexact $(CUDA) \
+		&& $(PIP) --python $(BIN)/python install --quiet --no-deps --requirement $< \
+		|| $(UV) sync --frozen --all-extras
+
+$(CPU_TORCH): | $(UV)
+	@{ command -v nvidia-smi > /dev/null || $(PIP) index versions torch 2> /dev/null; } \
+		| grep -Eo '2\.(9|[1-9][0-9])\.[0-9]+\+cpu' | sed -n '1s/^/torch==/p' > $@
 
 # Debian's Python has no venv module until python3-venv is installed, but may have pip.
 $(UV):

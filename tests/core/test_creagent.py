@@ -185,6 +185,16 @@ def test_an_unwritten_item_keeps_its_genre_and_is_not_recalled_later():
     assert "step 2" not in model.batches[-1][0].prompt
 
 
+def test_without_writing_the_genres_are_the_same_and_no_item_is_a_fallback():
+    model, views = ScriptedModel(0.5), lambda: [view(seed) for seed in range(20)]
+    made = create(model, views(), writes=False)
+    assert "item" not in {request.purpose for batch in model.batches for request in batch}
+    assert {(c.decided_by, c.written_by, c.fallback_reason) for c in made} == {
+        (LLM, "placeholder", None)
+    }
+    assert [c.genre for c in made] == [c.genre for c in create(ScriptedModel(0.5), views())]
+
+
 def test_a_creation_does_not_depend_on_who_else_is_active(tmp_path):
     with ModelServer() as server:
         crowd = create(served(server, CallStore(tmp_path / "a")), [view(s) for s in range(5)])

@@ -64,9 +64,4 @@ def quantised(open_network: Callable[[], Any]) -> Any:
             network.set_submodule(name, Int8Linear(source.get_submodule(name)))
     # The embeddings stay in their file, as published, and all that follows them is in 32 bits.
     network.get_input_embeddings().register_forward_hook(lambda _, __, vectors: vectors.float())
-    # Only the last token's output is ever read, and nothing after the last layer mixes tokens.
-    for name, layer in reversed(list(network.named_modules())):
-        if name.endswith(".mlp"):
-            layer.register_forward_pre_hook(lambda _, inputs: inputs[0][:, -1:])
-            break
     return network
