@@ -1,6 +1,7 @@
 """The sensor and the schedule under Dagster's real daemon, as `creatorsim ui` starts it."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -119,4 +120,36 @@ def test_a_change_shows_with_no_reload_and_materialize_all_succeeds_in_a_browser
     assert empty.rows("select count(*) from sim.runs where is_current and status = 'finished'") == [
         (5,)
     ]
+    assert after_a_reload(empty) == (set(), {})
+
+
+@pytest.mark.slow
+def test_materialize_unsynced_builds_what_a_change_affects_in_a_browser(empty):
+    settings = f"automation.quiet_seconds = 9999{NO_MODEL}"
+    empty.fill().configure(settings).run()
+    empty.configure(settings.replace('ranker = "pop"', 'ranker = "random"'))
+    home = str(empty.path / "work" / "dagster")
+    with (
+        ui(empty) as address,
+        chromium() as browser,
+        dg.DagsterInstance.from_config(home) as instance,
+    ):
+        until(lambda: httpx.get(f"{address}/server_info", trust_env=False).is_success)
+        until(lambda: sorted(shown(instance)) == ["mf/seed-0", "mf/seed-1"])
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        page.set_default_timeout(60_000)
+        page.goto(f"{address}/asset-groups")
+        page.locator("button:right-of(:text('Materialize all'))").first.click()
+        page.get_by_text("Materialize unsynced").click()
+        page.get_by_role("button", name=re.compile(r"Materialize \d+ assets")).click()
+        page.get_by_role("button", name="All", exact=True).click()
+        page.get_by_role("button", name="Launch backfill").click()
+        [backfill] = until(
+            lambda: [b for b in instance.get_backfills() if b.backfill_end_timestamp]
+        )
+    assert backfill.status.value == "COMPLETED_SUCCESS"
+    built = {key.path[0] for key in backfill.asset_selection}
+    assert built == {"sim", "eval", "warehouse", "report", "ops", "history"}
+    current = "select distinct ranker from sim.runs where is_current order by all"
+    assert empty.rows(current) == [("mf",), ("random",)]
     assert after_a_reload(empty) == (set(), {})
