@@ -60,8 +60,8 @@ class Catalog:
             creators=np.concatenate([self.creators, creators]),
             genres=np.concatenate([self.genres, genres]),
             skills=np.concatenate([self.skills, skills]),
-            titles=(*self.titles, *titles),
-            item_ids=(*self.item_ids, *ids),
+            titles=self.titles + tuple(titles),  # unpacking would copy them twice
+            item_ids=self.item_ids + tuple(ids),
             steps=np.concatenate([self.steps, np.full(len(creators), self.step)]),
         )
 
