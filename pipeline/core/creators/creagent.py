@@ -83,7 +83,9 @@ class CreAgent:
         paces = [Pace()] * len(views)
         if self._options.pace:  # before the item, while the embedded model still holds the opening
             paces = decide_paces(self._thinking, self._model, views)
-        texts = self._model.fill(forms) if self._options.writes else [None] * len(views)
+        texts: Sequence[dict[str, str] | NoAnswer | None] = [None] * len(views)
+        if self._options.writes:
+            texts = self._model.fill(forms)
         return list(map(_creation, views, thoughts, paces, texts))
 
     def _item_form(self, view: CreatorView, genre: str) -> Form:

@@ -22,7 +22,8 @@ class PaperOdds:
         if "taste" not in world.fits:
             taste = TasteModel.fit(world.sample)
             world.fits["taste"] = taste.weights, taste.intercept, _intercept(taste, world)
-        weights, intercept, self._intercept = world.fits["taste"]
+        weights, intercept, shift = world.fits["taste"]
+        self._intercept = float(shift)
         self._taste = TasteModel(world.sample, weights, intercept)
         self._decay = world.rules.position_decay
 
