@@ -22,6 +22,7 @@ class Difference:
     p_adjusted: float | None
     is_established: bool | None
     unit: Metric
+    decides: bool = False  # it is the primary metric, and the verdict's own test has settled it
 
     @property
     def change(self) -> float | None:

@@ -23,7 +23,13 @@ def overall(rows: Sequence[Difference]) -> str:
         for words, count in counts.items()
         if count or words.startswith("established")
     ]
-    return f"Of {counted(len(rows), 'difference')} from a baseline, {listed(parts)}."
+    told = f"Of {counted(len(rows), 'difference')} from a baseline, {listed(parts)}."
+    if deciding := next((row for row in rows if row.decides and row.finding == "unclear"), None):
+        return (
+            f"{told} A verdict can be sure of {deciding.unit.in_sentence} where this is not: the "
+            "primary metric was named beforehand, so it is corrected over the candidates alone."
+        )
+    return told
 
 
 def about_scenario(rows: Sequence[Difference]) -> str:

@@ -67,6 +67,12 @@ def test_gains_and_harms_are_told_apart_and_as_levels():
     )
 
 
+def test_it_is_said_why_a_verdict_is_sure_of_a_difference_that_is_unclear_among_many():
+    primary = replace(row("user_welfare", 100, 90, p=0.3), decides=True)
+    assert "A verdict can be sure of watches where this is not" in overall([primary, *MIXED[1:]])
+    assert "verdict" not in overall([replace(MIXED[0], decides=True), *MIXED[1:]])
+
+
 def test_one_seed_establishes_nothing():
     rows = [row("user_welfare", 900, None, p=None), row("click_rate", 0, None, p=None)]
     assert [one.finding for one in rows] == ["one seed", "one seed"]
