@@ -72,6 +72,7 @@ def simulation_of(
     project: Project,
     run: PlannedRun,
     substitute: Callable[[Agents], Agents] = lambda agents: agents,
+    on_reply: Callable[[int], None] | None = None,
 ) -> Simulation:
     scenario, classes = run.scenario, {}
     setup = Setup(
@@ -84,7 +85,7 @@ def simulation_of(
     if scenario.needs_llm:
         asker: dict[str, Any] = {"run_id": run.run_id, "invocation": project.invocation}
         adapter = run.adapter.folder if run.adapter else None
-        model = open_model(scenario.llm, project.calls, **asker, adapter=adapter)
+        model = open_model(scenario.llm, project.calls, **asker, progress=on_reply, adapter=adapter)
         unanswered = {}
         if run.parent and scenario.fork_at:
             unanswered = project.runs.unanswered(run.parent.run_id, before=scenario.fork_at)
@@ -109,7 +110,7 @@ def simulation_of(
 
 def _simulate(job: Job, draft: Draft) -> int:
     run = job.run
-    simulation = simulation_of(job.project, run)
+    simulation = simulation_of(job.project, run, on_reply=lambda _: draft.note_progress())
     if state := draft.resume(job.release):
         simulation.restore(state)
     resumed_after, last = simulation.steps_done, run.world.rules.steps

@@ -1,17 +1,20 @@
 """Processes for work that may crash or hang, as a plug-in's may."""
 
+import json
 import logging
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from multiprocessing import resource_tracker
+from pathlib import Path
 from typing import Any, TypeVar
 
+from pipeline.core.prompts.editing import in_force, put_in_force
 from pipeline.errors import RunError
 from pipeline.settings.stages import ExecutionSettings
 from pipeline.storage.draft import Draft
@@ -25,14 +28,22 @@ _log = logging.getLogger(__name__)
 
 
 class Watch:
-    """Over work that notes each step in a draft."""
+    """Over work that notes each step, and each reply of a model, in a draft."""
 
     def __init__(
         self, label: str, plugins: Sequence[str], draft: Draft, settings: ExecutionSettings
     ) -> None:
         self._label, self._names, self._draft = label, ", ".join(plugins), draft
         self._most, self._has_warned = settings.max_step_seconds, False
+        self.log, self._lines_told = draft.folder / "log.jsonl", 0
+        self.log.write_bytes(b"")
         draft.note_progress()
+
+    def pass_on_log(self) -> None:
+        *lines, _ = self.log.read_bytes().split(b"\n")  # the last may be half written
+        for level, message in map(json.loads, lines[self._lines_told :]):
+            _log.log(level, "%s", message)
+        self._lines_told = len(lines)
 
     def hang(self) -> str | None:
         """Why work with a plug-in is given up, if it is."""
@@ -54,10 +65,12 @@ def apart(work: Callable[[], T], watch: Watch) -> T:
 
     pool = new_pool()
     try:
-        future = submit(pool, work)
+        future = submit(pool, work, watch)
         while not wait([future], WATCH_SECONDS).done:
+            watch.pass_on_log()
             if hung := watch.hang():
                 raise RunError(hung)
+        watch.pass_on_log()
         return future.result()
     except loky.BrokenProcessPool:
         raise RunError(DIED) from None
@@ -72,10 +85,30 @@ def new_pool() -> Any:
     return loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),))
 
 
-def submit(pool: Any, work: Callable[..., T], *arguments: object) -> Future[T]:
+def submit(pool: Any, work: Callable[[], T], watch: Watch) -> Future[T]:
     with _ctrl_c_held_back():  # the first job starts the process
-        future: Future[T] = pool.submit(work, *arguments)
+        future: Future[T] = pool.submit(_as_the_parent_would, work, in_force(), watch.log)
     return future
+
+
+def _as_the_parent_would(work: Callable[[], T], prompts: Mapping[str, str], log: Path) -> T:
+    put_in_force(prompts)
+    logger = logging.getLogger("pipeline")
+    logger.setLevel(logging.DEBUG)
+    logger.handlers, logger.propagate = [_ToFile(log)], False
+    return work()
+
+
+class _ToFile(logging.Handler):
+    """Not to a queue, which a worker that is killed could leave locked."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__()
+        self._file = file
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with self._file.open("a", encoding="utf-8") as lines:
+            print(json.dumps([record.levelno, self.format(record)]), file=lines)
 
 
 @contextmanager

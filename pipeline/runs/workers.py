@@ -4,10 +4,12 @@ import threading
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
 from typing import Any
 
 from pipeline.errors import InputError
 from pipeline.installation import install_command
+from pipeline.llm.embedded.backend import unload_embedded_model
 from pipeline.runs.job import Job, Result, perform
 from pipeline.runs.plugins import has_notebook_class
 from pipeline.runs.processes import DIED, WATCH_SECONDS, Watch, new_pool, submit
@@ -24,22 +26,30 @@ def perform_all(jobs: Sequence[Job], settings: ExecutionSettings) -> Results:
     """Each job with its result, as they finish. Close it to stop the rest."""
     # LLM runs go one at a time, so that `concurrency` holds and the embedded model is loaded once,
     # and stay on this machine, since SQLite cannot share the cache with another.
-    here = [job for job in jobs if _stays_here(job)]
+    in_turn = [job for job in jobs if _stays_here(job)]
     others = [job for job in jobs if not _stays_here(job)]
     if others and settings.dask_scheduler:
         yield from _on_dask(others, settings.dask_scheduler)
     elif settings.workers == 1 or (settings.workers is None and _are_quick(others)):
-        # A plug-in gets a process all the same, since it may crash or hang.
-        yield from _in_processes([job for job in others if job.run.plugins], 1)
-        here = [*(job for job in others if not job.run.plugins), *here]
+        in_turn = [*others, *in_turn]
     else:
         yield from _in_processes(others, settings.workers)
-    for job in here:
-        yield job, perform(job)
+    for job in in_turn:
+        if not _may_crash(job):
+            yield job, perform(job)
+    if risky := [job for job in in_turn if _may_crash(job)]:
+        if any(job.run.scenario.needs_llm for job in risky):
+            unload_embedded_model()  # the worker loads its own, and memory may not hold two
+        yield from _in_processes(risky, 1)
 
 
 def _stays_here(job: Job) -> bool:
     return job.run.scenario.needs_llm or has_notebook_class(job.run.plugins)
+
+
+def _may_crash(job: Job) -> bool:
+    """Or hang. A class from a notebook may too, but no other process could load it."""
+    return bool(job.run.plugins) and not has_notebook_class(job.run.plugins)
 
 
 def _are_quick(jobs: Sequence[Job]) -> bool:
@@ -65,7 +75,7 @@ def _in_processes(jobs: Sequence[Job], workers: int | None) -> Results:
             watch = Watch(
                 job.partition, list(job.run.plugins), draft, job.project.settings.execution
             )
-            busy[submit(pool, perform, job)] = job, pool, watch
+            busy[submit(pool, partial(perform, job), watch)] = job, pool, watch
 
     try:
         for pool in pools:
@@ -73,6 +83,7 @@ def _in_processes(jobs: Sequence[Job], workers: int | None) -> Results:
         while busy:
             done = wait(busy, WATCH_SECONDS, FIRST_COMPLETED).done
             for future, (job, pool, watch) in list(busy.items()):
+                watch.pass_on_log()
                 if future in done:
                     has_died = isinstance(future.exception(), loky.BrokenProcessPool)
                     result = Result(fault=DIED) if has_died else future.result()

@@ -79,7 +79,9 @@ class ExecutionSettings(Options):
         default=30, ge=0, description="How often a run saves its state."
     )
     max_step_seconds: float = Field(
-        default=1800, gt=0, description="A run with a plug-in fails if one step takes longer."
+        default=1800,
+        gt=0,
+        description="A run with a plug-in fails after this long with no step or LLM reply.",
     )
 
 

@@ -8,6 +8,8 @@ from unittest.mock import patch
 import duckdb
 import pytest
 
+from pipeline.core.prompts.editing import put_in_force
+from pipeline.llm.budget import LimitReachedError
 from pipeline.project.project import Project
 from pipeline.quality.checks import failures
 from pipeline.stages.receipts import make_runs, run_stage
@@ -29,6 +31,15 @@ class Crashes:
 class Hangs(Crashes):
     def __init__(self, platform):
         time.sleep(3600)
+
+class Raises(Crashes):
+    def __init__(self, platform): ...
+    def score(self, *_):
+        return 1 / 0
+
+class Sound(Raises):
+    def score(self, viewers, items, *_):
+        return [[0.0] * len(items)] * len(viewers)
 """
 
 
@@ -110,10 +121,29 @@ def test_a_plug_in_that_crashes_or_hangs_fails_alone_with_one_worker(
     copy.configure(
         f"execution = {{ workers = 1, max_step_seconds = {seconds} }}{with_model(model.url)}"
         f"[scenarios.broken]\ncreator = 'history'\nranker = 'broken:{name}'\nseeds = 1\n"
+        f"[scenarios.with_llm]\ncreators = 8\nranker = 'broken:{name}'\nseeds = 1\n"
         "[scenarios.sound]\ncreator = 'history'\nranker = 'random'\nseeds = 1\n"
     )
-    [(partition, reason)] = failed_runs(copy).items()
-    assert (partition, words in reason) == ("broken/seed-0", True)
+    failed = {partition: words in reason for partition, reason in failed_runs(copy).items()}
+    assert failed == {"broken/seed-0": True, "with_llm/seed-0": True}
+
+
+@pytest.mark.slow
+def test_a_plug_ins_process_has_the_edited_prompts_the_budget_and_the_log(copy, model):
+    def settings(ranker, llm=""):
+        return with_model(model.url, llm) + f"ranker = 'broken:{ranker}'\n"
+
+    (copy.path / "broken.py").write_text(BROKEN)
+    copy.cli("init", "--prompts")
+    (copy.path / "prompts" / "creagent" / "system.txt").write_text("My own words.")
+    with pytest.raises(LimitReachedError):
+        failed_runs(copy.configure(settings("Sound", "max_calls = 2")))
+    assert ["My own words." in str(request) for request in model.requests] == [True, True]
+    assert failed_runs(copy.configure(settings("Sound"))) == {}
+    with patch("pipeline.runs.processes._log.log") as log:
+        assert list(failed_runs(copy.configure(settings("Raises")))) == ["agents/seed-0"]
+    assert "return 1 / 0" in str(log.call_args_list)
+    put_in_force({})
 
 
 @pytest.mark.parametrize(

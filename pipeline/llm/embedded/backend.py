@@ -1,6 +1,8 @@
 """Sends batches to the embedded model. Importing this loads neither torch nor litellm."""
 
+import gc
 import math
+import sys
 import time
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
@@ -24,6 +26,14 @@ BATCH_SIZE = 16  # not `concurrency`: who shares a batch moves the last digits o
 
 class _Scores(BaseModel):
     probabilities: list[Annotated[float, Field(ge=0, le=1)]]
+
+
+def unload_embedded_model() -> None:
+    if provider := sys.modules.get("pipeline.llm.embedded.provider"):
+        provider.decoder_for.cache_clear()
+        provider.load_weights.cache_clear()
+        gc.collect()
+        provider.torch.cuda.empty_cache()
 
 
 class EmbeddedBackend:
