@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from enum import StrEnum
 from typing import Annotated
@@ -233,6 +234,8 @@ def _skip_last_collection() -> None:
 
 
 def main() -> None:
+    # Results must not depend on the cores, so BLAS works on one thread. Others would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The libraries bring a million lasting objects. Searching them for cycles took a quarter of
     # the time to start and to exit.
     gc.set_threshold(200_000)

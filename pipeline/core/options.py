@@ -38,7 +38,9 @@ def _is_short_for(first: str, second: str) -> bool:
 class Options(BaseModel):
     """Frozen, strictly typed, and refusing unknown keys."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", strict=True, allow_inf_nan=False, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -20,6 +20,7 @@ class EventLog(SqliteEventLogStorage):
 
     def __init__(self, base_dir: str, inst_data: Any = None) -> None:
         self._folder, self._engines = Path(base_dir), dict[str, Engine]()
+        self._tables = set[str]()
         super().__init__(base_dir, inst_data)
 
     @classmethod
@@ -39,6 +40,11 @@ class EventLog(SqliteEventLogStorage):
 
     def index_connection(self) -> Any:
         return self.run_connection(_INDEX)
+
+    def has_table(self, table_name: str) -> bool:
+        if table_name not in self._tables and super().has_table(table_name):
+            self._tables.add(table_name)
+        return table_name in self._tables
 
     def store_event(self, event: dg.EventLogEntry) -> None:
         """Dagster would print each event that a full disk loses. The stage at work reports it."""

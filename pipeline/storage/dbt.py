@@ -51,7 +51,7 @@ def _invoke(database: Path, manifest: Any, *arguments: str) -> Any:
         "--target-path": scratch / "target",
         "--log-path": scratch / "logs",
         "--log-level": "none",
-        "--log-level-file": "info",
+        "--log-level-file": "warn",
     }
     flags = [str(part) for pair in options.items() for part in pair]
     flags += ["--no-write-json", "--no-version-check"]

@@ -25,7 +25,6 @@ JOURNAL_TABLES = (
 
 _ROWS_PER_GROUP = 100_000
 _STEPS_PER_GROUP = 128
-_ACTIONS = pa.array([action.name.lower() for action in Action])
 
 
 def write_run(
@@ -38,6 +37,7 @@ def write_run(
 ) -> None:
     """`steps` may be a later part of a run, whose earlier steps made `earlier_items`."""
     sample = world.sample
+    actions = pa.array([action.name.lower() for action in Action])
     viewer_ids = pa.array(sample.user_ids)
     item_ids = pa.array([*(item.item_id for item in sample.items), *earlier_items])
     with ExitStack() as stack:
@@ -66,7 +66,7 @@ def write_run(
                     "viewer_id": viewer_ids.take(shown.viewers),
                     "position": shown.positions,
                     "item_id": item_ids.take(shown.items),
-                    "action": _ACTIONS.take(shown.actions),
+                    "action": actions.take(shown.actions),
                     "decided_by": _deciders(shown),
                 }
             )

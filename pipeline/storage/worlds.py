@@ -11,7 +11,6 @@ from pipeline.core.world.fitted.world import FittedWorld
 from pipeline.core.world.rules import Rules
 from pipeline.core.world.sample import Sample
 from pipeline.storage.database import Connection, records
-from pipeline.storage.platform import load_platform
 from pipeline.storage.sample import data_version, load_sample
 
 
@@ -36,6 +35,8 @@ class Worlds:
             return cls(load_sample(connection))
         [row] = records(connection, "from models.world_fit")
         if row["key"] not in _last_loaded:
+            from pipeline.storage.platform import load_platform  # pandas is slow to import
+
             data, _ = load_platform(connection, row["cutoff"], row["items_per_creator"])
             _last_loaded.clear()
             fit = WorldFit.model_validate_json(row["fit"])

@@ -62,6 +62,14 @@ def test_help_and_sql_load_no_heavy_library():
     assert not {"dagster", "pandas", "numba", "pydantic", "litellm"} & set(loaded.split())
 
 
+def test_a_run_with_nothing_to_do_loads_none_of_the_slowest_libraries(copy):
+    code = "import sys, pipeline.cli.app as c; c.app(standalone_mode=False); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "run", "--data", copy.path]
+    loaded = set(subprocess.run(command, capture_output=True, text=True).stdout.split())
+    assert "pipeline.stages.publish" in loaded
+    assert not {"dagster", "dbt", "great_expectations", "pandas", "scipy.stats", "altair"} & loaded
+
+
 def test_init_writes_a_preset_and_never_overwrites(empty):
     assert empty.cli("init", "--preset", "paper").code == 0
     assert empty.raw.is_dir()

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 from scipy.optimize import brentq
-from scipy.special import softmax
+from scipy.special import softmax, stdtrit
 
 _WIDEST = 4.0  # a reward counts as at most this many times the usual, or that fraction of it
 _STEEPEST = 1e9  # only a bracket for the search
@@ -30,7 +29,7 @@ class PaceResponse:
 
     @property
     def interval(self) -> tuple[float, float]:
-        margin = float(stats.t.ppf(0.975, self.creators - 1)) * self.error
+        margin = float(stdtrit(self.creators - 1, 0.975)) * self.error
         return self.slope - margin, self.slope + margin
 
     def draw(self, rng: np.random.Generator) -> float:
