@@ -130,7 +130,7 @@ def test_processes_give_the_same_tables_and_a_crash_fails_only_its_own_run(runni
 )
 def test_a_stopped_run_goes_on_from_its_checkpoint(running, copy, monkeypatch, caplog, keys):
     long = scenario("long", seeds=1, leave_items=1, **keys)
-    monkeypatch.setattr(workers, "_stays_here", lambda _: True)  # where `stop_at` reaches it
+    monkeypatch.setattr(workers, "_may_crash", lambda _: False)  # where `stop_at` reaches it
     with monkeypatch.context() as stopped, pytest.raises(KeyboardInterrupt):
         stop_at(stopped, 14)
         running(long, "workers = 1\ncheckpoint_seconds = 0")
