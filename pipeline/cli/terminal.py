@@ -57,6 +57,7 @@ def _stop(*_: object) -> None:
 
 
 def show_log() -> None:
+    logging.raiseExceptions = False  # on a full disk, dbt's log file would print tracebacks
     logger = logging.getLogger("pipeline")
     logger.setLevel(logging.INFO)
     logger.propagate = False

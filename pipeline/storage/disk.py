@@ -9,7 +9,8 @@ from pipeline.errors import CreatorsimError
 
 _NO_ROOM = [os.strerror(number) for number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
 _NO_ROOM += ["disk is full"]  # SQLite's words
-_PROBE_BYTES = 256 * 1024  # one of DuckDB's blocks
+# SQLite may say only "disk I/O error", and closing frees a journal of up to 4 MB for each file.
+_PROBE_BYTES = 16 * 1024 * 1024
 
 
 class DiskError(CreatorsimError):
