@@ -40,7 +40,8 @@ class Install:
         self.cwd.mkdir()
         pins = place / "pins.txt"
         pinned = [d for d in distributions() if d.name != "creatorsim" and not resolve_afresh]
-        pins.write_text("".join(f"{d.name}=={d.version}\n" for d in pinned))
+        # A local build, as torch's "+cpu", may be in none of uv's indexes.
+        pins.write_text("".join(f"{d.name}=={d.version.split('+')[0]}\n" for d in pinned))
         uv("venv", "--python", sys.executable, self.venv)
         uv("pip", "install", "--python", self.venv, "--constraints", pins, requirement)
         [self.packages] = self.venv.glob("lib/*/site-packages")
