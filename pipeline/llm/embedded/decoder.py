@@ -11,6 +11,7 @@ from pipeline.errors import InputError
 from pipeline.llm.backend import Message
 from pipeline.llm.embedded.forks import AnswerTree, Fork, find_forks
 from pipeline.llm.embedded.reader import Batch, Reader, Tokens
+from pipeline.llm.embedded.template import chat_tokens
 from pipeline.llm.embedded.weights import Weights
 
 _MIN_P = 0.1  # of the likeliest token's probability; a small model's tail is nonsense
@@ -110,10 +111,7 @@ class Decoder:
         return token
 
     def _encode(self, messages: Sequence[Message], reply_start: str) -> Tokens:
-        text = self._tokenizer.apply_chat_template(
-            list(messages), tokenize=False, add_generation_prompt=True, enable_thinking=False
-        )
-        tokens = self._tokenizer.encode(text + reply_start, add_special_tokens=False, verbose=False)
+        tokens = chat_tokens(self._tokenizer, messages, reply_start)
         limit = getattr(self._network.config, "max_position_embeddings", math.inf)
         if len(tokens) > limit:
             raise InputError(

@@ -13,7 +13,20 @@ from transformers.utils import logging
 from pipeline.errors import InputError
 from pipeline.llm.embedded.int8 import quantised
 from pipeline.llm.embedded.reader import INT8_PASSES, Passes
+from pipeline.llm.embedded.template import chat_tokens
 from pipeline.llm.redaction import redact
+
+# Rounding learns its inputs' usual sizes from this chat. It is like none that we measure.
+_SAMPLE_ASKS = (
+    "My grandmother kept bees for 31 years, and sold the honey at a market on Saturdays. In 2019 "
+    "she had 12 hives and got 340 jars; last spring, after a cold and wet April, there were only "
+    "7. Should she buy new queens, move the hives closer to the orchard, or give up? Explain "
+    "briefly, and list what each would cost."
+)
+_SAMPLE_ANSWERS = (
+    "Moving them is cheapest: about $40 for straps and fuel. New queens cost $35 each, so $175 for "
+    "five. I would try both before giving up, because a single bad season says little."
+)
 
 
 @dataclass(frozen=True)
@@ -67,8 +80,9 @@ def _load(source: str, where: dict[str, Any]) -> Weights:
 
 def _load_in_int8(source: str, where: dict[str, Any]) -> Weights:
     load = partial(AutoModelForCausalLM.from_pretrained, dtype="auto", use_safetensors=True)
-    network = quantised(lambda: load(source, **where))
-    return Weights(network.eval(), AutoTokenizer.from_pretrained(source, **where), INT8_PASSES)
+    tokenizer = AutoTokenizer.from_pretrained(source, **where)
+    sample = chat_tokens(tokenizer, [{"role": "user", "content": _SAMPLE_ASKS}], _SAMPLE_ANSWERS)
+    return Weights(quantised(lambda: load(source, **where), sample), tokenizer, INT8_PASSES)
 
 
 def _has_x86_kernels() -> bool:
