@@ -20,7 +20,7 @@ from pipeline.evaluation.sweep_choice import choose_in_sweeps
 from pipeline.project_files import read_sql
 from pipeline.settings.model import Settings
 from pipeline.storage.database import Connection, connect, records, replace_table
-from pipeline.storage.dbt import run_dbt
+from pipeline.storage.dbt import build_models
 from pipeline.storage.tables import store_rows
 
 # A model that reads a metric or a test, however indirectly, waits for the second run of dbt.
@@ -40,7 +40,7 @@ def build_tables(
         store_t_quantiles(connection, max(s.simulation.seeds for s in settings.scenarios.values()))
         evaluation = pa.Table.from_pylist([settings.evaluation.model_dump()])
         replace_table(connection, "inputs.evaluation_settings", evaluation)
-    run_dbt(database, "run", "--select", *models, "--exclude", *_AFTER_PYTHON, *left_out)
+    build_models(database, models, [*_AFTER_PYTHON, *left_out])
     with connect(database) as connection:
         measured = measure_built_in(connection, metrics, settings.decision.named)
     if own := [metric.own for metric in measured if metric.own]:
@@ -54,12 +54,12 @@ def build_tables(
         if has_studies:
             store_study_tests(connection)
     later = [f"{model},{waiting}" for model in models for waiting in _AFTER_PYTHON]
-    run_dbt(database, "run", "--select", *later, *(["--exclude", *left_out] if left_out else []))
+    build_models(database, later, left_out)
 
 
 def metrics_of_one_run(database: Path) -> dict[str, float | None]:
     """The built-in ones, where the sim tables hold a single run."""
-    run_dbt(database, "run", "--select", "+long_term,tag:evaluate", "--exclude", *_AFTER_PYTHON)
+    build_models(database, ["+long_term,tag:evaluate"], _AFTER_PYTHON)
     with connect(database) as connection:
         measure_built_in(connection, built_in_metrics())
         rows = records(connection, f"{LONG_TERM} order by metric")

@@ -17,7 +17,7 @@ from pipeline.individuals.resampling import store_intervals
 from pipeline.project.project import Project
 from pipeline.quality.checks import Check, failures
 from pipeline.settings.model import Settings
-from pipeline.storage.dbt import run_dbt
+from pipeline.storage.dbt import build_models
 from pipeline.storage.tables import store_rows
 
 Row = dict[str, Any]
@@ -66,10 +66,10 @@ def build(project: Project) -> list[Check]:
             store_rows(connection, f"individuals.{name}", rows[name])
         for name in _SCORES:
             store_rows(connection, f"eval.{name}", rows[name])
-    run_dbt(project.folder.build_database, "run", "--select", "tag:person_scores")
+    build_models(project.folder.build_database, ["tag:person_scores"])
     with project.database() as connection:
         store_intervals(connection, settings.individuals)
-    run_dbt(project.folder.build_database, "run", "--select", "tag:group_scores")
+    build_models(project.folder.build_database, ["tag:group_scores"])
     with project.database() as connection:
         return checks + check_fidelity(connection, settings.gates.max_fallback_share)
 

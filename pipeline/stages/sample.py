@@ -10,7 +10,7 @@ from pipeline.project.project import Project
 from pipeline.project_files import read_sql
 from pipeline.quality.checks import Check
 from pipeline.storage.database import Connection, records, replace_table
-from pipeline.storage.dbt import run_dbt
+from pipeline.storage.dbt import build_models
 
 _log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ def build(project: Project) -> list[Check]:
         if cutoff:
             _require_data_on_both_sides(connection, cutoff)
         replace_table(connection, "inputs.sample_settings", inputs)
-    run_dbt(project.folder.build_database, "run", "--select", "tag:sample")
+    build_models(project.folder.build_database, ["tag:sample"])
     with project.database() as connection:
         [small] = records(connection, "from eval.dataset_stats where dataset = 'small'")
         counts = (f"{small[unit]:,} {unit}" for unit in ("users", "creators", "items"))

@@ -1,9 +1,10 @@
-"""Runs the dbt project in this process, from a manifest that is parsed once for each install."""
+"""Runs the dbt project in this process. What dbt parses and compiles is kept for each install."""
 
 import json
 import os
 import shutil
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -11,6 +12,8 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+import duckdb
 
 from pipeline import CACHE
 from pipeline.errors import CreatorsimError
@@ -21,6 +24,35 @@ from pipeline.storage.folder import move_into_place
 _MANIFEST = "partial_parse.msgpack"  # dbt's own name for it
 _MODELS = "models.json"  # what we need of the manifest, since dbt takes seconds to import
 _KEEP_SECONDS = 30 * 24 * 3600
+
+
+def build_models(database: Path, select: Sequence[str], exclude: Sequence[str] = ()) -> None:
+    """dbt builds a selection the first time. After that, the statements that it sent are repeated.
+
+    They depend on the project alone, and dbt takes longer to start than a small build takes.
+    """
+    arguments = ["run", "--select", *select, *(["--exclude", *exclude] if exclude else [])]
+    kept = _parsed() / f"run-{sha256(json.dumps(arguments).encode()).hexdigest()[:16]}.json"
+    if kept.exists() and _repeat(database, json.loads(kept.read_bytes())):
+        return
+    nodes = [result.node for result in run_dbt(database, *arguments).results]
+    sent = {node.name: Path(node.build_path).read_text(encoding="utf-8") for node in nodes}
+    with TemporaryDirectory(dir=kept.parent) as scratch:
+        (draft := Path(scratch) / kept.name).write_text(json.dumps(sent), encoding="utf-8")
+        move_into_place(draft, kept)
+
+
+def _repeat(database: Path, statements: dict[str, str]) -> bool:
+    """False where dbt must look at the database, as when an earlier release's view is now a table."""
+    with connect(database) as connection:
+        for model, statement in statements.items():
+            try:
+                connection.execute(f"begin; {statement}; commit")
+            except duckdb.CatalogException:
+                return False
+            except duckdb.Error as error:
+                raise CreatorsimError(f"The dbt model {model} failed: {error}") from error
+    return True
 
 
 def run_dbt(database: Path, *arguments: str) -> Any:
