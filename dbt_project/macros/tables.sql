@@ -11,6 +11,18 @@
     {{ return(replace_relation(relation, create_view_as(relation, compiled_code))) }}
 {% endmaterialization %}
 
+{# For a model whose rows each rest on one run, and which selects those of stg_new_runs. #}
+{% materialization by_run, adapter="duckdb" %}
+    {%- set relation = this.incorporate(type="table") -%}
+    {% call statement("main") -%}
+        create table if not exists {{ relation }} as from ({{ compiled_code }}) limit 0;
+        delete from {{ relation }} where run_id not in (select run_id from inputs.kept_runs);
+        insert into {{ relation }} {{ compiled_code }}
+    {%- endcall %}
+    {{ adapter.commit() }}
+    {{ return({"relations": [relation]}) }}
+{% endmaterialization %}
+
 {% macro replace_relation(relation, creation) %}
     {%- set existing = load_cached_relation(this) -%}
     {% if existing and existing.type != relation.type %}

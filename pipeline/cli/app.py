@@ -236,9 +236,10 @@ def _skip_last_collection() -> None:
 def main() -> None:
     # Results must not depend on the cores, so BLAS works on one thread. Others would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The libraries bring a million lasting objects. Searching them for cycles took a quarter of
-    # the time to start and to exit.
-    gc.set_threshold(200_000)
+    # The libraries bring a million lasting objects. Searching them for cycles takes a quarter of
+    # the time to start and to exit, so the first search waits for more than that.
+    gc.set_threshold(1_500_000)
+    gc.callbacks[:] = [lambda *_: gc.set_threshold(200_000)]
     atexit.register(_skip_last_collection)
     show_log()
     try:

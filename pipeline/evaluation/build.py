@@ -11,6 +11,7 @@ from scipy import stats
 from pipeline.evaluation.ab_test import ab_rows
 from pipeline.evaluation.catalogue import Metric, all_metrics, built_in_metrics
 from pipeline.evaluation.decision import Candidate, decide, metric_rows
+from pipeline.evaluation.measured_runs import keep_measured, keeping_measured
 from pipeline.evaluation.measuring import LONG_TERM, measure_built_in, measure_own
 from pipeline.evaluation.pairs import LEVEL, Pair, load_pairs
 from pipeline.evaluation.rule import Rule
@@ -40,9 +41,10 @@ def build_tables(
         store_t_quantiles(connection, max(s.simulation.seeds for s in settings.scenarios.values()))
         evaluation = pa.Table.from_pylist([settings.evaluation.model_dump()])
         replace_table(connection, "inputs.evaluation_settings", evaluation)
-    build_models(database, models, [*_AFTER_PYTHON, *left_out])
-    with connect(database) as connection:
-        measured = measure_built_in(connection, metrics, settings.decision.named)
+    with keeping_measured(database, settings.evaluation.model_dump_json()) as kept:
+        build_models(database, models, [*_AFTER_PYTHON, *left_out])
+        with connect(database) as connection:
+            measured = measure_built_in(connection, metrics, settings.decision.named, kept)
     if own := [metric.own for metric in measured if metric.own]:
         measure_own(database, own)
     with connect(database) as connection:
@@ -59,6 +61,8 @@ def build_tables(
 
 def metrics_of_one_run(database: Path) -> dict[str, float | None]:
     """The built-in ones, where the sim tables hold a single run."""
+    with connect(database) as connection:
+        keep_measured(connection, [])
     build_models(database, ["+long_term,tag:evaluate"], _AFTER_PYTHON)
     with connect(database) as connection:
         measure_built_in(connection, built_in_metrics())

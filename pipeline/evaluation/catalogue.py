@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
 from pipeline.core.options import suggest
 from pipeline.errors import InputError
 from pipeline.evaluation.own_sql import OwnQuery, own_queries
 from pipeline.project_files import SQL
 from pipeline.settings.decision import DecisionSettings
+from pipeline.storage.tables import read_yaml
 
 BUILT_IN = SQL / "metrics"
 
@@ -44,7 +43,7 @@ class Metric:
 
 
 def built_in_metrics() -> dict[str, Metric]:
-    declared = yaml.safe_load((BUILT_IN / "_metrics.yml").read_text(encoding="utf-8"))
+    declared = read_yaml(BUILT_IN / "_metrics.yml")
     return {name: Metric(name, **entry) for name, entry in declared.items()}
 
 

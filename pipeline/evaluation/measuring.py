@@ -1,6 +1,6 @@
 """Runs each metric's SQL, and stores the values for dbt to join."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import duckdb
@@ -13,11 +13,16 @@ from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, connect, records, scalar
 from pipeline.storage.tables import store_rows
 
+_EMPTY = """
+    create schema if not exists inputs;
+    create or replace table inputs.metric_values
+        (run_id varchar, period varchar, metric varchar, value double)
+"""
 # Every metric has a row for every window, so that one that is undefined shows as null.
 _STORE = """
     insert into inputs.metric_values
     select run_id, period, $1, value
-    from eval.periods left join ({query}) using (run_id, period)
+    from {windows} left join ({query}) using (run_id, period)
     where period = 'all' or $2
 """
 # These are built from the metrics, so what they hold now is from the last evaluation.
@@ -39,9 +44,15 @@ LONG_TERM = """
 
 
 def measure_built_in(
-    connection: Connection, metrics: Mapping[str, Metric], named: Collection[str] = ()
+    connection: Connection,
+    metrics: Mapping[str, Metric],
+    named: Collection[str] = (),
+    kept: Sequence[str] = (),
 ) -> list[Metric]:
-    """Fills inputs.metric_values and eval.metrics. Returns the metrics that these runs call for."""
+    """Fills inputs.metric_values and eval.metrics. Returns the metrics that these runs call for.
+
+    The values of the `kept` runs still hold.
+    """
     wanted = [
         metric
         for metric in metrics.values()
@@ -49,16 +60,18 @@ def measure_built_in(
         or not metric.only_if
         or scalar(connection, f"select bool_or({metric.only_if}) from private.stg_runs")
     ]
-    connection.execute(f"""
-        create schema if not exists inputs;
-        create or replace table inputs.metric_values
-            (run_id varchar, period varchar, metric varchar, value double);
-        {read_sql("evaluation/windows")}
-    """)
+    if kept:
+        built_in = [metric.name for metric in wanted if not metric.own]
+        connection.execute(read_sql("evaluation/keep_values"), [kept, built_in])
+    else:
+        connection.execute(_EMPTY)
+    connection.execute(read_sql("evaluation/windows"))
     described = []
     for position, metric in enumerate(wanted, start=1):
         if not metric.own:
-            connection.execute(_STORE.format(query=metric.sql), [metric.name, True])
+            connection.execute(
+                _STORE.format(windows="windows", query=metric.sql), [metric.name, True]
+            )
         low, high = (_bound(connection, end) for end in metric.range)
         described.append(
             vars(metric) | {"metric": metric.name, "low": low, "high": high, "position": position}
@@ -110,4 +123,5 @@ def _store_own(connection: Connection, query: OwnQuery, rows: pa.Table, most: in
         raise InputError(f"{query.file} gives several rows for one run. Group it by run_id.")
     if len(rows) and not records(connection, "from own_values semi join sim.runs using (run_id)"):
         raise InputError(f"{query.file}: its run_id holds no id of a run in sim.runs.")
-    connection.execute(_STORE.format(query="from own_values"), [query.name, has_periods])
+    store = _STORE.format(windows="eval.periods", query="from own_values")
+    connection.execute(store, [query.name, has_periods])

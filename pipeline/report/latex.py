@@ -4,6 +4,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
@@ -38,6 +39,7 @@ _ENCODER = UnicodeToLatexEncoder(
 )
 
 
+@lru_cache(maxsize=4096)  # tables repeat their words, and the encoder is slow
 def escape(text: str) -> str:
     parts = _SETTABLE.split(unicodedata.normalize("NFC", one_line(text)))
     # pdfLaTeX stops at the rest, so only XeLaTeX and LuaLaTeX are given it.

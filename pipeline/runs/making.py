@@ -40,7 +40,7 @@ def simulate(project: Project, partitions: Sequence[str] | None = None) -> list[
                 f"The settings no longer have {min(unknown)}. Reload the definitions in Dagster."
             )
         run_ids = [run.run_id for run in with_ab_tests(planned).values()]
-        project.runs.keep_drafts_of([one for one in run_ids if not project.runs.is_stored(one)])
+        project.runs.keep_drafts_of(set(run_ids))
         for file in project.runs.remove_damaged(but=run_ids):
             _log.warning("%s is damaged. No setting asks for that run now, so it is dropped.", file)
         wanted = {key: planned[key] for key in partitions or planned}

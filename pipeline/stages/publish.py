@@ -73,7 +73,7 @@ def publish(project: Project, until: str = LAST) -> str:
         Publication(key, raw, modified, settings_in_force(project.settings), size).write(folder)
         folder.unpublished_work.unlink(missing_ok=True)
         if "evaluate" in passed:
-            _remove_old_runs(project, next(iter(current.values())))
+            _remove_old_runs(project, current)
         return key
 
 
@@ -143,8 +143,8 @@ def _add_ops(
     )
 
 
-def _remove_old_runs(project: Project, data_version: str) -> None:
-    kept = kept_versions(project, data_version)
-    for run in project.runs.stored():
+def _remove_old_runs(project: Project, current: dict[str, str]) -> None:
+    kept = kept_versions(project, next(iter(current.values())))
+    for run in project.runs.stored(but=current):
         if run["data_version"] not in kept:
             project.runs.remove(run["run_id"])

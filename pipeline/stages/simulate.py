@@ -117,10 +117,8 @@ def _earlier(project: Project, current: list[dict[str, Any]]) -> list[dict[str, 
     kept = kept_versions(project, current[0]["data_version"])
     return [
         run | {"status": "finished", "is_current": False}
-        for run in project.runs.finished()
-        if run["run_id"] not in current_ids
-        and run["data_version"] in kept
-        and "is_ab_test" not in run
+        for run in project.runs.finished(but=current_ids)
+        if run["data_version"] in kept and "is_ab_test" not in run
     ]
 
 

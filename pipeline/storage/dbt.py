@@ -43,7 +43,7 @@ def build_models(database: Path, select: Sequence[str], exclude: Sequence[str] =
 
 
 def _repeat(database: Path, statements: dict[str, str]) -> bool:
-    """False where dbt must look at the database, as when an earlier release's view is now a table."""
+    """False where dbt must look at the database, as when a view of old is now a table."""
     with connect(database) as connection:
         for model, statement in statements.items():
             try:
@@ -68,7 +68,7 @@ def run_dbt(database: Path, *arguments: str) -> Any:
 
 @cache
 def models() -> dict[str, dict[str, Any]]:
-    """By table, the `sql` of each model and the tables that it `reads`."""
+    """By table, the `sql` of each model, the tables that it `reads`, and whether it `is_by_run`."""
     return dict(json.loads((_parsed() / _MODELS).read_text(encoding="utf-8")))
 
 
@@ -133,7 +133,11 @@ def _parse_into(folder: Path) -> None:
             for key, node in (manifest.nodes | manifest.sources).items()
         }
         described = {
-            names[key]: {"sql": node.raw_code, "reads": [names[n] for n in node.depends_on_nodes]}
+            names[key]: {
+                "sql": node.raw_code,
+                "reads": [names[n] for n in node.depends_on_nodes],
+                "is_by_run": node.config.materialized == "by_run",
+            }
             for key, node in manifest.nodes.items()
             if node.resource_type == "model"
         }

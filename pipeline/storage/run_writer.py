@@ -132,8 +132,8 @@ class _File:
     def add(self, columns: Mapping[str, Any]) -> None:
         """A column that is left out is null."""
         rows = len(next(iter(columns.values())))
-        whole = {column.name: pa.nulls(rows, column.type) for column in self._schema}
-        whole |= {"run_id": pa.repeat(self._run_id, rows), **columns}
+        whole = {"run_id": pa.repeat(self._run_id, rows), **columns}
+        whole |= {c.name: pa.nulls(rows, c.type) for c in self._schema if c.name not in whole}
         self._held.append(pa.table(whole, self._schema))
         if sum(map(len, self._held)) >= _ROWS_PER_GROUP or len(self._held) >= _STEPS_PER_GROUP:
             self._flush()

@@ -1,6 +1,7 @@
 """Finished runs on disk: a folder of Parquet files each, named by the run's id."""
 
 import json
+import os
 import shutil
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -32,12 +33,13 @@ class RunStore:
         """Stored, and not held back by a gate that has been tightened since."""
         return self.is_stored(run_id) and not self._failure_note(run_id).exists()
 
-    def stored(self) -> list[dict[str, Any]]:
+    def stored(self, but: Collection[str] = ()) -> list[dict[str, Any]]:
         """What sim.runs says of each stored run."""
-        return [self._record(run_id)[0] for run_id in self._ids() if self.is_stored(run_id)]
+        others = (run_id for run_id in self._ids() if run_id not in but)
+        return [self._record(run_id)[0] for run_id in others if self.is_stored(run_id)]
 
-    def finished(self) -> list[dict[str, Any]]:
-        return [run for run in self.stored() if not self._failure_note(run["run_id"]).exists()]
+    def finished(self, but: Collection[str] = ()) -> list[dict[str, Any]]:
+        return [run for run in self.stored(but) if not self._failure_note(run["run_id"]).exists()]
 
     def damaged_file(self, run_id: str) -> Path | None:
         """The first of a run's files that is not as it was written."""
@@ -47,9 +49,8 @@ class RunStore:
         except (FileNotFoundError, ValueError):
             return folder / _RECORD if folder.is_dir() else None
         if sizes:
-            return next(
-                (folder / n for n, size in sizes.items() if _size(folder / n) != size), None
-            )
+            found = _sizes(folder)
+            return next((folder / n for n, size in sizes.items() if found.get(n) != size), None)
         # Release 1 kept no list, so all that can be told is whether each file has its ending.
         files = {*folder.glob("*.parquet"), *(folder / f"{name}.parquet" for name in RUN_TABLES)}
         return next((file for file in sorted(files) if not is_whole_parquet(file)), None)
@@ -70,13 +71,14 @@ class RunStore:
         return Draft(self.folder / f"{_DRAFT}{run_id}", run_id)
 
     def keep_drafts_of(self, run_ids: Collection[str]) -> None:
-        """Remove the others, which a stopped command left and nothing will resume."""
+        """Unless they are stored. Nothing will resume the rest, which a stopped command left."""
         for folder in self.folder.glob(f"{_DRAFT}*"):
-            if folder.name.removeprefix(_DRAFT) not in run_ids:
+            run_id = folder.name.removeprefix(_DRAFT)
+            if run_id not in run_ids or self.is_stored(run_id):
                 shutil.rmtree(folder, ignore_errors=True)
 
     def keep(self, draft: Path, record: dict[str, Any]) -> None:
-        sizes = {file.name: _size(file) for file in sorted(draft.glob("*.parquet"))}
+        sizes = dict(sorted(_sizes(draft).items()))
         (draft / _RECORD).write_text(json.dumps(record | {_SIZES: sizes}), encoding="utf-8")
         self.remove(record["run_id"])
         move_into_place(draft, self.folder / record["run_id"])
@@ -137,8 +139,10 @@ class RunStore:
         return self.folder / f"{run_id}.failed"
 
 
-def _size(file: Path) -> int | None:
+def _sizes(folder: Path) -> dict[str, int]:
+    """Of its Parquet files. Every run is looked at several times, and a Path for each is slow."""
     try:
-        return file.stat().st_size
+        with os.scandir(folder) as files:
+            return {f.name: f.stat().st_size for f in files if f.name.endswith(".parquet")}
     except FileNotFoundError:
-        return None
+        return {}

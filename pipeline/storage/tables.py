@@ -106,18 +106,18 @@ def _sources() -> list[Table]:
     return [
         _table(schema, entry, _meta(source) | _meta(entry))
         for path in sorted((_MODELS / "sources").glob("*.yml"))
-        for source in _read(path)["sources"]
+        for source in read_yaml(path)["sources"]
         if (schema := source.get("schema", source["name"])) != "inputs"
         for entry in source["tables"]
     ]
 
 
 def _marts() -> list[Table]:
-    configured = _read(DBT_PROJECT / "dbt_project.yml")["models"]["creatorsim"]["marts"]
+    configured = read_yaml(DBT_PROJECT / "dbt_project.yml")["models"]["creatorsim"]["marts"]
     found = []
     for path in sorted((_MODELS / "marts").rglob("*.yml")):
         folder = path.relative_to(_MODELS / "marts").parts[0]
-        for entry in _read(path).get("models", []):
+        for entry in read_yaml(path).get("models", []):
             schema = entry.get("config", {}).get("schema") or configured[folder]["+schema"]
             found.append(_table(schema, entry, {"stage": folder} | _meta(entry), entry["name"]))
     return found
@@ -136,6 +136,6 @@ def _table(schema: str, entry: Any, meta: dict[str, Any], model: str | None = No
     return Table(name, description, tuple(columns), meta["stage"], model, reads)
 
 
-def _read(path: Path) -> Any:
+def read_yaml(path: Path) -> Any:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     return yaml.load(path.read_text(encoding="utf-8"), loader)

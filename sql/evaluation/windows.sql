@@ -1,14 +1,18 @@
--- What every metric in sql/metrics/ may read, besides the published tables.
+-- What every metric in sql/metrics/ may read, besides the published tables. These hold only the
+-- runs that are not yet measured.
+
+create or replace temp table unmeasured as
+select run_id from private.stg_runs anti join inputs.metric_values using (run_id);
 
 -- A row for each run and period, with first_step and last_step.
 create or replace temp view windows as
-select * from private.stg_runs inner join eval.periods using (run_id);
+select * from private.stg_runs inner join eval.periods using (run_id) semi join unmeasured using (run_id);
 
 -- The rows of sim.steps in each window.
 create or replace temp view window_steps as
 select period, steps.*
 from sim.steps
-inner join eval.periods using (run_id)
+inner join windows using (run_id)
 where step between first_step and last_step;
 
 -- What each creator received in each window. A fitted world's cohort is mostly dormant, and those
@@ -17,13 +21,13 @@ create or replace temp table window_creators as
 with received as (
     select run_id, period, creator_id, sum(exposures)::bigint as exposures, sum(watches)::bigint as watches
     from private.int_item_steps
-    inner join eval.periods using (run_id)
+    inner join windows using (run_id)
     where step between first_step and last_step
     group by all
 ),
 
 first_items as (
-    select run_id, creator_id, min(step) as first_item_step from sim.items group by all
+    select run_id, creator_id, min(step) as first_item_step from sim.items semi join unmeasured using (run_id) group by all
 )
 
 select run_id, period, creator_id, rate, coalesce(exposures, 0) as exposures, coalesce(watches, 0) as watches

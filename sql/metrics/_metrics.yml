@@ -1,5 +1,6 @@
 # Each metric has an entry here, and a NAME.sql beside this file that selects run_id, period and
-# value. It may read the tables of sql/evaluation/windows.sql. Metrics are shown in this order.
+# value. It may read the tables of sql/evaluation/windows.sql, and a run's value must not depend on
+# other runs. Metrics are shown in this order.
 #
 # unit       count, share, bits, hours or number
 # direction  higher or lower, whichever is better

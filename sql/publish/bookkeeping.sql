@@ -26,3 +26,6 @@ create table if not exists private.gated_runs (run_id varchar primary key, gate 
 
 -- The runs that the sim tables hold, each with the code that loaded it and its folder's time.
 create table if not exists private.loaded_runs (stamp varchar);
+
+-- The runs whose own figures the last evaluation left, as sql/evaluation/stamps.sql names them.
+create table if not exists private.measured_runs (stamp varchar);

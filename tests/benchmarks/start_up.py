@@ -1,8 +1,9 @@
 """The fixed costs of a command, in CPU seconds, beside those of another checkout.
 
-    python -m tests.benchmarks.start_up [--beside CHECKOUT] [--runs 100]
+    python -m tests.benchmarks.start_up [--beside CHECKOUT] [--runs 100] [--repeats 5]
 
-A first run, which is not timed, fills the caches that an install keeps: compiled code, dbt's manifest.
+A first run, which is not timed, fills the caches that an install keeps: compiled code, and what dbt
+parsed and sent. The checkouts then take turns, and each figure is the median of the repeats.
 """
 
 import argparse
@@ -11,10 +12,11 @@ import resource
 import subprocess
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from tests.projects import NO_MODEL, Folder, command
 
-ONE_MORE = '[scenarios.more]\ncreator = "history"\nranker = "random"\nseeds = 1\n'
+ONE_MORE = '[scenarios.more_{}]\ncreator = "history"\nranker = "random"\nseeds = 1\n'
 
 
 def cpu_seconds(checkout, arguments):
@@ -28,31 +30,42 @@ def cpu_seconds(checkout, arguments):
     return spent() - before
 
 
-def costs(checkout, scratch, runs):
+def costs(checkout, scratch, runs, repeats):
     def run(folder, count, more=""):
         folder.configure(NO_MODEL.replace("seeds = 2", f"seeds = {count // 2}") + more)
         return cpu_seconds(checkout, command(folder, "run"))
 
-    large, small = (Folder(scratch / name).fill() for name in ("large", "small"))
+    large = Folder(scratch / "large").fill()
     run(large, runs)
-    return {
-        "Ten tiny runs in a new folder": run(small, 10),
-        f"Nothing to do, with {runs} runs": run(large, runs),
-        f"One more scenario beside {runs} runs": run(large, runs, ONE_MORE),
-        "--help": cpu_seconds(checkout, [command(small)[0], "--help"]),
-        "sql": cpu_seconds(checkout, command(small, "sql", "from eval.comparison")),
-    }
+    for repeat in range(repeats):
+        small, more = Folder(scratch / f"small-{repeat}").fill(), ONE_MORE.format(repeat)
+        yield {
+            "Ten tiny runs in a new folder": run(small, 10),
+            f"One more scenario beside {runs} runs": run(large, runs, more),
+            "Then nothing to do": run(large, runs, more),
+            "--help": cpu_seconds(checkout, [command(small)[0], "--help"]),
+            "sql": cpu_seconds(checkout, command(small, "sql", "from eval.comparison")),
+        }
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--beside", type=Path)
     parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--repeats", type=int, default=5)
     given = parser.parse_args()
-    measured = []
-    for checkout in filter(None, [Path(__file__).parents[2], given.beside]):
-        with tempfile.TemporaryDirectory() as scratch:
-            measured.append(costs(checkout, Path(scratch), given.runs))
-    for work, ours in measured[0].items():
-        beside = "".join(f"{other[work]:>8.1f}{ours / other[work]:>8.2f}" for other in measured[1:])
-        print(f"{work:<40}{ours:>8.1f}{beside}")
+    checkouts = filter(None, [Path(__file__).parents[2], given.beside])
+    with tempfile.TemporaryDirectory() as scratch:
+        timed = (
+            costs(checkout, Path(scratch) / str(place), given.runs, given.repeats)
+            for place, checkout in enumerate(checkouts)
+        )
+        turns = list(zip(*timed, strict=True))
+    for work in turns[0][0]:
+        ours, *others = ([one[work] for one in side] for side in zip(*turns, strict=True))
+        line = f"{work:<40}{median(ours):>8.1f}"
+        for theirs in others:
+            shares = [a / b for a, b in zip(ours, theirs, strict=True)]
+            line += f"{median(theirs):>8.1f}{median(shares):>8.2f}"
+            line += f"  ({min(shares):.2f} to {max(shares):.2f})"
+        print(line)

@@ -10,6 +10,7 @@ from scipy import stats
 from pipeline.core.recagent.profiles import history_of
 from pipeline.evaluation.build import store_study_tests, store_t_quantiles
 from pipeline.quality.evaluate import check_studies
+from pipeline.evaluation.measured_runs import keep_measured
 from pipeline.storage.database import connect
 from pipeline.storage.dbt import run_dbt
 from pipeline.storage.run_writer import write_run
@@ -118,6 +119,7 @@ def database(tmp_path_factory):
         store_rows(connection, "sim.scenarios", listed)
         RunStore(folder).load(connection, [run["run_id"] for run in runs])
         store_t_quantiles(connection, 2)
+        keep_measured(connection, [])
     run_dbt(folder / "build.duckdb", "run", "--select", "+study_summary,tag:evaluate")
     with connect(folder / "build.duckdb") as connection:
         store_study_tests(connection)

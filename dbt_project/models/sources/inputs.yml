@@ -42,6 +42,11 @@ sources:
             data_type: double
             description: As in the settings.
 
+      - name: kept_runs
+        description: One row per run whose own figures still hold from the last evaluation.
+        columns:
+          - {name: run_id, data_type: varchar, description: The run.}
+
       - name: student_t
         description: One row per number of degrees of freedom, since DuckDB has no t distribution.
         columns:
