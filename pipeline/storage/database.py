@@ -3,6 +3,7 @@
 import glob
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,11 @@ CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,  # it would call home
     "storage_compatibility_version": "v1.0.0",  # so that 1.x clients open the warehouse
 }
+_MEMORY_LIMIT = "1GB"
 
 
-def connect(path: Path, *, read_only: bool = False, memory_limit: str = "1GB") -> Connection:
-    config = {**CONFIG, "memory_limit": memory_limit}
+def connect(path: Path, *, read_only: bool = False) -> Connection:
+    config = {**CONFIG, "memory_limit": _MEMORY_LIMIT}
     if not read_only and not path.exists():
         _create(path)
     try:
@@ -41,6 +43,13 @@ def _create(path: Path) -> None:
     draft.unlink(missing_ok=True)
     duckdb.connect(draft, config=CONFIG).close()
     move_into_place(draft, path)
+
+
+def free_memory(connection: Connection) -> None:
+    """DuckDB keeps each block that it wrote, until it nears its limit."""
+    with suppress(duckdb.OutOfMemoryException):  # more than that is in use
+        connection.execute("set memory_limit = '32MB'")
+    connection.execute(f"set memory_limit = '{_MEMORY_LIMIT}'")
 
 
 def replace_table(connection: Connection, name: str, rows: object) -> None:

@@ -59,7 +59,7 @@ if __name__ == "__main__":
     parser.add_argument("--threads", type=int, default=32)
     parser.add_argument("--scale", type=float, default=1, help="share of Big_YouTube's size")
     given = parser.parse_args()
-    for count in (100_000, 500_000):
+    for count in (100_000, 500_000, 2_000_000):
         with tempfile.TemporaryDirectory() as folder:
             step(f"log {count:,} calls", log_calls, folder, count)
             step("publish them", publish_calls, folder)
