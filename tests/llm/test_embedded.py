@@ -110,6 +110,31 @@ def test_a_folder_without_weights_is_one_clear_error(store, tmp_path):
         embedded(store, model=f"local/{tmp_path}").fill([form()])
 
 
+def test_a_template_that_asks_for_the_date_is_always_given_the_same(decoder, monkeypatch):
+    from pipeline.llm.embedded.template import chat_tokens
+
+    tokenizer = decoder._tokenizer
+    dated = """{{ strftime_now("%d %B %Y") }}, {{ messages[0].content }}"""
+    monkeypatch.setattr(tokenizer, "chat_template", dated)
+    said = 'strftime_now("%Y")'
+    tokens = chat_tokens(tokenizer, [{"role": "user", "content": said}], "!")
+    assert tokenizer.decode(tokens) == f"01 January 2026, {said}!"
+
+
+def test_int8_adds_no_bias_to_inputs_that_share_a_large_mean():
+    import torch
+
+    from pipeline.llm.embedded.int8 import Int8Linear
+
+    torch.manual_seed(0)
+    linear, mean = torch.nn.Linear(256, 200), 20 * torch.randn(256)
+    sample, inputs = mean + torch.randn(2, 400, 256)
+    with torch.inference_mode():
+        exact = linear(inputs)
+        errors = (Int8Linear(linear, sample)(inputs) - exact) / exact.std(0)
+    assert errors.mean(0).abs().max() < 0.005 < errors.std() < 0.02
+
+
 def test_int8_predicts_nearly_as_the_published_weights_do(decoder):
     import torch
 
@@ -121,7 +146,7 @@ def test_int8_predicts_nearly_as_the_published_weights_do(decoder):
         exact = decoder._network(tokens.to(decoder._network.device)).logits[0].float().cpu()
         rough = load_weights.__wrapped__(NAME, None, True).network(tokens).logits[0]
     divergence = (exact.softmax(1) * (exact.log_softmax(1) - rough.log_softmax(1))).sum(1).mean()
-    assert 0 < divergence < 0.03
+    assert 0 < divergence < 0.015
 
 
 def test_one_order_by_the_seed_gives_the_mean_of_both(store):

@@ -38,7 +38,7 @@ class Int8Linear(torch.nn.Module):  # type: ignore[misc]
         parts, mean = linear.weight.detach().split(_ROWS_AT_ONCE), sample.mean(0)
         variance = sample.var(0)
         variance += _LEAST_VARIANCE * variance.mean() + _TINY
-        squares = sum(part.float().square_().sum(0) for part in parts) + _TINY
+        squares = sum(part.float().square().sum(0) for part in parts) + _TINY
         self._gain = (squares / variance) ** 0.25
         self._offset = -mean * self._gain
         wholes, scales, at_mean = [], [], []
