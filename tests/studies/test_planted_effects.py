@@ -9,8 +9,8 @@ from scipy import stats
 
 from pipeline.core.recagent.profiles import history_of
 from pipeline.evaluation.build import store_study_tests, store_t_quantiles
-from pipeline.quality.evaluate import check_studies
 from pipeline.evaluation.measured_runs import keep_measured
+from pipeline.quality.evaluate import check_studies
 from pipeline.storage.database import connect
 from pipeline.storage.dbt import run_dbt
 from pipeline.storage.run_writer import write_run
