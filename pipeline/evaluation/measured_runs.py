@@ -9,23 +9,20 @@ import pyarrow as pa
 from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, connect, replace_table
 from pipeline.storage.dbt import models
+from pipeline.storage.stamps import put_stamps, take_stamps
 
 
 @contextmanager
 def keeping_measured(database: Path, settings: str) -> Iterator[list[str]]:
     """The ids of the runs that an earlier block measured, on the same sample and `settings`."""
     with connect(database) as connection:
-        connection.execute(read_sql("publish/bookkeeping"))
+        held = take_stamps(connection, "measured_runs")
         stamps = dict(connection.execute(read_sql("evaluation/stamps"), [settings]).fetchall())
-        # Taken out first, so that an evaluation that is stopped halfway starts again.
-        taken = connection.execute("delete from private.measured_runs returning stamp").fetchall()
-        kept = [stamps[stamp] for (stamp,) in taken if stamp in stamps]
+        kept = [run_id for stamp, run_id in stamps.items() if stamp in held]
         keep_measured(connection, kept)
     yield kept
     with connect(database) as connection:
-        connection.execute(
-            "insert into private.measured_runs select unnest(?::varchar[])", [list(stamps)]
-        )
+        put_stamps(connection, "measured_runs", stamps)
 
 
 def keep_measured(connection: Connection, run_ids: list[str]) -> None:

@@ -84,7 +84,9 @@ def read_only(database: Path) -> Iterator[Connection]:
     copy = database.with_name("snapshot.duckdb")
     try:
         copy.with_name(f"{copy.name}.wal").unlink(missing_ok=True)
-        with connect(shutil.copyfile(database, copy), read_only=True) as connection:
+        with connect(shutil.copyfile(database, copy)) as connection:
+            connection.execute("drop schema if exists history cascade")  # a new folder has none
+        with connect(copy, read_only=True) as connection:
             # One thread, so that a sum of floats is the same on any number of cores.
             connection.execute(
                 "set threads = 1; set python_enable_replacements = false; "

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from pipeline.llm.call_table import append_calls
 from pipeline.privacy.export_log import load_exports
-from pipeline.project.fingerprints import fingerprint
+from pipeline.project.fingerprints import code_fingerprint, fingerprint
 from pipeline.project.project import Project
 from pipeline.project.publication import Publication
 from pipeline.project_files import read_sql
@@ -54,11 +54,12 @@ def publish(project: Project, until: str = LAST) -> str:
         from pipeline.report.page import render_report
 
         _log.info("publish: writing the warehouse and the report")
-        with snapshot(folder) as connection:
+        with project.database() as connection:
             current = _current_runs(connection) if "simulate" in passed else {}
             if "evaluate" in passed:
                 project.history.add(connection, next(iter(current.values())))
-            project.history.load(connection)
+            project.history.load(connection, code_fingerprint())
+        with snapshot(folder) as connection:
             reached = [n for n in passed if is_whole or n == until or not STAGES[n].is_optional]
             _add_ops(project, connection, list(passed), list(current), last_stage=reached[-1])
             emptied = [name for name in now.idle if is_whole and STAGES[name].is_optional]

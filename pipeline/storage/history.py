@@ -2,8 +2,10 @@
 
 import json
 import logging
+import os
 import shutil
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
 from pipeline.project_files import read_sql
@@ -15,6 +17,7 @@ from pipeline.storage.database import (
     replace_table,
 )
 from pipeline.storage.folder import move_into_place
+from pipeline.storage.stamps import put_stamps, take_stamps
 from pipeline.storage.tables import ARCHIVED, tables
 
 _RECORD = "version.json"
@@ -57,15 +60,24 @@ class History:
         (draft / _RECORD).write_text(json.dumps(record), encoding="utf-8")
         move_into_place(draft, self.folder / f"{number:06}")
 
-    def load(self, connection: Connection) -> None:
+    def load(self, connection: Connection, release: str) -> None:
+        """Into the build database. If all that `release` loaded is unchanged, only the rest."""
+        stamps = {f"{release} {_stamp(folder)}": folder for folder in self._versions()}
+        held = take_stamps(connection, "loaded_history")
+        held = held if held <= stamps.keys() else set()
+        new, is_whole = [folder for stamp, folder in stamps.items() if stamp not in held], True
         for name in ["versions", *ARCHIVED]:
-            table = tables()[f"history.{name}"]
-            replace_table(connection, table.name, table.arrow_schema.empty_table())
-            files = [folder / f"{name}.parquet" for folder in self._versions()]
+            if not held:
+                empty = tables()[f"history.{name}"].arrow_schema.empty_table()
+                replace_table(connection, f"history.{name}", empty)
+            files = [file for folder in new if (file := folder / f"{name}.parquet").exists()]
             whole = list(filter(is_whole_parquet, files))
-            load_parquet(connection, table.name, list(map(str, whole)))
-            for file in (file for file in files if file.exists() and file not in whole):
+            load_parquet(connection, f"history.{name}", list(map(str, whole)))
+            for file in sorted({*files} - {*whole}):
                 _log.warning("%s is damaged, and left out. Restore it, or delete it.", file)
+                is_whole = False
+        if is_whole:  # or the next publication would be silent about it
+            put_stamps(connection, "loaded_history", stamps)
 
     def _versions(self) -> list[Path]:
         return sorted(self.folder.glob("[0-9]*/"))
@@ -75,6 +87,12 @@ class History:
             return dict(json.loads((folder / _RECORD).read_bytes()))
         except (FileNotFoundError, ValueError):  # its tables are still read
             return None
+
+
+def _stamp(folder: Path) -> str:
+    with os.scandir(folder) as files:
+        found = sorted((f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files)
+    return f"{folder.name} {sha256(repr(found).encode()).hexdigest()[:16]}"
 
 
 def _contents(connection: Connection) -> str:

@@ -10,11 +10,11 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, is_whole_parquet, load_parquet, replace_table
 from pipeline.storage.draft import Draft
 from pipeline.storage.folder import move_into_place, write_atomically
 from pipeline.storage.run_writer import JOURNAL_TABLES, RUN_TABLES
+from pipeline.storage.stamps import put_stamps, take_stamps
 from pipeline.storage.tables import tables
 
 _RECORD = "run.json"
@@ -105,10 +105,7 @@ class RunStore:
         stamps = {
             f"{release} {one} {(self.folder / one).stat().st_mtime_ns}": one for one in run_ids
         }
-        connection.execute(read_sql("publish/bookkeeping"))
-        # Taken out first, so that a load that is stopped halfway starts again.
-        taken = connection.execute("delete from private.loaded_runs returning stamp").fetchall()
-        held = {stamp for (stamp,) in taken}
+        held = take_stamps(connection, "loaded_runs")
         held = held if held <= stamps.keys() else set()
         for name in (*RUN_TABLES, *JOURNAL_TABLES):
             table = tables()[f"sim.{name}"]
@@ -118,9 +115,7 @@ class RunStore:
                 self.folder / one / f"{name}.parquet" for s, one in stamps.items() if s not in held
             ]
             load_parquet(connection, table.name, [str(file) for file in files if file.exists()])
-        connection.execute(
-            "insert into private.loaded_runs select unnest(?::varchar[])", [list(stamps)]
-        )
+        put_stamps(connection, "loaded_runs", stamps)
 
     def unanswered(self, run_id: str, before: int) -> dict[str, str]:
         """By id, why each of a run's requests before a step got no valid reply."""

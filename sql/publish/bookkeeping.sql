@@ -29,3 +29,6 @@ create table if not exists private.loaded_runs (stamp varchar);
 
 -- The runs whose own figures the last evaluation left, as sql/evaluation/stamps.sql names them.
 create table if not exists private.measured_runs (stamp varchar);
+
+-- The published versions that the history tables hold, each with the code and its files' times.
+create table if not exists private.loaded_history (stamp varchar);

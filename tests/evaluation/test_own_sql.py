@@ -101,6 +101,7 @@ def test_a_metric_may_not_take_a_built_in_name(tmp_path):
         ("from read_text('{folder}/metrics/mine.sql')", "Permission Error"),
         ("select run_id, wathces as value from sim.steps", '"wathces" not found'),
         ("select run_id, 1 as value from sim.runs, eval.summary", "summary does not exist"),
+        ("select run_id, 1 as value from history.long_term", "does not exist"),
         ("select run_id, seed from sim.runs", "it has run_id, seed"),
         ("select run_id, watches as value from sim.steps", "several rows for one run"),
         ("select run_id, status as value from sim.runs", "must be a number"),
