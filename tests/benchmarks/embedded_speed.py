@@ -22,6 +22,7 @@ from pipeline.llm.backend import Attempt
 from pipeline.llm.embedded.decoder import Decoder
 from pipeline.llm.embedded.dialogue import Dialogue
 from pipeline.llm.embedded.options import read_options
+from pipeline.llm.embedded.template import chat_tokens
 from pipeline.llm.embedded.weights import _hardware, load_weights
 
 
@@ -49,13 +50,8 @@ def plain(name):
         firsts = [tokenizer.encode(f" {o}", add_special_tokens=False)[0] for o in blank.options]
         chances = []
         for reverse in (False, True):
-            text = tokenizer.apply_chat_template(
-                dialogue.messages(blank, reverse=reverse),
-                tokenize=False,
-                add_generation_prompt=True,
-                enable_thinking=False,
-            )
-            tokens = torch.tensor([tokenizer.encode(text + blank.lead, add_special_tokens=False)])
+            messages = dialogue.messages(blank, reverse=reverse)
+            tokens = torch.tensor([chat_tokens(tokenizer, messages, blank.lead)])
             logits = network(tokens, logits_to_keep=1).logits[0, -1, firsts]
             chances.append(float(logits.float().softmax(0)[0]))
         ends.append(sum(chances) / 2)
