@@ -13,6 +13,7 @@ from pipeline.defs.alerts import alerting_on_failure
 from pipeline.defs.instance import claim
 from pipeline.errors import CreatorsimError
 from pipeline.project.project import Project
+from pipeline.storage.disk import spare_room
 
 
 class CreatorsimResource(dg.ConfigurableResource):  # type: ignore[type-arg]
@@ -38,7 +39,7 @@ class CreatorsimResource(dg.ConfigurableResource):  # type: ignore[type-arg]
             with alerting_on_failure(Path(self.data)):
                 project = replace(self.open(), invocation=invocation)
                 claim(context.instance, project.folder, context.run.run_id)
-                with project.folder.lock():
+                with project.folder.lock(), spare_room(project.folder.work):
                     yield project
         except (CreatorsimError, OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
             exit_code = getattr(error, "exit_code", 1)

@@ -3,6 +3,8 @@
 import errno
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline.errors import CreatorsimError
@@ -11,6 +13,7 @@ _NO_ROOM = [os.strerror(number) for number in (errno.ENOSPC, errno.EDQUOT, errno
 _NO_ROOM += ["disk is full"]  # SQLite's words
 # SQLite may say only "disk I/O error", and closing frees a journal of up to 4 MB for each file.
 _PROBE_BYTES = 16 * 1024 * 1024
+_SPARE_BYTES = 1024 * 1024
 
 
 class DiskError(CreatorsimError):
@@ -19,6 +22,14 @@ class DiskError(CreatorsimError):
             f"Cannot write to {folder}: {reason}. Nothing finished is lost: make room, and the "
             "same command finishes what is left."
         )
+
+
+@contextmanager
+def spare_room(folder: Path) -> Iterator[None]:
+    """Freed as the block ends, so that work which filled the disk can be recorded as failed."""
+    with tempfile.TemporaryFile(dir=folder) as spare:
+        spare.write(bytes(_SPARE_BYTES))
+        yield
 
 
 def lack_of_room(folder: Path, error: Exception) -> str | None:
