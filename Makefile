@@ -40,6 +40,7 @@ install: $(CPU_TORCH)
 	@[ -s $< ] && $(UV) sync --frozen --all-extras --inexact $(CUDA) \
 		&& $(PIP) --python $(BIN)/python install --quiet --no-deps --requirement $< \
 		|| $(UV) sync --frozen --all-extras
+	@$(BIN)/python -m compileall -q pipeline  # uv compiles every package but an editable one
 
 $(CPU_TORCH): | $(UV)
 	@{ command -v nvidia-smi > /dev/null || $(PIP) index versions torch 2> /dev/null; } \

@@ -3,7 +3,8 @@
     python -m tests.benchmarks.start_up [--beside CHECKOUT] [--runs 100] [--repeats 5]
 
 A first run, which is not timed, fills the caches that an install keeps: compiled code, and what dbt
-parsed and sent. The checkouts then take turns, and each figure is the median of the repeats.
+parsed and sent. The checkouts then take turns. A shared machine only ever adds time, so the least of
+the repeats is given beside their median.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import os
 import resource
 import subprocess
 import tempfile
+from compileall import compile_dir
 from pathlib import Path
 from statistics import median
 
@@ -35,6 +37,7 @@ def costs(checkout, scratch, runs, repeats):
         folder.configure(NO_MODEL.replace("seeds = 2", f"seeds = {count // 2}") + more)
         return cpu_seconds(checkout, command(folder, "run"))
 
+    compile_dir(checkout / "pipeline", quiet=1)
     large = Folder(scratch / "large").fill()
     run(large, runs)
     for repeat in range(repeats):
@@ -61,11 +64,13 @@ if __name__ == "__main__":
             for place, checkout in enumerate(checkouts)
         )
         turns = list(zip(*timed, strict=True))
+    print(f"{'CPU s: ours, theirs, and the share':<40}{'least':>24}{'median':>24}")
     for work in turns[0][0]:
-        ours, *others = ([one[work] for one in side] for side in zip(*turns, strict=True))
-        line = f"{work:<40}{median(ours):>8.1f}"
-        for theirs in others:
-            shares = [a / b for a, b in zip(ours, theirs, strict=True)]
-            line += f"{median(theirs):>8.1f}{median(shares):>8.2f}"
-            line += f"  ({min(shares):.2f} to {max(shares):.2f})"
+        line = f"{work:<40}"
+        for summary in (min, median):
+            ours, *others = (
+                summary(one[work] for one in side) for side in zip(*turns, strict=True)
+            )
+            beside = "".join(f"{theirs:>8.1f}{ours / theirs:>8.2f}" for theirs in others)
+            line += f"{ours:>8.1f}{beside:>16}"
         print(line)
