@@ -228,6 +228,10 @@ def collect(
 app.add_typer(people.commands)
 
 
+def _collect_sooner(*_: object) -> None:
+    gc.set_threshold(200_000)
+
+
 def _skip_last_collection() -> None:
     if "torch" not in sys.modules:  # its triton would report what is left as leaks
         gc.freeze()
@@ -239,7 +243,8 @@ def main() -> None:
     # The libraries bring a million lasting objects. Searching them for cycles takes a quarter of
     # the time to start and to exit, so the first search waits for more than that.
     gc.set_threshold(1_500_000)
-    gc.callbacks[:] = [lambda *_: gc.set_threshold(200_000)]
+    if _collect_sooner not in gc.callbacks:
+        gc.callbacks.append(_collect_sooner)
     atexit.register(_skip_last_collection)
     show_log()
     try:
