@@ -1,6 +1,7 @@
 """The rows of eval.offline: each scenario's ranker on held-out real interactions."""
 
 import logging
+from functools import partial
 from typing import Any
 
 from pipeline.core.components import build, guarded
@@ -10,6 +11,7 @@ from pipeline.core.world.cohort import World
 from pipeline.core.world.rules import Rules
 from pipeline.core.world.sample import Sample
 from pipeline.errors import CreatorsimError
+from pipeline.fitting.kept_scores import Keep
 from pipeline.project.fingerprints import fingerprint
 from pipeline.project.project import Project
 from pipeline.runs.plugin_files import noting_outputs
@@ -21,7 +23,7 @@ _log = logging.getLogger(__name__)
 
 
 def score_rankers(
-    project: Project, sample: Sample, finished: set[str], records: CreatorRecords
+    project: Project, sample: Sample, finished: set[str], records: CreatorRecords, keep: Keep
 ) -> list[dict[str, Any]]:
     """`finished` names the scenarios that have a finished run."""
     test = OfflineTest.of(sample)
@@ -36,9 +38,11 @@ def score_rankers(
             continue
         key = fingerprint(scenario.ranker, scenario.ranker_options)
         if key not in scored:
+            score = partial(_score, project, scenario, test, records)
             try:
                 with noting_outputs(project):
-                    scored[key] = _score(project, scenario, test, records)
+                    # A plug-in may read files or call a service, so it is scored each time.
+                    scored[key] = score() if is_plugin(scenario.ranker) else keep(key, score)
             except CreatorsimError as error:
                 scored[key] = []
                 _warn(name, scenario, str(error))

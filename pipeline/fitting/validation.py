@@ -3,8 +3,7 @@
 import json
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
+from pipeline.core.threads import one_thread
 from pipeline.core.validation.creators import score_next_genre
 from pipeline.core.validation.viewers import (
     llm_viewer_calls,
@@ -15,6 +14,7 @@ from pipeline.core.validation.viewers import (
 from pipeline.core.viewers.distilled import ViewerFit
 from pipeline.core.viewers.llm import LlmViewer
 from pipeline.core.world.sample import Sample
+from pipeline.fitting.kept_scores import keeping_scores
 from pipeline.fitting.offline import score_rankers
 from pipeline.llm.client import open_model
 from pipeline.project.progress import Progress
@@ -28,10 +28,11 @@ from pipeline.storage.tables import store_rows
 
 
 def validate_against_real_data(project: Project, connection: Connection) -> None:
-    sample = load_sample(connection)
-    with threadpool_limits(1, user_api="blas"):
-        store_rows(connection, "eval.next_genre", score_next_genre(sample))
-        rows = score_viewers(sample)
+    sample, keep = load_sample(connection), keeping_scores(connection)
+    with one_thread("blas"):
+        next_genre = keep("next genre", lambda: score_next_genre(sample))
+        store_rows(connection, "eval.next_genre", next_genre)
+        rows = keep("viewers", lambda: score_viewers(sample))
         for fit in records(connection, "from models.distilled where role = 'viewer'"):
             scored = score_distilled(sample, ViewerFit.from_dict(json.loads(fit["parameters"])))
             rows += [row | {"model": fit["model"], "scenario": fit["teacher"]} for row in scored]
@@ -41,7 +42,8 @@ def validate_against_real_data(project: Project, connection: Connection) -> None
         runs = records(connection, "from sim.runs where is_current and status = 'finished'")
         finished = {run["scenario"] for run in runs}
         creators = load_creator_records(connection, project.settings.backtest.cutoff)
-        store_rows(connection, "eval.offline", score_rankers(project, sample, finished, creators))
+        offline = score_rankers(project, sample, finished, creators, keep)
+    store_rows(connection, "eval.offline", offline)
     store_rows(connection, "eval.viewer_alignment", rows)
 
 

@@ -32,3 +32,6 @@ create table if not exists private.measured_runs (stamp varchar);
 
 -- The published versions that the history tables hold, each with the code and its files' times.
 create table if not exists private.loaded_history (stamp varchar);
+
+-- Rows of the evaluation that no run affects, as JSON, with the key of their sample's receipt.
+create table if not exists private.kept_scores (sample varchar, name varchar, scores varchar);

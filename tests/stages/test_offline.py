@@ -39,7 +39,8 @@ def score(folder, real=None, **options):
     }
     settings = Settings.model_construct(scenarios=scenarios)
     project = Project(DataFolder(folder), settings, folder)
-    return score_rankers(project, real or sample(), options.keys() - {"unfinished"}, {})
+    finished = options.keys() - {"unfinished"}
+    return score_rankers(project, real or sample(), finished, {}, lambda _, score: score())
 
 
 def test_each_scenario_is_published_with_both_metrics(published):
