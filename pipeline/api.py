@@ -10,13 +10,13 @@ from typing import Any
 import duckdb
 import pandas as pd
 from pydantic import ValidationError
-from threadpoolctl import threadpool_limits
 
 from pipeline.core.components import COMPONENTS
 from pipeline.core.creators.protocol import Profile
 from pipeline.core.engine.phases import Phase, build_simulation
 from pipeline.core.options import suggest
 from pipeline.core.setup import Setup
+from pipeline.core.threads import one_thread
 from pipeline.core.world.rules import Rules
 from pipeline.errors import InputError
 from pipeline.evaluation.build import metrics_of_one_run
@@ -136,7 +136,7 @@ def _stand_alone(folder: DataFolder, seed: int, settings: dict[str, Any]) -> Run
     if folder.config.exists():
         _note_unread(folder.config)
     setup, profiles, tables = _read_warehouse(folder, scenario, seed)
-    with TemporaryDirectory() as scratch, threadpool_limits(1, user_api="blas"):
+    with TemporaryDirectory() as scratch, one_thread("blas"):
         steps = build_simulation([Phase(1, chosen, profiles)], setup, classes)
         write_run(Path(scratch), _NAME, as_text(scenario.identity()), setup.world, steps)
         tables |= {f"sim.{name}": run_table(Path(scratch), name) for name in _RUN_TABLES}

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from pipeline.core.arrays import NO_ITEM, Ints
 from pipeline.core.components import COMPONENTS, Chosen
@@ -16,6 +15,7 @@ from pipeline.core.engine.status_quo import StatusQuo
 from pipeline.core.language import Embedder
 from pipeline.core.luck import Luck
 from pipeline.core.setup import Setup
+from pipeline.core.threads import one_thread
 from pipeline.core.viewers.calibrated import CalibratedViewer
 from pipeline.core.viewers.protocol import Response, ViewerModel
 from pipeline.core.world.catalog import Catalog
@@ -123,7 +123,7 @@ def _steps(
     if scenario.creator_llm:
         own = load_plugin(scenario.creator, project.config_folder).factory
         classes[scenario.creator] = supplied(project, own, model)
-    with threadpool_limits(1, user_api="blas"):  # as in the real run, which a replay must match
+    with one_thread("blas"):  # as in the real run, which a replay must match
         try:
             simulation = build_simulation(
                 _phases(run),

@@ -6,13 +6,12 @@ from dataclasses import asdict
 from functools import partial
 from hashlib import sha256
 
-from threadpoolctl import threadpool_limits
-
 from pipeline.core.arrays import Ints
 from pipeline.core.components import COMPONENTS
 from pipeline.core.engine.calibration import Calibration, calibrate
 from pipeline.core.engine.status_quo import StatusQuo
 from pipeline.core.setup import NO_REPLIES, CreatorRecords, Setup
+from pipeline.core.threads import one_thread
 from pipeline.core.world.fitted.data import RealPlatform
 from pipeline.core.world.fitted.fit import FITTED_WORLD_VERSION, WorldFit
 from pipeline.core.world.fitted.listing import list_parameters
@@ -46,7 +45,7 @@ def store_world(project: Project, connection: Connection) -> None:
     remembered = settings.sample.in_force().items_per_creator
     data, titles = load_platform(connection, cutoff, remembered)
     _log.info("world: fitting to %s videos, under the scenario %s", f"{len(titles):,}", name)
-    with threadpool_limits(1, user_api="blas"):
+    with one_thread("blas"):
         fit = measure(data, titles, scenario.simulation.max_item_age, load_logged(connection))
         tuned = _tune(project, connection, data, fit, scenario.without_models())
         world = FittedWorld.of(data, tuned.fit, scenario.simulation)
@@ -99,7 +98,7 @@ def _calibrate(
         return Setup(world, world.seed, replies=replies, creator_records=known)
 
     today = StatusQuo(scenario.components, scenario.simulation)
-    with threadpool_limits(1, user_api="blas"), noting_outputs(project):
+    with one_thread("blas"), noting_outputs(project):
         classes = {
             name: supplied(project, load_plugin(name, project.config_folder).factory)
             for name in scenario.plugins

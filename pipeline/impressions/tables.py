@@ -2,8 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from threadpoolctl import threadpool_limits
-
+from pipeline.core.threads import one_thread
 from pipeline.core.viewers.features import FEATURES
 from pipeline.core.world.fitted.fit import Logged
 from pipeline.core.world.parameters import Parameter
@@ -21,7 +20,7 @@ from pipeline.storage.tables import store_rows
 def store_log_fit(connection: Connection, sample: Sample, settings: Settings) -> None:
     _require_known_arms(connection, settings.impressions.random_arms or [])
     log = Log(connection, settings.backtest.cutoff, settings.impressions.random_arms)
-    with threadpool_limits(1, user_api="blas"):  # sums would vary with the number of cores
+    with one_thread("blas"):
         position = measure_position(log)
         viewer = fit_viewer(log, sample, position)
     measured = [*measure_rates(log), *viewer.weights]

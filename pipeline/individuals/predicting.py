@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from threadpoolctl import threadpool_limits
-
 from pipeline.core.individuals.baselines import fitted, majority
 from pipeline.core.individuals.combined import combined
 from pipeline.core.individuals.people import Prediction
 from pipeline.core.individuals.scales import predicted_scores
+from pipeline.core.threads import one_thread
 from pipeline.individuals.plan import Inquiry
 
 
@@ -19,7 +18,7 @@ def all_predictions(inquiry: Inquiry, asked: Sequence[Prediction]) -> list[Predi
     if "fitted" in conditions:
         import sklearn.linear_model  # noqa: F401 (the limit holds only for what is loaded)
 
-        with threadpool_limits(1):
+        with one_thread():
             fits = list(fitted(population, inquiry.design.seed))
         predictions += fits
         if "combined" in conditions:

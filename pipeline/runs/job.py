@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from pipeline.core.engine.events import Step
 from pipeline.core.engine.journal import WitnessedModel
 from pipeline.core.engine.phases import build_simulation
 from pipeline.core.engine.simulation import Agents, Simulation
 from pipeline.core.setup import Setup
+from pipeline.core.threads import one_thread
 from pipeline.errors import CreatorsimError, RunError
 from pipeline.llm.client import open_model
 from pipeline.llm.embeddings import open_embedder
@@ -55,7 +54,7 @@ def perform(job: Job) -> Result:
         )
     try:
         # With more threads, BLAS sums in another order, and results would depend on the cores.
-        with draft.lock(), threadpool_limits(1, user_api="blas"), noting_outputs(job.project):
+        with draft.lock(), one_thread("blas"), noting_outputs(job.project):
             resumed_after = 0 if draft.whole.is_dir() else _simulate(job, draft)
     except RunError as error:
         _log.debug("%s failed", job.partition, exc_info=True)

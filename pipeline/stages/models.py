@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from pipeline.core.creators.choice import Observation, fit_genre_choice, paced_decisions
 from pipeline.core.creators.pace_response import fit_pace_response
 from pipeline.core.engine.replay import replay
+from pipeline.core.threads import one_thread
 from pipeline.core.validation.creators import score_distilled_creator
 from pipeline.core.viewers.distilled import fit_viewer, score_distilled_viewer
 from pipeline.errors import CreatorsimError
@@ -96,7 +95,7 @@ def _distil(
     _log.info("models: distilling %ss from %s", role, teacher)
     sample = run.world.sample
     paced: dict[str, Any] = dict.fromkeys(_PACE_COLUMNS)
-    with threadpool_limits(1, user_api="blas"):
+    with one_thread("blas"):
         if role == "creator":
             parameters = asdict(fit_genre_choice(observations))
             score = score_distilled_creator(observations)

@@ -42,22 +42,22 @@ def keep_only(connection: Connection, stages: Collection[str], *, is_synthetic: 
     wanted = {name: table for name, table in tables().items() if table.stage in stages}
     label = "Synthetic demo data. " if is_synthetic else ""
     present = "select table_schema, table_name, table_type from information_schema.tables"
-    connection.begin()
+    statements = []
     for schema, short_name, table_type in connection.execute(present).fetchall():
         name, kind = f"{schema}.{short_name}", "view" if table_type == "VIEW" else "table"
         if name not in wanted:
-            connection.execute(f'drop {kind} "{schema}"."{short_name}"')
+            statements.append(f'drop {kind} "{schema}"."{short_name}"')
             continue
         table = wanted[name]
-        connection.execute(f"comment on {kind} {name} is {literal(label + table.description)}")
+        statements.append(f"comment on {kind} {name} is {literal(label + table.description)}")
         for column in table.columns:
             text = literal(column.description.strip())
-            connection.execute(f'comment on column {name}."{column.name}" is {text}')
+            statements.append(f'comment on column {name}."{column.name}" is {text}')
     schemas = "select schema_name from duckdb_schemas() where not internal"
     for (schema,) in connection.execute(schemas).fetchall():
         if not any(name.startswith(f"{schema}.") for name in wanted):
-            connection.execute(f'drop schema "{schema}" cascade')
-    connection.commit()
+            statements.append(f'drop schema "{schema}" cascade')
+    connection.execute("; ".join(["begin", *statements, "commit"]))
 
 
 def _journal(database: Path) -> Path:

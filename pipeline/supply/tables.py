@@ -3,8 +3,7 @@
 import logging
 from datetime import date, timedelta
 
-from threadpoolctl import threadpool_limits
-
+from pipeline.core.threads import one_thread
 from pipeline.core.world.uploads.forecast import expected_totals
 from pipeline.core.world.uploads.model import UploadModel
 from pipeline.errors import InputError
@@ -18,7 +17,7 @@ from pipeline.supply.cutoffs import choose_cutoffs, last_day_seen
 _log = logging.getLogger(__name__)
 
 
-@threadpool_limits.wrap(1)  # type: ignore[untyped-decorator]
+@one_thread()
 def store_supply(
     connection: Connection, settings: SupplySettings, hidden_from: date | None
 ) -> DatedUploads:

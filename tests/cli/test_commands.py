@@ -67,7 +67,8 @@ def test_a_run_with_nothing_to_do_loads_none_of_the_slowest_libraries(copy):
     command = [sys.executable, "-c", code, "run", "--data", copy.path]
     loaded = set(subprocess.run(command, capture_output=True, text=True).stdout.split())
     assert "pipeline.stages.publish" in loaded
-    assert not {"dagster", "dbt", "great_expectations", "pandas", "scipy.stats", "altair"} & loaded
+    assert not {"dagster", "dbt", "great_expectations", "pandas", "altair"} & loaded
+    assert not {"scipy.stats", "scipy.optimize"} & loaded  # `import scipy` loads them on first use
 
 
 def test_init_writes_a_preset_and_never_overwrites(empty):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from pipeline.core.arrays import Flags, Floats, Ints
 
@@ -51,5 +51,7 @@ def fit_logit(choices: Choices) -> tuple[Floats, Floats]:
         return float(loss + penalty), np.concatenate(slopes) + values / priors**2
 
     start = np.zeros(features + options)
-    found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxcor": 50})
+    found = scipy.optimize.minimize(
+        loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxcor": 50}
+    )
     return found.x[:features], found.x[features:]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import softmax, stdtrit
 
 _WIDEST = 4.0  # a reward counts as at most this many times the usual, or that fraction of it
@@ -46,7 +46,7 @@ def fit_pace_response(decisions: Sequence[PacedDecision]) -> PaceResponse | None
     if len(set(rewards[paces > 0])) < 2:  # the slope would be undefined, or endless
         return None
     centred = rewards - np.average(rewards, weights=paces)
-    slope = brentq(lambda b: softmax(b * centred) @ centred, -_STEEPEST, _STEEPEST)
+    slope = scipy.optimize.brentq(lambda b: softmax(b * centred) @ centred, -_STEEPEST, _STEEPEST)
     means = paces.sum() * softmax(slope * centred)
     scores = np.bincount(creators, centred * (paces - means))
     error = np.sqrt(count / (count - 1) * (scores**2).sum()) / (means * centred**2).sum()

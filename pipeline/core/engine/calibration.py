@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import logit
 
 from pipeline.core.engine.status_quo import StatusQuo
@@ -150,7 +150,9 @@ def _nearest(rising: Callable[[float], float]) -> float:
     most = _MOST_UPLOAD_SHIFT
     if rising(-most) >= 0:
         return -most
-    return most if rising(most) <= 0 else float(brentq(rising, -most, most, xtol=0.02))
+    return (
+        most if rising(most) <= 0 else float(scipy.optimize.brentq(rising, -most, most, xtol=0.02))
+    )
 
 
 def _uploads_alone(world: FittedWorld) -> Facts:

@@ -1,7 +1,7 @@
 """How often each viewer comes, by a Pareto law fitted to the real users' interactions."""
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
 from pipeline.core.arrays import Floats, Ints
 from pipeline.core.world.cohort import World
@@ -20,5 +20,7 @@ def pareto_activity(world: World) -> Floats:
     counts = np.maximum(np.bincount(sample.interaction_users, minlength=len(sample.user_ids)), 1)
     levels: Floats = (1 - (rankdata(counts) - 0.5) / len(counts)) ** (-1 / pareto_shape(counts))
     # No level is below 1, so at a scale of 1 everyone comes at every step.
-    scale = brentq(lambda s: np.minimum(s * levels[world.viewers], 1).mean() - mean, 0, 1)
+    scale = scipy.optimize.brentq(
+        lambda s: np.minimum(s * levels[world.viewers], 1).mean() - mean, 0, 1
+    )
     return np.minimum(float(scale) * levels, 1)

@@ -6,7 +6,7 @@ Each learns from `train`, and returns chances by genre and decision for `test`.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy
 
 from pipeline.core.arrays import Flags, Floats, Ints
 from pipeline.core.creators.choice_features import FEATURES
@@ -48,7 +48,9 @@ def history(train: Decisions, test: Decisions) -> Floats:
         counts = decisions.feature("share") * decisions.lengths
         return _normalised(decisions, counts + np.exp(log_strength) * prior)
 
-    best = minimize_scalar(lambda log: train.losses(predict(train, log)).mean(), bounds=(-5, 7))
+    best = scipy.optimize.minimize_scalar(
+        lambda log: train.losses(predict(train, log)).mean(), bounds=(-5, 7)
+    )
     return predict(test, best.x)
 
 

@@ -1,7 +1,7 @@
 """Viewers who follow a probability model fitted to the real interactions."""
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import expit
 
 from pipeline.core.arrays import Floats, Ints
@@ -75,4 +75,8 @@ def _intercept(taste: TasteModel, world: World) -> float:
     viewers = rng.choice(world.viewers, _CALIBRATION_PAIRS)
     logits = taste.logits(viewers, items, Catalog.of_real_items(sample))
     reach = np.abs(logits).max() + 50
-    return float(brentq(lambda b: expit(logits + b).mean() - world.rules.click_rate, -reach, reach))
+    return float(
+        scipy.optimize.brentq(
+            lambda b: expit(logits + b).mean() - world.rules.click_rate, -reach, reach
+        )
+    )

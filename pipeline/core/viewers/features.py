@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from pipeline.core.arrays import Floats, Ints
+from pipeline.core.threads import one_thread
 from pipeline.core.world.catalog import Catalog
 from pipeline.core.world.sample import Sample
 
@@ -86,12 +87,11 @@ class _Kinship:
 
     def __init__(self, affinities: sparse.csr_array, audiences: Floats) -> None:
         from sklearn.utils.extmath import randomized_svd  # slow to import
-        from threadpoolctl import threadpool_limits
 
         # Everyone knows the largest creators, so they say the least about a taste.
         self._rarities = ((audiences + 1) / (audiences + 1).sum()) ** -0.25
         matrix = sparse.csr_array(affinities.multiply(self._rarities))
-        with threadpool_limits(1):  # sums would vary with the number of cores
+        with one_thread():
             _, strengths, axes = randomized_svd(matrix, _KINSHIP_RANK, n_iter=5, random_state=0)
         self._creators = axes.T * np.sqrt(strengths / (strengths[0] or 1))
         self._users = matrix @ self._creators

@@ -7,6 +7,7 @@ import numpy as np
 
 from pipeline.core.arrays import Flags, Floats, Ints
 from pipeline.core.luck import Luck
+from pipeline.core.threads import one_thread
 from pipeline.core.viewers.features import Shares, TasteFeatures
 from pipeline.core.viewers.holdout import hold_out
 from pipeline.core.world.catalog import Catalog
@@ -60,12 +61,11 @@ class TasteModel:
 def fit_logistic(features: Floats, labels: Flags) -> tuple[Floats, float]:
     """Weights and an intercept, under a weak ridge penalty."""
     from sklearn.linear_model import LogisticRegression  # slow to import
-    from threadpoolctl import threadpool_limits
 
     # One more row of each label, at the mean, keeps the fit finite when all labels are alike.
     mean = features.mean(axis=0)
     rows = np.vstack([features - mean, np.zeros((2, len(mean)))])
-    with threadpool_limits(1):  # sums, and so weights, would vary with the number of cores
+    with one_thread():
         model = LogisticRegression(solver="newton-cholesky").fit(rows, [*labels, False, True])
     weights: Floats = model.coef_[0]
     return weights, float(model.intercept_[0] - weights @ mean)

@@ -1,7 +1,7 @@
 """The hidden pull of each item, and a viewer's odds of watching it. No ranker but one is told."""
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import expit
 
 from pipeline.core.arrays import Floats, Ints
@@ -100,4 +100,6 @@ class FittedOdds:
         users = rng.integers(len(world.sample.user_ids), size=_CALIBRATION_PAIRS)
         logits = self._when_new(users, items, world.real_catalog())
         reach, rate = np.abs(logits).max() + 50, world.rules.click_rate
-        return float(brentq(lambda b: expit(logits + b).mean() - rate, -reach, reach))
+        return float(
+            scipy.optimize.brentq(lambda b: expit(logits + b).mean() - rate, -reach, reach)
+        )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
 from pipeline.core.arrays import Floats, Ints
 from pipeline.core.luck import Luck
@@ -104,7 +104,9 @@ def _thinned(rewards: Floats, level: float | None) -> Floats:
     """A small audience cannot spread as millions of views do, so both are cut to one level."""
     if not level or not len(rewards) or np.log1p(rewards).mean() <= level:
         return rewards
-    log_share = brentq(lambda s: np.log1p(rewards * np.exp(s)).mean() - level, -60, 0)
+    log_share = scipy.optimize.brentq(
+        lambda s: np.log1p(rewards * np.exp(s)).mean() - level, -60, 0
+    )
     kept = Luck(0).stream("thinning").binomial(rewards.astype(np.int64), np.exp(log_share))
     return np.asarray(kept, float)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy
 
 from pipeline.core.arrays import Floats, Ints
 
@@ -39,7 +39,7 @@ class Spreads:
             gaps = means - np.average(means, weights=weights)
             return float(np.log(weights.sum()) + (weights * gaps**2 - np.log(weights)).sum())
 
-        between = minimize_scalar(deviance, bounds=(_LEAST, 20), method="bounded").x
+        between = scipy.optimize.minimize_scalar(deviance, bounds=(_LEAST, 20), method="bounded").x
         weights = 1 / (between**2 + within / counts)
         return cls(
             mean=float(np.average(means, weights=weights)),

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
 from pipeline.core.arrays import Floats, Ints
 from pipeline.core.luck import Luck
@@ -124,7 +124,9 @@ class FittedWorld(World):
         if self.fit.logged.viewer_activity and mean == FITTED_DEFAULTS["viewer_activity"]:
             mean = self.fit.logged.viewer_activity
         # No level is below 1, so at a scale of 1 everyone comes every day.
-        scale = brentq(lambda s: np.minimum(s * levels, 1).mean() - mean, 0, 1, xtol=1e-300)
+        scale = scipy.optimize.brentq(
+            lambda s: np.minimum(s * levels, 1).mean() - mean, 0, 1, xtol=1e-300
+        )
         return np.minimum(float(scale) * levels, 1)
 
     def position_factors(self, slots: int) -> Floats:

@@ -1,7 +1,7 @@
 """The rate at which creators upload for the first time, as the data ends."""
 
 import numpy as np
-from scipy import optimize
+import scipy
 from scipy.special import softmax
 
 from pipeline.core.arrays import Floats
@@ -42,7 +42,7 @@ def _latest_rate(newest_first: Floats) -> tuple[float, float]:
         unexplained = (importance * newest_first - (count - 0.5) * shares(growth)) @ times
         return float(unexplained - growth / GROWTH_SPREAD**2)
 
-    growth = optimize.minimize_scalar(lambda g: slope(g) ** 2, bounds=(-5, 5)).x
+    growth = scipy.optimize.minimize_scalar(lambda g: slope(g) ** 2, bounds=(-5, 5)).x
     rate = count / (importance @ np.exp(growth * times))
     design, expected = np.array([np.ones(len(days)), times]), count * shares(growth)
     prior = np.diag([0, GROWTH_SPREAD**-2])

@@ -4,7 +4,7 @@ A creator's mean of extras blends its own recent mean with the platform's.
 """
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 from pipeline.core.arrays import Floats, Ints
 from pipeline.core.world.uploads import traces as at
@@ -38,7 +38,9 @@ def fit_batches(history: UploadHistory, default: Estimate) -> Estimate:
         offset = logs - default.values
         return float(importance @ (means - extras * np.log(means)) + offset @ prior @ offset / 2)
 
-    logs = optimize.minimize(loss, default.values, method="L-BFGS-B", bounds=[(-12, 12)] * 2).x
+    logs = scipy.optimize.minimize(
+        loss, default.values, method="L-BFGS-B", bounds=[(-12, 12)] * 2
+    ).x
     means = mean_extras(before, logs)
     slopes = np.array([mean_extras(before, logs + nudge) - means for nudge in np.eye(2) * 1e-5])
     slopes /= 1e-5
