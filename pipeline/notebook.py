@@ -110,7 +110,8 @@ def _ready_to_simulate(
     project.settings.require_models()
     project.check_extra()
     require_sound_limits(project.settings)
-    with in_memory(classes), project.folder.lock(), ExitStack() as stack:
+    # Held open, or each stage would write the database out, and the next would read it again.
+    with in_memory(classes), project.database() as connection, ExitStack() as stack:
         plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
         require_sound_side_tables(project)
         stack.callback(_remove_runs_of_classes, project)
@@ -118,9 +119,7 @@ def _ready_to_simulate(
             run_stage(project, stage)
         if "simulate" in standing_of(project).idle:
             raise InputError("There is nothing to simulate: no scenario, or no videos in raw/.")
-        with project.database() as connection:
-            runs = plan_runs(connection, project)
-        yield project, runs
+        yield project, plan_runs(connection, project)
 
 
 def _named(table: Any, classes: dict[str, Any]) -> Any:

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import ExitStack
 from enum import StrEnum
 from typing import Annotated
 
@@ -77,17 +78,17 @@ def run(
         stages = stages_until(until or LAST, project.settings)
         if any(STAGES[name].asks_model(project.settings) for name in stages):
             project.check_extra()
-    with project.folder.lock():
+    with project.folder.lock(), ExitStack() as held:
         if any(project.folder.forgetting.glob("*")):
             errors().print("Warning: a `forget` was stopped halfway. Repeat it.", style="yellow")
         outdate(project, force or [])
-        with alerting_on_failure(project.folder.root), project.database():
+        with alerting_on_failure(project.folder.root):
+            held.enter_context(project.database())  # or each step would write it out, and reopen it
             steps = due_steps(project, until or LAST)
         if steps:
             from pipeline.defs.launch import refresh  # with nothing to do, Dagster is not started
 
-            with project.database():  # or each step would write it out, and read it again
-                refresh(project, config, steps, until or LAST)
+            refresh(project, config, steps, until or LAST)
         else:
             alert_on_changed_verdicts(project.folder)  # one may have gone undelivered
         left_out = print_summary(project.folder, with_results=until is None)
@@ -161,7 +162,7 @@ def estimate(data: Data = DEFAULT_DATA, config: Config = None) -> None:
 
     project = Project.open(data, config)
     project.settings.require_models()
-    with project.folder.lock():
+    with project.database():
         for name in stages_until("world", project.settings):
             run_stage(project, name)
         print_estimate(estimate.estimate(project))

@@ -25,7 +25,7 @@ from pipeline.settings.model import Settings
 from pipeline.storage.database import Connection
 from pipeline.storage.folder import DataFolder
 from pipeline.storage.history import History
-from pipeline.storage.repair import connect_or_start_afresh
+from pipeline.storage.repair import sound_database
 from pipeline.storage.runs import RunStore
 
 _log = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ class Project:
     @contextmanager
     def database(self) -> Iterator[Connection]:
         """The private build database."""
-        with self.folder.lock(), connect_or_start_afresh(self.folder.build_database) as connection:
+        with self.folder.lock(), sound_database(self.folder.build_database) as connection:
             yield connection
 
     def raw_files(self) -> list[RawFile]:

@@ -1,7 +1,8 @@
 """The build database holds nothing that cannot be made again, so a damaged one is dropped."""
 
 import logging
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -16,6 +17,20 @@ _LAST_BLOCK = (
 )
 
 _log = logging.getLogger(__name__)
+_open = set[Path]()
+
+
+@contextmanager
+def sound_database(path: Path) -> Iterator[Connection]:
+    """Looks for damage, which may mean a look at every table, unless the file is open already."""
+    with ExitStack() as stack:
+        if path in _open:
+            yield stack.enter_context(connect(path))
+            return
+        connection = stack.enter_context(connect_or_start_afresh(path))
+        _open.add(path)
+        stack.callback(_open.remove, path)
+        yield connection
 
 
 def connect_or_start_afresh(path: Path) -> Connection:

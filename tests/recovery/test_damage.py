@@ -8,11 +8,13 @@ from unittest.mock import patch
 import duckdb
 import pytest
 
+from pipeline import api
 from pipeline.core.prompts.editing import put_in_force
 from pipeline.llm.budget import LimitReachedError
 from pipeline.project.project import Project
 from pipeline.quality.checks import failures
 from pipeline.stages.receipts import make_runs, run_stage
+from pipeline.storage import repair
 from pipeline.storage.database import load_parquet
 from pipeline.storage.repair import connect_or_start_afresh
 from tests.model_server import valid_reply
@@ -88,6 +90,16 @@ def test_a_build_database_is_dropped_if_any_of_its_tables_is_cut_off(published, 
         for schema, name in names:
             connection.sql(f"from {schema}.{name}").to_arrow_table()
     assert names or kept < 1
+
+
+def test_a_command_looks_for_damage_once(copy, monkeypatch):
+    looks = []
+    monkeypatch.setattr(repair, "_is_cut_short", lambda *_: looks.append(1))
+    (copy.path / "report.html").unlink()
+    copy.run()
+    assert len(looks) == 1
+    api.compare(copy.path)
+    assert len(looks) == 2
 
 
 def test_a_changed_gate_is_applied_to_stored_runs_without_simulating(copy, model):
