@@ -11,14 +11,26 @@ import argparse
 import os
 import resource
 import subprocess
+import sys
 import tempfile
 from compileall import compile_dir
 from pathlib import Path
 from statistics import median
+from time import process_time
 
+from pipeline.api import compare
 from tests.projects import NO_MODEL, Folder, command
 
 ONE_MORE = '[scenarios.more_{}]\ncreator = "history"\nranker = "random"\nseeds = 1\n'
+HERE = Path(__file__).parents[2]
+# What any run that builds something pays, before it does any work.
+LIBRARIES = """
+import gc, os
+gc.disable()
+import dagster, duckdb, great_expectations, numba, sklearn.linear_model, vl_convert
+dagster.DagsterInstance.ephemeral(), vl_convert.vega_to_svg({})
+os._exit(0)
+"""
 
 
 def cpu_seconds(checkout, arguments):
@@ -30,6 +42,13 @@ def cpu_seconds(checkout, arguments):
     done = subprocess.run(arguments, capture_output=True, text=True, env=environment)
     assert done.returncode == 0, done.stderr
     return spent() - before
+
+
+def in_a_notebook(data, repeat):
+    """In this process, where the libraries are loaded once. It starts no Dagster, and no report."""
+    before, more = process_time(), {"creator": "history", "ranker": "random", "seeds": 1}
+    compare(data, scenarios={f"notebook_{repeat}": more})
+    return process_time() - before
 
 
 def costs(checkout, scratch, runs, repeats):
@@ -57,13 +76,21 @@ if __name__ == "__main__":
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--repeats", type=int, default=5)
     given = parser.parse_args()
-    checkouts = filter(None, [Path(__file__).parents[2], given.beside])
+    checkouts = filter(None, [HERE, given.beside])
     with tempfile.TemporaryDirectory() as scratch:
         timed = (
             costs(checkout, Path(scratch) / str(place), given.runs, given.repeats)
             for place, checkout in enumerate(checkouts)
         )
         turns = list(zip(*timed, strict=True))
+        large, repeats = Path(scratch) / "0" / "large", range(given.repeats)
+        in_a_notebook(large, "first")
+        ours_alone = {
+            "One more scenario, in a notebook": [in_a_notebook(large, n) for n in repeats],
+            "Starting the libraries alone": [
+                cpu_seconds(HERE, [sys.executable, "-c", LIBRARIES]) for _ in repeats
+            ],
+        }
     print(f"{'CPU s: ours, theirs, and the share':<40}{'least':>24}{'median':>24}")
     for work in turns[0][0]:
         line = f"{work:<40}"
@@ -74,3 +101,5 @@ if __name__ == "__main__":
             beside = "".join(f"{theirs:>8.1f}{ours / theirs:>8.2f}" for theirs in others)
             line += f"{ours:>8.1f}{beside:>16}"
         print(line)
+    for work, seconds in ours_alone.items():
+        print(f"{work:<40}{min(seconds):>8.1f}{median(seconds):>24.1f}")
