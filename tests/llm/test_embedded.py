@@ -149,6 +149,29 @@ def test_int8_predicts_nearly_as_the_published_weights_do(decoder):
     assert 0 < divergence < 0.015
 
 
+def test_long_prompts_are_read_a_few_at_a_time_and_score_alike(decoder, tmp_path, monkeypatch):
+    asked = [choice(prompt=f"Viewer {n} likes jazz and old films. " * 10) for n in range(5)]
+    together = embedded(CallStore(tmp_path / "together.sqlite")).choose(asked)
+    sizes, read = [], decoder.read_answers
+    monkeypatch.setattr(decoder, "read_answers", lambda q: sizes.append(len(q) // 2) or read(q))
+    monkeypatch.setattr(decoder, "_max_tokens", 350)
+    apart = embedded(CallStore(tmp_path / "apart.sqlite")).choose(asked)
+    assert sizes == [2, 2, 1]
+    assert np.array(apart) == pytest.approx(np.array(together), abs=0.03)
+
+
+def test_features_are_what_the_output_layer_reads(decoder):
+    import torch
+
+    from pipeline.llm.embedded.reader import Batch, Prefix
+
+    network, tokens = decoder._network, decoder._tokenizer.encode("Once upon a")
+    with torch.inference_mode():
+        [expected] = Batch(network, [Prefix()]).feed([tuple(tokens)])
+        whole = network(torch.tensor([tokens], device=network.device), output_hidden_states=True)
+    assert torch.allclose(expected.features, whole.hidden_states[-1][0, -1].float().cpu(), atol=0.1)
+
+
 def test_one_order_by_the_seed_gives_the_mean_of_both(store):
     asked = [choice(seed) for seed in (0, 1)]
     even, odd = embedded(store, both_orders=False).choose(asked)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ import torch
 from pipeline.errors import InputError
 from pipeline.llm.backend import Message
 from pipeline.llm.embedded.forks import AnswerTree, Fork, find_forks
-from pipeline.llm.embedded.reader import Batch, Reader, Tokens
+from pipeline.llm.embedded.reader import Batch, Passes, Reader, Tokens
 from pipeline.llm.embedded.template import chat_tokens
 from pipeline.llm.embedded.weights import Weights
 
@@ -48,8 +49,20 @@ class Decoder:
         self._network = weights.network
         self._tokenizer = weights.tokenizer
         self._reader = Reader(weights.network, weights.passes)
+        self._max_tokens = (weights.passes or Passes()).max_tokens
         ends = weights.network.generation_config.eos_token_id or []
         self._ends = {weights.tokenizer.eos_token_id, *np.atleast_1d(ends).tolist()}
+
+    def groups(self, chats: Sequence[Sequence[Message]]) -> list[slice]:
+        """Stretches of chats that are short enough to be held in memory together."""
+        starts, held = [0], 0
+        for at, chat in enumerate(chats):
+            length = len(self._encode(chat, ""))
+            if held and held + length > self._max_tokens:
+                starts.append(at)
+                held = 0
+            held += length
+        return [slice(*ends) for ends in pairwise([*starts, len(chats)])]
 
     def read_answers(self, questions: Sequence[Question]) -> list[AnswerTree]:
         end = (self._tokenizer.eos_token_id,)

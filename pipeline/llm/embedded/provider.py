@@ -38,7 +38,8 @@ class EmbeddedProvider(CustomLLM):  # type: ignore[misc]
         with self._lock:
             decoder = decoder_for(model, options.get("revision"), options.get("int8", False))
             if dialogues := options.get("dialogues"):
-                _converse(decoder, dialogues, temperature, options.get("shift"))
+                for group in decoder.groups([dialogue.script() for dialogue in dialogues]):
+                    _converse(decoder, dialogues[group], temperature, options.get("shift"))
                 return _response(
                     model,
                     [dialogue.reply() for dialogue in dialogues],

@@ -1,5 +1,6 @@
 """Runs token sequences through the network in batches, reading no prefix twice."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -18,10 +19,12 @@ class Passes(NamedTuple):
 
     worth_sharing: int = 16  # a shorter opening is read twice, and not in a pass of its own
     max_padding: float = 0.25  # of the longest row in a pass
+    max_tokens: float = math.inf  # of the prompts that are worked on together
 
 
 # Integers are multiplied at full speed from 8 tokens up, so a larger batch gains nothing.
-INT8_PASSES = Passes(worth_sharing=4, max_padding=0.0)
+# A 3B model's states for that many tokens, in both orders, still fit the prefix cache.
+INT8_PASSES = Passes(worth_sharing=4, max_padding=0.0, max_tokens=3000)
 
 
 @dataclass(frozen=True)
@@ -68,16 +71,19 @@ class Batch:
         added = self._padded([(1,) * len(row) for row in rows])
         self._mask = torch.cat([self._mask, added], dim=1)
         positions = (self._mask.cumsum(dim=1) - 1).clamp(min=0)[:, -added.shape[1] :]
-        output = self._network(
-            input_ids=self._padded(rows),
-            attention_mask=self._mask,
-            position_ids=positions,
-            cache=self._cache,
-            use_cache=True,
-            logits_to_keep=1,
-            output_hidden_states=True,
-        )
-        logits, features = output.logits[:, -1], output.hidden_states[-1][:, -1]
+        # Asked for its hidden states, the network would keep every layer's for every token.
+        inputs: list[torch.Tensor] = []
+        output_layer = self._network.get_output_embeddings()
+        with output_layer.register_forward_pre_hook(lambda _, given: inputs.extend(given)):
+            output = self._network(
+                input_ids=self._padded(rows),
+                attention_mask=self._mask,
+                position_ids=positions,
+                cache=self._cache,
+                use_cache=True,
+                logits_to_keep=1,
+            )
+        logits, features = output.logits[:, -1], inputs[0][:, -1].clone()
         return list(map(Next, logits.float().cpu(), features.float().cpu()))
 
     def prefix(self, row: int) -> Prefix:
