@@ -85,12 +85,17 @@ def test_padding_and_the_prefix_cache_change_no_prediction(decoder):
     assert sum(read) < sum(map(len, sequences)) - len(encode(opening)) / 2
 
 
-def test_sampling_follows_the_seed(tmp_path):
-    forms = [form(seed) for seed in range(3)]
-    answers = [embedded(CallStore(tmp_path / name)).fill(forms) for name in "abc"]
-    # Not the first: its prefixes were not cached yet, which moves the last digits.
-    assert answers[1] == answers[2]
-    assert len({answer["title"] for answer in answers[1]}) > 1
+def test_sampling_follows_the_seed(tmp_path, decoder, monkeypatch):
+    from pipeline.llm.embedded.reader import Reader
+
+    def answers(name):
+        # In bf16, which prefixes are cached moves a probability enough to turn a draw.
+        monkeypatch.setattr(decoder, "_reader", Reader(decoder._network))
+        return embedded(CallStore(tmp_path / name)).fill([form(seed) for seed in range(3)])
+
+    first = answers("first")
+    assert answers("second") == first
+    assert len({answer["title"] for answer in first}) > 1
 
 
 def test_a_limit_below_the_batch_size_still_advances(store):
