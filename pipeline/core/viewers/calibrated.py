@@ -1,14 +1,13 @@
 """Viewers who follow a probability model fitted to the real interactions."""
 
 import numpy as np
-import scipy
 from scipy.special import expit
 
 from pipeline.core.arrays import Floats, Ints
 from pipeline.core.luck import Luck
 from pipeline.core.viewers.chance import draw_actions
 from pipeline.core.viewers.protocol import Response
-from pipeline.core.viewers.taste import SharesNow, TasteModel
+from pipeline.core.viewers.taste import SharesNow, TasteModel, intercept_for_rate
 from pipeline.core.world.catalog import Catalog
 from pipeline.core.world.cohort import World
 from pipeline.core.world.fitted.appeal import FittedOdds
@@ -74,9 +73,4 @@ def _intercept(taste: TasteModel, world: World) -> float:
     items = rng.choice(len(weights), _CALIBRATION_PAIRS, p=weights / weights.sum())
     viewers = rng.choice(world.viewers, _CALIBRATION_PAIRS)
     logits = taste.logits(viewers, items, Catalog.of_real_items(sample))
-    reach = np.abs(logits).max() + 50
-    return float(
-        scipy.optimize.brentq(
-            lambda b: expit(logits + b).mean() - world.rules.click_rate, -reach, reach
-        )
-    )
+    return intercept_for_rate(logits, world.rules.click_rate)

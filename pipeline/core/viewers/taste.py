@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Self
 
 import numpy as np
+import scipy
+from scipy.special import expit
 
 from pipeline.core.arrays import Flags, Floats, Ints
 from pipeline.core.luck import Luck
@@ -56,6 +58,12 @@ class TasteModel:
             features = self._features.of(*pairs, now(*pairs) if now else None)
             logits[chunk] += (features * self.weights).sum(axis=1)
         return logits
+
+
+def intercept_for_rate(logits: Floats, rate: float) -> float:
+    """What to add to the logits for their chances to average `rate`."""
+    reach = np.abs(logits).max() + 50
+    return float(scipy.optimize.brentq(lambda b: expit(logits + b).mean() - rate, -reach, reach))
 
 
 def fit_logistic(features: Floats, labels: Flags) -> tuple[Floats, float]:

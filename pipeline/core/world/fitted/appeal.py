@@ -1,13 +1,11 @@
 """The hidden pull of each item, and a viewer's odds of watching it. No ranker but one is told."""
 
 import numpy as np
-import scipy
-from scipy.special import expit
 
 from pipeline.core.arrays import Floats, Ints
 from pipeline.core.creators.protocol import is_placeholder
 from pipeline.core.luck import Luck
-from pipeline.core.viewers.taste import SharesNow
+from pipeline.core.viewers.taste import SharesNow, intercept_for_rate
 from pipeline.core.world.catalog import Catalog
 from pipeline.core.world.fitted.data import YEAR
 from pipeline.core.world.fitted.interest import bands_of
@@ -99,7 +97,4 @@ class FittedOdds:
         items = rng.choice(np.flatnonzero(world.data.item_days > -YEAR), _CALIBRATION_PAIRS)
         users = rng.integers(len(world.sample.user_ids), size=_CALIBRATION_PAIRS)
         logits = self._when_new(users, items, world.real_catalog())
-        reach, rate = np.abs(logits).max() + 50, world.rules.click_rate
-        return float(
-            scipy.optimize.brentq(lambda b: expit(logits + b).mean() - rate, -reach, reach)
-        )
+        return intercept_for_rate(logits, world.rules.click_rate)
