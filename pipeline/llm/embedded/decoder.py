@@ -11,7 +11,7 @@ import torch
 from pipeline.errors import InputError
 from pipeline.llm.backend import Message
 from pipeline.llm.embedded.forks import AnswerTree, Fork, find_forks
-from pipeline.llm.embedded.reader import Batch, Passes, Reader, Tokens
+from pipeline.llm.embedded.reader import Batch, Reader, Tokens
 from pipeline.llm.embedded.template import chat_tokens
 from pipeline.llm.embedded.weights import Weights
 
@@ -49,7 +49,7 @@ class Decoder:
         self._network = weights.network
         self._tokenizer = weights.tokenizer
         self._reader = Reader(weights.network, weights.passes)
-        self._max_tokens = (weights.passes or Passes()).max_tokens
+        self._max_tokens = weights.passes.max_tokens
         ends = weights.network.generation_config.eos_token_id or []
         self._ends = {weights.tokenizer.eos_token_id, *np.atleast_1d(ends).tolist()}
 

@@ -22,6 +22,7 @@ class Passes(NamedTuple):
     max_tokens: float = math.inf  # of the prompts that are worked on together
 
 
+FLOAT_PASSES = Passes()
 # Integers are multiplied at full speed from 8 tokens up, so a larger batch gains nothing.
 # A 3B model's states for that many tokens, in both orders, still fit the prefix cache.
 INT8_PASSES = Passes(worth_sharing=4, max_padding=0.0, max_tokens=3000)
@@ -108,9 +109,9 @@ class Batch:
 
 
 class Reader:
-    def __init__(self, network: Any, passes: Passes | None = None) -> None:
+    def __init__(self, network: Any, passes: Passes = FLOAT_PASSES) -> None:
         self._network = network
-        self._passes = passes or Passes()
+        self._passes = passes
         self._prefixes: list[Prefix] = []  # the least recently used first
 
     def read(self, sequences: Sequence[Tokens]) -> list[tuple[Prefix, Next]]:

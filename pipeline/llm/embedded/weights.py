@@ -12,7 +12,7 @@ from transformers.utils import logging
 
 from pipeline.errors import InputError
 from pipeline.llm.embedded.int8 import quantised
-from pipeline.llm.embedded.reader import INT8_PASSES, Passes
+from pipeline.llm.embedded.reader import FLOAT_PASSES, INT8_PASSES, Passes
 from pipeline.llm.embedded.template import chat_tokens
 from pipeline.llm.redaction import redact
 
@@ -33,7 +33,7 @@ _SAMPLE_ANSWERS = (
 class Weights:
     network: Any
     tokenizer: Any
-    passes: Passes | None = None
+    passes: Passes = FLOAT_PASSES
 
 
 @lru_cache(maxsize=1)
