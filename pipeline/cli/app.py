@@ -4,7 +4,6 @@ import atexit
 import gc
 import os
 import sys
-from contextlib import ExitStack
 from enum import StrEnum
 from typing import Annotated
 
@@ -12,7 +11,7 @@ import typer
 
 from pipeline.cli import people
 from pipeline.cli.options import DEFAULT_DATA, Config, Data
-from pipeline.cli.terminal import errors, printable, show_log, until_ctrl_c
+from pipeline.cli.terminal import show_error, show_log, until_ctrl_c
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.settings.files import PRESETS
 from pipeline.storage.folder import DataFolder
@@ -47,53 +46,26 @@ def run(
             help="Make this scenario's runs again, as when a service that it calls has changed.",
         ),
     ] = None,
+    watch: Annotated[
+        bool,
+        typer.Option(
+            "--watch",
+            help="Stay, and run again when the settings, a plug-in or raw/ change. It is quicker.",
+        ),
+    ] = False,
     data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
     """Bring everything up to date from DIR/raw/, and publish. With no data, run the demo."""
-    from pipeline.cli.summary import print_summary
-    from pipeline.defs.alerts import alert_on_changed_verdicts, alerting_on_failure
-    from pipeline.defs.versions import due_steps
-    from pipeline.estimate.limits import require_sound_limits
-    from pipeline.project.project import Project
-    from pipeline.runs.plan import plugin_fingerprints
-    from pipeline.runs.revisions import outdate
-    from pipeline.runs.supplied import require_sound_side_tables
-    from pipeline.stages.graph import LAST, STAGES, stages_until, stopping_points
+    from pipeline.cli.run import run_once
+    from pipeline.cli.watch import keep_running
 
-    with alerting_on_failure(data.resolve()):  # the definitions do so for their own steps
-        project = Project.open(data, config)
-        if until is not None and until not in (stops := stopping_points(project.settings)):
-            raise InputError(f"--until takes one of {', '.join(stops)}, and not '{until}'.")
-        if until and force:
-            raise InputError(
-                "--force makes runs again, and --until stops before any. Give only one."
-            )
-        if until is None:
-            project.settings.require_models()
-            plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
-            require_sound_side_tables(project)
-            STAGES[LAST].files(project)  # and so is a malformed metric or check
-        require_sound_limits(project.settings)
-        stages = stages_until(until or LAST, project.settings)
-        if any(STAGES[name].asks_model(project.settings) for name in stages):
-            project.check_extra()
-    with project.folder.lock(), ExitStack() as held:
-        if any(project.folder.forgetting.glob("*")):
-            errors().print("Warning: a `forget` was stopped halfway. Repeat it.", style="yellow")
-        outdate(project, force or [])
-        with alerting_on_failure(project.folder.root):
-            held.enter_context(project.database())  # or each step would write it out, and reopen it
-            steps = due_steps(project, until or LAST)
-        if steps:
-            from pipeline.defs.launch import refresh  # with nothing to do, Dagster is not started
-
-            refresh(project, config, steps, until or LAST)
-        else:
-            alert_on_changed_verdicts(project.folder)  # one may have gone undelivered
-        left_out = print_summary(project.folder, with_results=until is None)
-    if left_out:
-        raise CreatorsimError("\n".join(["The rest is published, but not these runs:", *left_out]))
+    if watch and force:
+        raise InputError("--force is for one run, and --watch makes many. Give only one.")
+    if watch:
+        keep_running(data, config, until)
+    else:
+        run_once(data, config, until, force or [])
 
 
 # A query that opens with a comment looks like an option.
@@ -251,5 +223,5 @@ def main() -> None:
     try:
         until_ctrl_c(app)
     except (CreatorsimError, OSError) as error:
-        errors().print(printable(f"Error: {error}"), style="red")
+        show_error(error)
         sys.exit(getattr(error, "exit_code", 1))

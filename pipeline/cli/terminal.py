@@ -30,6 +30,10 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
+def show_error(error: Exception) -> None:
+    errors().print(printable(f"Error: {error}"), style="red")
+
+
 def until_ctrl_c(work: Callable[[], object]) -> None:
     """Ctrl-C ends the process at once: all that it writes is made to survive a kill.
 

@@ -14,9 +14,12 @@ import subprocess
 import sys
 import tempfile
 from compileall import compile_dir
+from itertools import pairwise, takewhile
 from pathlib import Path
 from statistics import median
 from time import process_time
+
+import psutil
 
 from pipeline.api import compare
 from tests.projects import NO_MODEL, Folder, command
@@ -51,9 +54,34 @@ def in_a_notebook(data, repeat):
     return process_time() - before
 
 
+def while_watching(folder, runs, repeats):
+    """With `run --watch`, after a first scenario that starts the libraries."""
+    piped = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    configure(folder, runs, ONE_MORE.format("first"))
+    with subprocess.Popen(command(folder, "run", "--watch"), **piped) as watching:
+
+        def spent_by_the_next_rest():
+            told = "".join(takewhile(lambda line: not line.startswith("Watching"), watching.stderr))
+            assert "publish: writing" in told and "Error" not in told, told
+            return sum(psutil.Process(watching.pid).cpu_times()[:4])  # with its children's
+
+        try:
+            spent = [spent_by_the_next_rest()]
+            for repeat in range(repeats):
+                configure(folder, runs, ONE_MORE.format(f"watched_{repeat}"))
+                spent.append(spent_by_the_next_rest())
+        finally:
+            watching.kill()
+    return [after - before for before, after in pairwise(spent)]
+
+
+def configure(folder, runs, more):
+    folder.configure(NO_MODEL.replace("seeds = 2", f"seeds = {runs // 2}") + more)
+
+
 def costs(checkout, scratch, runs, repeats):
     def run(folder, count, more=""):
-        folder.configure(NO_MODEL.replace("seeds = 2", f"seeds = {count // 2}") + more)
+        configure(folder, count, more)
         return cpu_seconds(checkout, command(folder, "run"))
 
     compile_dir(checkout / "pipeline", quiet=1)
@@ -84,8 +112,10 @@ if __name__ == "__main__":
         )
         turns = list(zip(*timed, strict=True))
         large, repeats = Path(scratch) / "0" / "large", range(given.repeats)
+        watched = while_watching(Folder(large), given.runs, given.repeats)
         in_a_notebook(large, "first")
         ours_alone = {
+            "One more scenario, with --watch": watched,
             "One more scenario, in a notebook": [in_a_notebook(large, n) for n in repeats],
             "Starting the libraries alone": [
                 cpu_seconds(HERE, [sys.executable, "-c", LIBRARIES]) for _ in repeats
