@@ -12,8 +12,9 @@ from pipeline.errors import CreatorsimError, InputError
 from pipeline.ingest.listing import list_raw
 from pipeline.project.project import Project
 from pipeline.runs.plugin_files import files_read
-from pipeline.runs.plugins import load_plugin
+from pipeline.runs.plugins import load_plugin, noting_imports
 from pipeline.runs.sources import own_sources
+from pipeline.runs.workers import prepare_workers
 from pipeline.storage.folder import DataFolder
 
 Stamps = dict[Path, tuple[int, int]]
@@ -51,9 +52,14 @@ def keep_running(data: Path, config: Path | None, until: str | None) -> None:
 
 def _run(data: Path, config: Path | None, until: str | None) -> None:
     try:
-        if reason := unbudgeted_model(Project.open(data, config).settings):
+        project = Project.open(data, config)
+        if reason := unbudgeted_model(project.settings):
             raise InputError(reason)
-        run_once(data, config, until)
+        try:
+            with noting_imports(project.config_folder):
+                run_once(data, config, until)
+        finally:
+            prepare_workers(project.settings)
     except (CreatorsimError, OSError) as error:
         show_error(error)
 

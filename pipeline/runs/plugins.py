@@ -42,6 +42,17 @@ def in_memory(classes: Mapping[str, Any]) -> Iterator[None]:
         _in_memory.clear()
 
 
+@contextmanager
+def noting_imports(beside: Path) -> Iterator[None]:
+    """The next load forgets what is imported from `beside` meanwhile, as by a name in an option."""
+    before = dict(sys.modules)
+    try:
+        yield
+    finally:
+        new = [name for name, own in dict(sys.modules).items() if before.get(name) is not own]
+        _loaded_beside.update(name for name in new if _source(name, beside))
+
+
 def has_notebook_class(names: Iterable[str]) -> bool:
     """No other process has such a class."""
     return any(name.startswith(f"{IN_MEMORY}:") for name in names)

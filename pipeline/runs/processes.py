@@ -9,7 +9,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +26,7 @@ WATCH_SECONDS, _WARN_SECONDS = 1, 120
 DIED = "Its process died. It may have run out of memory, or a plug-in may have crashed it."
 
 _log = logging.getLogger(__name__)
+_spare: list[Any] = []
 
 
 class Watch:
@@ -80,6 +82,29 @@ def apart(work: Callable[[], T], watch: Watch) -> T:
 
 def new_pool() -> Any:
     """Of one process, so that a crash is known to be that of one job."""
+    import loky
+
+    while _spare:
+        with suppress(loky.BrokenProcessPool):  # a death while it waited is no job's fault
+            (pool := _spare.pop()).submit(int).result()
+            return pool
+    return _empty_pool()
+
+
+def start_spare_pools(count: int) -> None:
+    """They import the libraries now, and have seen no plug-in when `new_pool` hands them out."""
+    while len(_spare) < count:
+        _spare.append(pool := _empty_pool())
+        with _ctrl_c_held_back():
+            pool.submit(_import_libraries)
+
+
+def _import_libraries() -> None:
+    for module in ("pipeline.runs.job", "sklearn.linear_model"):
+        import_module(module)
+
+
+def _empty_pool() -> Any:
     import loky
 
     return loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),))

@@ -12,7 +12,8 @@ from pipeline.installation import install_command
 from pipeline.llm.embedded.backend import unload_embedded_model
 from pipeline.runs.job import Job, Result, perform
 from pipeline.runs.plugins import has_notebook_class
-from pipeline.runs.processes import DIED, WATCH_SECONDS, Watch, new_pool, submit
+from pipeline.runs.processes import DIED, WATCH_SECONDS, Watch, new_pool, start_spare_pools, submit
+from pipeline.settings.model import Settings
 from pipeline.settings.stages import ExecutionSettings
 
 Results = Generator[tuple[Job, Result]]
@@ -41,6 +42,16 @@ def perform_all(jobs: Sequence[Job], settings: ExecutionSettings) -> Results:
         if any(job.run.scenario.needs_llm for job in risky):
             unload_embedded_model()  # the worker loads its own, and memory may not hold two
         yield from _in_processes(risky, 1)
+
+
+def prepare_workers(settings: Settings) -> None:
+    """As many as the runs of plug-ins would take. To start one takes longer than a small run."""
+    import loky
+
+    execution, scenarios = settings.execution, settings.scenarios.values()
+    runs = sum(s.simulation.seeds for s in scenarios if s.plugins and not s.needs_llm)
+    if not execution.dask_scheduler:
+        start_spare_pools(min(execution.workers or loky.cpu_count(), runs))
 
 
 def _stays_here(job: Job) -> bool:

@@ -1,36 +1,42 @@
 """`run --watch`, with a script that acts each time that it would sleep."""
 
+import os
 from itertools import count
 
 import pytest
 
 from pipeline.cli import watch
+from pipeline.runs import processes
 from tests.projects import NO_MODEL
 
 RANKER = """
+from importlib import import_module
 from helpers.signs import SIGN
 
 class Mine:
     depends_on = ["weights.txt"]
 
-    def __init__(self, platform, table=None):
-        pass
+    def __init__(self, platform, table, late):
+        self.sign = SIGN * import_module(late).SIGN
 
     def fit(self, feedback, catalog, rng):
         pass
 
     def score(self, viewers, items, catalog, rng):
-        return SIGN * items[None, :].repeat(len(viewers), axis=0).astype(float)
+        return self.sign * items[None, :].repeat(len(viewers), axis=0).astype(float)
 """
 MINE = """
 [scenarios.mine]
 creator = "history"
 ranker = "mine:Mine"
-ranker_options = { table = "table.txt" }
+ranker_options = { table = "table.txt", late = "late" }
 seeds = 1
 compare_with = false
 """
-WATCHES = "select sum(mean) from eval.step_metrics where scenario = 'mine' and metric = 'watches'"
+RESULTS = (
+    "select mean from eval.step_metrics where scenario = 'mine' and metric = 'watches' order by step",
+    "from eval.offline where scenario = 'mine' order by all",
+)
 
 
 class Stopped(BaseException):
@@ -44,7 +50,7 @@ def write(folder, name, text):
 
 def add_plugin(folder):
     files = {"mine.py": RANKER, "helpers/signs.py": "SIGN = 1", "weights.txt": "1"}
-    for name, text in (files | {"table.txt": "1"}).items():
+    for name, text in (files | {"table.txt": "1", "late.py": "SIGN = 1"}).items():
         write(folder, name, text)
     return folder
 
@@ -65,7 +71,10 @@ def follow(monkeypatch):
         with pytest.raises(Stopped):
             watch.keep_running(folder.path, None, None)
 
-    return follow
+    yield follow
+    for pool in processes._spare:
+        pool.shutdown(kill_workers=True)
+    processes._spare.clear()
 
 
 @pytest.fixture
@@ -80,6 +89,7 @@ def runs(monkeypatch):
         Runs.meanwhile()
 
     monkeypatch.setattr(watch, "run_once", run_once)
+    monkeypatch.setattr(watch, "prepare_workers", lambda _: None)
     return Runs
 
 
@@ -97,10 +107,13 @@ def test_it_outlives_a_typo_and_publishes_each_edit_of_a_plugin(copy, follow, ca
         assert "stpes" in capsys.readouterr().err
         copy.configure(settings)
         yield from at_rest()
-        newest_first = copy.value(WATCHES)
-        write(copy, "helpers/signs.py", "SIGN = -1")
+        newest_first = list(map(copy.rows, RESULTS))
+        [spare] = processes._spare
+        write(copy, "late.py", "SIGN = -1")  # no reading of the plug-in's source would find it
         yield from at_rest()
-        assert copy.value(WATCHES) != newest_first > 0
+        for query, before in zip(RESULTS, newest_first, strict=True):
+            assert copy.rows(query) != before
+        assert spare not in processes._spare
         assert capsys.readouterr().out.count("Read the report") == 2
 
     follow(copy, script())
@@ -186,3 +199,11 @@ def test_it_refuses_to_force_every_run(empty):
     outcome = empty.cli("run", "--watch", "--force", "mf")
     assert outcome.code == 2
     assert "--force is for one run" in outcome.err
+
+
+def test_a_spare_worker_that_died_is_passed_over():
+    processes.start_spare_pools(1)
+    [spare] = processes._spare
+    assert spare.submit(os._exit, 1).exception()
+    with processes.new_pool() as pool:
+        assert pool.submit(abs, -1).result() == 1

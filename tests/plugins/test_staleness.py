@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from pipeline.api import compare
 from pipeline.errors import InputError
 from pipeline.project.project import Project
 from pipeline.runs.plugin_files import noting_outputs
@@ -143,3 +144,20 @@ def test_force_takes_a_scenario_or_a_sweep_and_refuses_any_other_name(empty):
     assert list(first) == list(project.settings.scenarios)[1:]
     outdate(project, ["grid"])
     assert current_revisions(project).items().isdisjoint(first.items())
+
+
+def test_a_notebook_sees_the_edit_of_a_helper_that_only_an_option_names(copy):
+    (copy.path / "by_option.py").write_text(
+        "from importlib import import_module\n"
+        "class A:\n"
+        "  def __init__(self, platform, helper): self.sign = import_module(helper).SIGN\n"
+        "  def fit(self, *_): pass\n"
+        "  def score(self, viewers, items, *_): return self.sign * items + 0.0 * viewers[:, None]"
+    )
+    own = {"ranker": "by_option:A", "ranker_options": {"helper": "signs"}, "seeds": 1}
+    scores = []
+    for sign in (1, -1):
+        (copy.path / "signs.py").write_text(f"SIGN = {sign}")
+        results = compare(copy.path, scenarios={"own": own | {"creator": "history"}})
+        scores.append(results.table("offline").query("scenario == 'own'")["value"].tolist())
+    assert scores[0] != scores[1]
