@@ -31,7 +31,7 @@ def calibration(
     diagonal = alt.Chart({"values": ends}).mark_line(strokeDash=[4, 3], color=GREY, strokeWidth=1)
     chart = alt.layer(
         diagonal.encode(across, alt.Y("real_share:Q", **up)),
-        base.mark_rule(opacity=0.6).encode(alt.Y("ci_low:Q", **up), y2="ci_high:Q"),
+        base.mark_rule(opacity=0.6).encode(alt.Y("ci_low:Q", **up), y2=alt.Y2("ci_high:Q")),
         base.mark_circle(size=45, opacity=1).encode(alt.Y("real_share:Q", **up)),
         width=WIDTH,
         height=WIDTH * 3 // 4,

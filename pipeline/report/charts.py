@@ -63,7 +63,7 @@ def lines(
     )
     layers = [
         base.mark_area(opacity=min(0.16, 0.5 / len(colours))).encode(
-            y=alt.Y("ci_low:Q", **up), y2="ci_high:Q"
+            y=alt.Y("ci_low:Q", **up), y2=alt.Y2("ci_high:Q")
         ),
         base.mark_line(strokeWidth=1.7, point=len({row["x"] for row in values}) < 8).encode(
             y=alt.Y("mean:Q", **up)
@@ -93,7 +93,7 @@ def verdicts(rows: Sequence[Row], caption: Caption, *, x: str, is_share: bool) -
     whiskers = base.mark_rule(color=COLOURS[1], strokeWidth=1.5)
     dots = base.mark_point(stroke=COLOURS[1], size=55, opacity=1, strokeWidth=1.5)
     return _with_zero(
-        whiskers.encode(alt.X("ci_low:Q", **across), x2="ci_high:Q"),
+        whiskers.encode(alt.X("ci_low:Q", **across), x2=alt.X2("ci_high:Q")),
         dots.encode(alt.X("mean:Q", **across), fill),
         height,
         caption,
@@ -123,7 +123,7 @@ def dots(
     )
     across = {"title": x, "axis": _axis("~%" if is_share else "+,f")}
     return _with_zero(
-        base.mark_rule().encode(alt.X("ci_low:Q", **across), x2="ci_high:Q"),
+        base.mark_rule().encode(alt.X("ci_low:Q", **across), x2=alt.X2("ci_high:Q")),
         base.mark_circle(size=36, opacity=1).encode(alt.X("mean:Q", **across)),
         height,
         caption,
@@ -167,7 +167,7 @@ def _by_row(rows: Sequence[Row], per_row: int) -> tuple[Any, int]:
 
 
 def _with_zero(whiskers: Any, marks: Any, height: int, caption: Caption) -> str:
-    zero = alt.Chart({"values": [{"mean": 0}]}).mark_rule(color=GREY).encode(x="mean:Q")
+    zero = alt.Chart({"values": [{"mean": 0}]}).mark_rule(color=GREY).encode(alt.X("mean:Q"))
     chart = alt.layer(whiskers, zero, marks, width=WIDTH + 60, height=height)
     return to_svg(
         chart.properties(autosize={"type": "fit-x", "contains": "padding"}),
@@ -202,7 +202,7 @@ def stacks(
             x=alt.X("step:Q", title="Step", axis=axis, scale=alt.Scale(nice=False, zero=False)),
             y=alt.Y("share:Q", title=None, stack="normalize", axis=alt.Axis(values=[0, 0.5, 1])),
             color=colour(series, [*_AREA_COLOURS[: len(series) - 1], "#c9cdd3"]),
-            order="order:Q",
+            order=alt.Order("order:Q"),
         )
     )
     header = alt.Header(

@@ -66,14 +66,16 @@ def trade_off(
     )
     at = alt.Chart().encode(alt.X("x:Q", **across), alt.Y("y:Q", **up))
     faint = at.mark_rule(opacity=0.4).encode(colours)
-    path = at.transform_filter("datum.path != ''").encode(detail="path:N", order="place:Q")
+    path = at.transform_filter("datum.path != ''").encode(
+        detail=alt.Detail("path:N"), order=alt.Order("place:Q")
+    )
     marks = at.mark_point(filled=True, opacity=1, size=70).encode(colours, shapes)
     if has_paths:
         marks = marks.encode(alt.Size("size:Q", scale=None))
     layers: list[Any] = [
         path.mark_line(color=GREY, strokeWidth=1) if knob else path.mark_line().encode(colours),
-        faint.encode(alt.X("x_low:Q", **across), x2="x_high:Q"),
-        faint.encode(alt.Y("y_low:Q", **up), y2="y_high:Q"),
+        faint.encode(alt.X("x_low:Q", **across), x2=alt.X2("x_high:Q")),
+        faint.encode(alt.Y("y_low:Q", **up), y2=alt.Y2("y_high:Q")),
         marks,
     ]
     if has_paths:  # so many whiskers would hide the paths, and each sweep's own chart has them
