@@ -22,7 +22,7 @@ from pipeline.errors import InputError
 from pipeline.evaluation.build import metrics_of_one_run
 from pipeline.notebook import evaluated, one_run, run_table
 from pipeline.project.project import Project
-from pipeline.runs.plugins import load_plugin
+from pipeline.runs.plugins import load_plugin, noting_imports
 from pipeline.runs.supplied import supplied
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario, as_text
@@ -136,7 +136,7 @@ def _stand_alone(folder: DataFolder, seed: int, settings: dict[str, Any]) -> Run
     if folder.config.exists():
         _note_unread(folder.config)
     setup, profiles, tables = _read_warehouse(folder, scenario, seed)
-    with TemporaryDirectory() as scratch, one_thread("blas"):
+    with TemporaryDirectory() as scratch, one_thread("blas"), noting_imports(folder.root.resolve()):
         steps = build_simulation([Phase(1, chosen, profiles)], setup, classes)
         write_run(Path(scratch), _NAME, as_text(scenario.identity()), setup.world, steps)
         tables |= {f"sim.{name}": run_table(Path(scratch), name) for name in _RUN_TABLES}

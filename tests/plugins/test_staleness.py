@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.api import compare
+from pipeline.api import compare, simulate
 from pipeline.errors import InputError
 from pipeline.project.project import Project
 from pipeline.runs.plugin_files import noting_outputs
@@ -161,3 +161,17 @@ def test_a_notebook_sees_the_edit_of_a_helper_that_only_an_option_names(copy):
         results = compare(copy.path, scenarios={"own": own | {"creator": "history"}})
         scores.append(results.table("offline").query("scenario == 'own'")["value"].tolist())
     assert scores[0] != scores[1]
+    watches = []
+    for sign in ("1.0", "-1.0"):
+        (copy.path / "signs.py").write_text(f"SIGN = {sign}")
+        alone = simulate(
+            copy.path,
+            creator="history",
+            ranker="by_option:A",
+            ranker_options={"helper": "signs"},
+            steps=6,
+            warmup_steps=2,
+            viewers=60,
+        )
+        watches.append(alone.table("steps")["watches"].tolist())
+    assert watches[0] != watches[1]
