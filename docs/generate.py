@@ -9,12 +9,18 @@ from typing import Literal, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from pipeline.core.components import COMPONENTS
-from pipeline.core.studies.registry import STUDIES
-from pipeline.core.world.rules import FITTED_DEFAULTS, FITTED_ONLY, PAPER_ONLY, Range, Rules
+from pipeline.agents.recagent.studies.registry import STUDIES
+from pipeline.people.interviews.script import Question
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
-from pipeline.settings.script import Question
+from pipeline.simulation.components import COMPONENTS
+from pipeline.simulation.platform.rules import (
+    FITTED_DEFAULTS,
+    FITTED_ONLY,
+    PAPER_ONLY,
+    Range,
+    Rules,
+)
 from pipeline.storage.tables import tables
 
 DOCS = Path(__file__).parent

@@ -11,28 +11,28 @@ import duckdb
 import pandas as pd
 from pydantic import ValidationError
 
-from pipeline.core.components import COMPONENTS
-from pipeline.core.creators.protocol import Profile
-from pipeline.core.engine.phases import Phase, build_simulation
-from pipeline.core.options import suggest
-from pipeline.core.setup import Setup
-from pipeline.core.threads import one_thread
-from pipeline.core.world.rules import Rules
 from pipeline.errors import InputError
 from pipeline.evaluation.build import metrics_of_one_run
-from pipeline.notebook import evaluated, one_run, run_table
-from pipeline.project.project import Project
-from pipeline.runs.plugins import load_plugin, noting_imports
-from pipeline.runs.supplied import supplied
+from pipeline.orchestration.notebook import evaluated, one_run, run_table
+from pipeline.sample.creator_records import load_creator_records
+from pipeline.sample.loading import load_replies
 from pipeline.settings.model import Settings
+from pipeline.settings.options import suggest
 from pipeline.settings.scenario import Scenario, as_text
-from pipeline.storage.creator_records import load_creator_records
+from pipeline.simulation.components import COMPONENTS
+from pipeline.simulation.creators.protocol import Profile
+from pipeline.simulation.engine.phases import Phase, build_simulation
+from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.runs.plugins import load_plugin, noting_imports
+from pipeline.simulation.runs.run_writer import RUN_TABLES, write_run
+from pipeline.simulation.runs.supplied import supplied
+from pipeline.simulation.runs.worlds import Worlds
+from pipeline.simulation.setup import Setup
+from pipeline.simulation.threads import one_thread
 from pipeline.storage.database import CONFIG, Connection, connect, literal, records, replace_table
 from pipeline.storage.folder import DataFolder
-from pipeline.storage.run_writer import RUN_TABLES, write_run
-from pipeline.storage.sample import load_replies
+from pipeline.storage.project import Project
 from pipeline.storage.tables import store_rows
-from pipeline.storage.worlds import Worlds
 
 __all__ = ["Results", "Run", "compare", "simulate"]
 

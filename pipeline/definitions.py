@@ -5,8 +5,8 @@ from pathlib import Path
 
 import dagster as dg
 
-from pipeline.defs.assembly import build_definitions
 from pipeline.errors import CreatorsimError
+from pipeline.orchestration.assembly import build_definitions
 
 _config = os.environ.get("CREATORSIM_CONFIG")
 

@@ -1,15 +1,15 @@
 """What a user's own component is given and returns. These names are a supported interface."""
 
-from pipeline.core.arrays import NO_ITEM
-from pipeline.core.creators.lent_model import Llm
-from pipeline.core.creators.protocol import Briefing, Creation, CreatorView, OwnItem
-from pipeline.core.luck import Luck
-from pipeline.core.rankers.protocol import Feedback, History
-from pipeline.core.rerankers.protocol import Candidates
-from pipeline.core.setup import Platform
-from pipeline.core.viewers.protocol import Action
-from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.information import PlatformFacts
+from pipeline.agents.creators.lent_model import Llm
+from pipeline.simulation.arrays import NO_ITEM
+from pipeline.simulation.creators.protocol import Briefing, Creation, CreatorView, OwnItem
+from pipeline.simulation.platform.catalog import Catalog
+from pipeline.simulation.platform.information import PlatformFacts
+from pipeline.simulation.rankers.protocol import Feedback, History
+from pipeline.simulation.rerankers.protocol import Candidates
+from pipeline.simulation.setup import Platform
+from pipeline.simulation.streams import Luck
+from pipeline.simulation.viewers.protocol import Action
 
 __all__ = [
     "NO_ITEM",

@@ -10,8 +10,8 @@ from unittest.mock import patch
 import duckdb
 
 from pipeline.cli.app import main
-from pipeline.ingest.demo import write_demo
-from pipeline.settings.demo import DemoSettings
+from pipeline.ingest.demo.settings import DemoSettings
+from pipeline.ingest.demo.tables import write_demo
 
 TINY = DemoSettings(channels=24, videos=500, users=400, comments=9000)
 

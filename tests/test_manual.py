@@ -5,8 +5,8 @@ import pytest
 from pydantic import Field
 
 from docs import generate
-from pipeline.core.options import Options
 from pipeline.settings.model import Settings
+from pipeline.settings.options import Options
 
 ROOT = generate.DOCS.parent
 PAGES = [ROOT / "README.md", *sorted(generate.DOCS.glob("*.md"))]

@@ -109,7 +109,7 @@ def init(
     if preset not in PRESETS:
         raise InputError(f"There is no preset '{preset}'. There are: {', '.join(PRESETS)}.")
     if prompts:
-        from pipeline.project.prompt_files import write_prompts
+        from pipeline.agents.prompt_files import write_prompts
 
         count = write_prompts(path.parent)
         typer.echo(f"Wrote {count} prompts to {path.parent / 'prompts'}. Those you edit are used.")
@@ -127,10 +127,10 @@ def init(
 def estimate(data: Data = DEFAULT_DATA, config: Config = None) -> None:
     """Show the calls, tokens, cost and time that run would take. It samples, and asks no model."""
     from pipeline.cli.summary import print_estimate
-    from pipeline.estimate import remaining as estimate
-    from pipeline.project.project import Project
-    from pipeline.stages.graph import stages_until
-    from pipeline.stages.receipts import run_stage
+    from pipeline.orchestration.estimate import remaining as estimate
+    from pipeline.orchestration.graph import stages_until
+    from pipeline.orchestration.receipts import run_stage
+    from pipeline.storage.project import Project
 
     project = Project.open(data, config)
     project.settings.require_models()
@@ -150,7 +150,7 @@ def probe(
 ) -> None:
     """Test in 300 calls whether a model's creators respond to reward. It needs no data."""
     from pipeline.cli.probe import print_probe
-    from pipeline.project.project import Project
+    from pipeline.storage.project import Project
 
     print_probe(Project.open(data, config), model)
 
@@ -170,9 +170,9 @@ def ask(
     config: Config = None,
 ) -> None:
     """Interview an LLM creator or viewer of a finished run, and see the memories that it used."""
+    from pipeline.agents.asking.ask import ask
     from pipeline.cli.ask import print_interview
-    from pipeline.interviews.ask import ask
-    from pipeline.project.project import Project
+    from pipeline.storage.project import Project
 
     print_interview(ask(Project.open(data, config), agent, question, run, seed, step))
 
@@ -186,8 +186,8 @@ def collect(
     config: Config = None,
 ) -> None:
     """Fetch what is new on YouTube channels into DIR/raw/, with the key in $YOUTUBE_API_KEY."""
-    from pipeline.project.project import Project
-    from pipeline.stages.collect import collect
+    from pipeline.ingest.collector.stage import collect
+    from pipeline.storage.project import Project
 
     summary = collect(Project.open(data, config), channels or [])
     typer.echo(

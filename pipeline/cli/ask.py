@@ -3,9 +3,9 @@
 from rich import box
 from rich.table import Column, Table
 
+from pipeline.agents.asking.ask import Interview
+from pipeline.agents.memory.stream import Memory
 from pipeline.cli.terminal import output, printable
-from pipeline.core.memory.stream import Memory
-from pipeline.interviews.ask import Interview
 
 
 def print_interview(interview: Interview) -> None:

@@ -6,7 +6,7 @@ from pipeline.cli.terminal import output, printable
 from pipeline.privacy.export_log import logged_exports
 from pipeline.privacy.forget import Erased, forget
 from pipeline.privacy.preview import preview
-from pipeline.project.project import Project
+from pipeline.storage.project import Project
 
 
 def print_forgetting(project: Project, given: str, source: str | None) -> None:

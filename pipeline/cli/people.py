@@ -34,8 +34,8 @@ def interview(
     config: Config = None,
 ) -> None:
     """Interview a person at this terminal, or go on with one who stopped. Consent comes first."""
-    from pipeline.cli.interview import hold_interview
-    from pipeline.project.project import Project
+    from pipeline.people.interviews.command import hold_interview
+    from pipeline.storage.project import Project
 
     hold_interview(Project.open(data, config), respondent_id, script)
 
@@ -87,7 +87,7 @@ def forget(
 ) -> None:
     """Remove one person from all that was derived from DIR/raw/, for good, and keep them out."""
     from pipeline.cli.forget import print_forgetting, print_preview
-    from pipeline.project.project import Project
+    from pipeline.storage.project import Project
 
     show = print_preview if dry_run else print_forgetting
     show(Project.open(data, config), person_id, source and source.value)

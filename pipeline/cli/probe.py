@@ -3,13 +3,13 @@
 from rich import box
 from rich.table import Column, Table
 
+from pipeline.agents.creators.pace_response import PaceResponse
+from pipeline.agents.creators.probe import LEVELS, REQUESTS, ProbeResult, Rise, probe
 from pipeline.cli.terminal import output, printable
-from pipeline.core.creators.pace_response import PaceResponse
-from pipeline.core.creators.probe import LEVELS, REQUESTS, ProbeResult, Rise, probe
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm.client import open_model
-from pipeline.project.progress import Progress
-from pipeline.project.project import Project
+from pipeline.progress import Progress
+from pipeline.storage.project import Project
 
 _SLIGHT = 0.05  # a model that scores options has so little noise that any trifle is significant
 

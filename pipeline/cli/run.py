@@ -6,15 +6,15 @@ from pathlib import Path
 
 from pipeline.cli.summary import print_summary
 from pipeline.cli.terminal import errors
-from pipeline.defs.alerts import alert_on_changed_verdicts, alerting_on_failure
-from pipeline.defs.versions import due_steps
 from pipeline.errors import CreatorsimError, InputError
-from pipeline.estimate.limits import require_sound_limits
-from pipeline.project.project import Project
-from pipeline.runs.plan import plugin_fingerprints
-from pipeline.runs.revisions import outdate
-from pipeline.runs.supplied import require_sound_side_tables
-from pipeline.stages.graph import LAST, STAGES, stages_until, stopping_points
+from pipeline.orchestration.alerts import alert_on_changed_verdicts, alerting_on_failure
+from pipeline.orchestration.estimate.limits import require_sound_limits
+from pipeline.orchestration.graph import LAST, STAGES, stages_until, stopping_points
+from pipeline.orchestration.versions import due_steps
+from pipeline.simulation.runs.plan import plugin_fingerprints
+from pipeline.simulation.runs.revisions import outdate
+from pipeline.simulation.runs.supplied import require_sound_side_tables
+from pipeline.storage.project import Project
 
 
 def run_once(data: Path, config: Path | None, until: str | None, force: Sequence[str] = ()) -> None:
@@ -43,7 +43,9 @@ def run_once(data: Path, config: Path | None, until: str | None, force: Sequence
             held.enter_context(project.database())  # or each step would write it out, and reopen it
             steps = due_steps(project, until or LAST)
         if steps:
-            from pipeline.defs.launch import refresh  # with nothing to do, Dagster is not started
+            from pipeline.orchestration.launch import (
+                refresh,  # with nothing to do, Dagster is not started
+            )
 
             refresh(project, config, steps, until or LAST)
         else:

@@ -7,20 +7,20 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-from pipeline.cli.measures import print_measures
-from pipeline.cli.supply import print_supply
 from pipeline.cli.terminal import output, printable
-from pipeline.estimate.remaining import Task, in_words, total
+from pipeline.orchestration.estimate.remaining import Task, in_words, total
+from pipeline.people.sections import fidelity
+from pipeline.people.sections.measures import Measures
+from pipeline.people.terminal import print_measures
 from pipeline.project_files import read_sql
-from pipeline.report import fidelity
 from pipeline.report.blocks import Row
 from pipeline.report.comparison import Difference, by_scenario, differences
-from pipeline.report.measures import Measures
 from pipeline.report.metrics import PLAIN, load_metrics
 from pipeline.report.sentences import overall
 from pipeline.report.verdicts import Verdicts
 from pipeline.storage.database import Connection, connect, records, scalar
 from pipeline.storage.folder import DataFolder
+from pipeline.world.forecast.terminal import print_supply
 
 _FEW_COMPARISONS = 3  # beyond this, each gets a line and not a table
 _HEADLINES = ("user_welfare", "creator_retention", "exposure_gini", "genre_diversity")

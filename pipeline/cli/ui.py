@@ -8,11 +8,11 @@ from uuid import uuid4
 
 from pipeline.cli.dagster_dev import HOST
 from pipeline.cli.terminal import errors
-from pipeline.defs.assembly import build_definitions
-from pipeline.defs.automation import UI_SESSION
-from pipeline.defs.instance import open_instance
 from pipeline.errors import InputError
-from pipeline.project.project import Project
+from pipeline.orchestration.assembly import build_definitions
+from pipeline.orchestration.automation import UI_SESSION
+from pipeline.orchestration.instance import open_instance
+from pipeline.storage.project import Project
 
 
 def serve(data: Path, config: Path | None, port: int) -> None:

@@ -7,15 +7,15 @@ from time import sleep
 
 from pipeline.cli.run import run_once
 from pipeline.cli.terminal import errors, show_error
-from pipeline.defs.watch import has_unpublished_data, unbudgeted_model, unfinished_delivery
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.ingest.listing import list_raw
-from pipeline.project.project import Project
-from pipeline.runs.plugin_files import files_read
-from pipeline.runs.plugins import load_plugin, noting_imports
-from pipeline.runs.sources import own_sources
-from pipeline.runs.workers import prepare_workers
+from pipeline.orchestration.watch import has_unpublished_data, unbudgeted_model, unfinished_delivery
+from pipeline.simulation.runs.plugin_files import files_read
+from pipeline.simulation.runs.plugins import load_plugin, noting_imports
+from pipeline.simulation.runs.sources import own_sources
+from pipeline.simulation.runs.workers import prepare_workers
 from pipeline.storage.folder import DataFolder
+from pipeline.storage.project import Project
 
 Stamps = dict[Path, tuple[int, int]]
 

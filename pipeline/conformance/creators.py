@@ -7,8 +7,8 @@ import numpy as np
 
 from pipeline.conformance.suite import Suite
 from pipeline.conformance.worlds import GENRES
-from pipeline.core.creators.protocol import Creation, CreatorView, OwnItem, Profile
-from pipeline.core.engine.state import declares_state, restore, state_of
+from pipeline.simulation.creators.protocol import Creation, CreatorView, OwnItem, Profile
+from pipeline.simulation.engine.state import declares_state, restore, state_of
 
 
 class CreatorSuite(Suite):

@@ -7,17 +7,17 @@ import numpy as np
 
 from pipeline.conformance.suite import Suite
 from pipeline.conformance.worlds import CREATORS, GENRES, USERS, small_sample, small_world
-from pipeline.core.arrays import NO_ITEM, Ints, Scores
-from pipeline.core.components import build
-from pipeline.core.creators.protocol import Profile
-from pipeline.core.engine.retrieval import retrieve
-from pipeline.core.engine.simulation import Agents, Simulation
-from pipeline.core.engine.state import declares_state, restore, state_of
-from pipeline.core.luck import Luck
-from pipeline.core.rankers.protocol import NO_FEEDBACK, Feedback, Ranker
-from pipeline.core.setup import Setup
-from pipeline.core.viewers.protocol import Action
-from pipeline.core.world.catalog import Catalog
+from pipeline.simulation.arrays import NO_ITEM, Ints, Scores
+from pipeline.simulation.components import build
+from pipeline.simulation.creators.protocol import Profile
+from pipeline.simulation.engine.retrieval import retrieve
+from pipeline.simulation.engine.simulation import Agents, Simulation
+from pipeline.simulation.engine.state import declares_state, restore, state_of
+from pipeline.simulation.platform.catalog import Catalog
+from pipeline.simulation.rankers.protocol import NO_FEEDBACK, Feedback, Ranker
+from pipeline.simulation.setup import Setup
+from pipeline.simulation.streams import Luck
+from pipeline.simulation.viewers.protocol import Action
 
 _K = 5
 _OTHERS = {"creator": "history", "viewer": "calibrated", "reranker": "none", "information": "none"}

@@ -10,11 +10,11 @@ import numpy as np
 from pipeline.conformance.slate_requests import Request, requests
 from pipeline.conformance.suite import Suite
 from pipeline.conformance.worlds import small_world
-from pipeline.core.arrays import NO_ITEM, Ints
-from pipeline.core.engine.retrieval import relevance
-from pipeline.core.engine.state import declares_state, restore, state_of
-from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import World
+from pipeline.simulation.arrays import NO_ITEM, Ints
+from pipeline.simulation.engine.retrieval import relevance
+from pipeline.simulation.engine.state import declares_state, restore, state_of
+from pipeline.simulation.platform.catalog import Catalog
+from pipeline.simulation.platform.cohort import World
 
 
 class RerankerSuite(Suite):

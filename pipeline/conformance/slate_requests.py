@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.core.arrays import NO_ITEM, Floats, Ints, Scores
-from pipeline.core.engine.retrieval import retrieve
-from pipeline.core.luck import Luck
-from pipeline.core.rankers.protocol import Feedback
-from pipeline.core.rerankers.protocol import Candidates
-from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import World
+from pipeline.simulation.arrays import NO_ITEM, Floats, Ints, Scores
+from pipeline.simulation.engine.retrieval import retrieve
+from pipeline.simulation.platform.catalog import Catalog
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.rankers.protocol import Feedback
+from pipeline.simulation.rerankers.protocol import Candidates
+from pipeline.simulation.streams import Luck
 
 
 @dataclass(frozen=True)

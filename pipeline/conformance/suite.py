@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from pipeline.conformance.worlds import small_world
-from pipeline.core.components import build, guarded
-from pipeline.core.setup import Setup
-from pipeline.core.world.cohort import World
+from pipeline.simulation.components import build, guarded
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.setup import Setup
 
 
 class Suite:

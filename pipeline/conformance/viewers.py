@@ -6,11 +6,11 @@ import numpy as np
 
 from pipeline.conformance.suite import Suite
 from pipeline.conformance.worlds import USERS, small_sample
-from pipeline.core.arrays import NO_ITEM, Ints
-from pipeline.core.engine.state import declares_state, restore, state_of
-from pipeline.core.luck import Luck
-from pipeline.core.viewers.protocol import Action
-from pipeline.core.world.catalog import Catalog
+from pipeline.simulation.arrays import NO_ITEM, Ints
+from pipeline.simulation.engine.state import declares_state, restore, state_of
+from pipeline.simulation.platform.catalog import Catalog
+from pipeline.simulation.streams import Luck
+from pipeline.simulation.viewers.protocol import Action
 
 _REAL = Catalog.of_real_items(small_sample())
 _CATALOG = _REAL.extended(np.arange(5), np.arange(5) % 4, np.ones(5), ["New"] * 5)

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.core.creators.protocol import OwnItem
-from pipeline.core.world.cohort import World
-from pipeline.core.world.rules import Rules
-from pipeline.core.world.sample import Sample
+from pipeline.simulation.creators.protocol import OwnItem
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.sample import Sample
 
 GENRES = ("Comedy", "Gaming", "Music", "Sports")
 CREATORS, ITEMS_EACH, USERS = 32, 8, 120

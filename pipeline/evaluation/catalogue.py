@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.core.options import suggest
 from pipeline.errors import InputError
 from pipeline.evaluation.own_sql import OwnQuery, own_queries
+from pipeline.evaluation.settings import DecisionSettings
 from pipeline.project_files import SQL
-from pipeline.settings.decision import DecisionSettings
+from pipeline.settings.options import suggest
 from pipeline.storage.tables import read_yaml
 
 BUILT_IN = SQL / "metrics"

@@ -11,9 +11,9 @@ import pandas as pd
 from scipy import stats
 from scipy.special import rel_entr
 
-from pipeline.core.arrays import Floats
 from pipeline.evaluation.pairs import LEVEL
 from pipeline.project_files import read_sql
+from pipeline.simulation.arrays import Floats
 from pipeline.storage.database import Connection
 from pipeline.storage.tables import store_rows
 

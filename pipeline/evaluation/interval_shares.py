@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from pipeline.core.arrays import Floats
 from pipeline.evaluation.pairs import Pair
 from pipeline.evaluation.tipping_points import RESPONSES
+from pipeline.simulation.arrays import Floats
 
 # Sources, and the summaries of each, are taken in this order for as long as the seeds allow.
 SOURCES = {

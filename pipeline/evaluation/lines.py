@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from scipy import stats
 
-from pipeline.core.arrays import Floats
 from pipeline.evaluation.pairs import LEVEL
+from pipeline.simulation.arrays import Floats
 
 FEWEST_SEEDS = 4
 # Another drawn value is allowed for only while this many degrees of freedom are left.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.evaluation.own_sql import OwnQuery, read_only
-from pipeline.quality.checks import Check
+from pipeline.gates.check import Check
 from pipeline.report.wording import counted, one_line
 from pipeline.storage.database import Connection
 

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from scipy import stats
 
-from pipeline.core.arrays import Floats, Ints
 from pipeline.project_files import read_sql
+from pipeline.simulation.arrays import Floats, Ints
 from pipeline.storage.database import Connection, records
 
 LEVEL = 0.05

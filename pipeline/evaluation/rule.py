@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pipeline.evaluation.catalogue import Metric
 from pipeline.evaluation.pairs import LEVEL, Pair
-from pipeline.settings.decision import DecisionSettings
+from pipeline.evaluation.settings import DecisionSettings
 
 
 @dataclass(frozen=True)

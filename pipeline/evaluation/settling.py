@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from pipeline.core.arrays import Floats, Ints
 from pipeline.evaluation.lines import FEWEST_SEEDS, Line
 from pipeline.evaluation.pairs import LEVEL
 from pipeline.evaluation.rule import Finding
+from pipeline.simulation.arrays import Floats, Ints
 
 SEED_COUNTS = np.array([3, 5, 8, 10, 15, 20, 30, 50, 100, 200, 500, 1000])
 _EVEN_ODDS = 0.5

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.core.arrays import Floats
 from pipeline.evaluation.lines import FEWEST_SEEDS, Line
 from pipeline.evaluation.pairs import Pair
+from pipeline.simulation.arrays import Floats
 
 Row = dict[str, Any]
 

@@ -11,6 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from pipeline.ingest.announce import announce
+from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.exclusions import NOBODY, YOUTUBE_ROLES, Exclusions, Screen
 from pipeline.ingest.listing import READER_VERSION, RawFile, is_stray
 from pipeline.ingest.merge import merge
@@ -18,10 +19,9 @@ from pipeline.ingest.readers import creagent, headers
 from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.readers.file_names import NO_VIDEO_ID
 from pipeline.ingest.rows import NotData, Source, Unreadable
+from pipeline.ingest.settings import CleanSettings
 from pipeline.ingest.staging import Reading, Staging
 from pipeline.ingest.values.typed import Converter
-from pipeline.settings.clean import CleanSettings
-from pipeline.settings.columns import ColumnSettings
 
 _LOG = pa.schema(
     dict.fromkeys(["file", "format", "kind", "status", "note"], pa.string())

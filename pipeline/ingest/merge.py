@@ -9,7 +9,7 @@ import pyarrow as pa
 from pipeline.ingest.rows import KINDS, Kind
 from pipeline.ingest.staging import Staging, define_macros
 from pipeline.ingest.statements import statement
-from pipeline.input_tables import INPUT_TABLES
+from pipeline.ingest.tables import INPUT_TABLES
 from pipeline.project_files import read_sql
 
 REBUILD_FROM_ROWS = 100_000  # when most rows are new, starting again is quicker than matching keys

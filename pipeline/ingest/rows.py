@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pipeline.input_tables import INPUT_TABLES
-from pipeline.settings.clean import CleanSettings
-from pipeline.settings.columns import ColumnSettings
+from pipeline.ingest.column_settings import ColumnSettings
+from pipeline.ingest.settings import CleanSettings
+from pipeline.ingest.tables import INPUT_TABLES
 
 Kind = str  # the name of an input table
 KINDS = tuple(INPUT_TABLES)

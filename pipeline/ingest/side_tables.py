@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 
 from pipeline.errors import InputError
+from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.readers.content import unpacked
 from pipeline.ingest.readers.decoding import as_utf8
 from pipeline.ingest.rows import Source, Unreadable
-from pipeline.settings.clean import CleanSettings
-from pipeline.settings.columns import ColumnSettings
+from pipeline.ingest.settings import CleanSettings
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")

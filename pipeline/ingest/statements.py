@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from pipeline.input_tables import INPUT_TABLES
-from pipeline.input_tables.declaration import Column, InputTable
+from pipeline.ingest.tables import INPUT_TABLES
+from pipeline.ingest.tables.declaration import Column, InputTable
 from pipeline.project_files import read_sql
 from pipeline.storage.database import literal
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.installation import install_command
-from pipeline.settings.llm import EMBEDDED_PROVIDER, LlmSettings
+from pipeline.llm.settings import EMBEDDED_PROVIDER, LlmSettings
 
 CONFIG_FILE = "adapter_config.json"  # peft's own names, so that peft can load the folder
 WEIGHTS_FILE = "adapter_model.safetensors"

@@ -5,7 +5,7 @@ from typing import Any
 
 from pipeline.errors import InputError
 from pipeline.llm.gateway import load_litellm
-from pipeline.settings.llm import LlmSettings
+from pipeline.llm.settings import LlmSettings
 
 _OLLAMA = ("ollama", "ollama_chat")
 _SELF_HOSTED = ("hosted_vllm", "lm_studio", "llamafile")

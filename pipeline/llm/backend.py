@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypedDict
 
-from pipeline.core.language import Choice, Form
+from pipeline.agents.language import Choice, Form
 
 Answer = tuple[float, ...] | dict[str, str]
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm.prices import price_of
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
-from pipeline.settings.llm import LlmSettings
 
 RESUME = "Every valid reply so far is cached: run the same command again to resume."
 _POLL_S = 0.05

@@ -6,8 +6,8 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
-from pipeline.core.language import Blank, Choice, Form
-from pipeline.core.prompts import formats
+from pipeline.agents.language import Blank, Choice, Form
+from pipeline.agents.prompts import formats
 from pipeline.llm.backend import Attempt, Message
 from pipeline.llm.replies import as_literal
 

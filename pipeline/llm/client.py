@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from pipeline.core.language import Choice, Form, LanguageModel, NoAnswer
+from pipeline.agents.language import Choice, Form, LanguageModel, NoAnswer
 from pipeline.errors import InputError
 from pipeline.llm.adapters import find_adapter
 from pipeline.llm.backend import Answer, Attempt, Backend, InvalidReplyError, Rejection, Reply
@@ -15,8 +15,8 @@ from pipeline.llm.keys import cache_key
 from pipeline.llm.ledger import Ledger
 from pipeline.llm.redaction import redact
 from pipeline.llm.server import ServerBackend
+from pipeline.llm.settings import NO_MODEL, LlmSettings
 from pipeline.llm.store import CallStore
-from pipeline.settings.llm import NO_MODEL, LlmSettings
 
 MAX_REPAIRS = 2
 _RECENT_REPLIES = 5

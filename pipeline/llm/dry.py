@@ -11,8 +11,7 @@ from zlib import crc32
 
 import numpy as np
 
-from pipeline.core.arrays import Floats
-from pipeline.core.language import Choice, Form, NoAnswer
+from pipeline.agents.language import Choice, Form, NoAnswer
 from pipeline.llm.adapters import find_adapter
 from pipeline.llm.backend import Answer, InvalidReplyError
 from pipeline.llm.chat import blanks_of
@@ -20,8 +19,9 @@ from pipeline.llm.client import backend_for
 from pipeline.llm.embeddings import open_embedder
 from pipeline.llm.keys import cache_key
 from pipeline.llm.ledger import Ledger
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import Call, CallStore
-from pipeline.settings.llm import LlmSettings
+from pipeline.simulation.arrays import Floats
 
 _REPLIES_READ = 200
 _WORD_BUCKETS = 128

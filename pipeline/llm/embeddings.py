@@ -11,8 +11,7 @@ from pathlib import Path
 import numpy as np
 from tenacity import Retrying, retry_if_exception, stop_after_attempt
 
-from pipeline.core.arrays import Floats
-from pipeline.core.language import Request
+from pipeline.agents.language import Request
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.installation import install_command
 from pipeline.llm.arguments import transport
@@ -24,8 +23,9 @@ from pipeline.llm.ledger import Ledger
 from pipeline.llm.prices import price_of
 from pipeline.llm.responses import token_count
 from pipeline.llm.server import MAX_TRIES, pause
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
-from pipeline.settings.llm import LlmSettings
+from pipeline.simulation.arrays import Floats
 
 _BATCH = 64
 _LONGEST = 2000  # characters, which every embedding model takes

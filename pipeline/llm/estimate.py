@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from statistics import fmean
 
-from pipeline.core.language import Choice, Form
+from pipeline.agents.language import Choice, Form
 from pipeline.llm.backend import Attempt
 from pipeline.llm.chat import blanks_of
 from pipeline.llm.client import MAX_REPAIRS, backend_for
@@ -15,9 +15,9 @@ from pipeline.llm.dry import Unsent, made_up
 from pipeline.llm.ledger import Ledger
 from pipeline.llm.prices import price_of
 from pipeline.llm.replies import without_reasoning
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import Call, CallStore
 from pipeline.llm.tokens import token_counter
-from pipeline.settings.llm import LlmSettings
 
 _SAMPLE = 100  # requests and logged calls that are counted, for each purpose
 _FEWEST_CALLS = 10  # of one purpose, to learn from them alone

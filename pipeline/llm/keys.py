@@ -3,10 +3,10 @@
 import hashlib
 import json
 
-from pipeline.core.language import Choice, Form
+from pipeline.agents.language import Choice, Form
 from pipeline.llm.backend import Attempt, Backend
 from pipeline.llm.ledger import Ledger
-from pipeline.settings.llm import LlmSettings
+from pipeline.llm.settings import LlmSettings
 
 _ANY_TEMPERATURE = LlmSettings().temperature
 

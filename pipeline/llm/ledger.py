@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from pipeline.core.language import Choice, Request
+from pipeline.agents.language import Choice, Request
 from pipeline.llm.adapters import SavedAdapter
 from pipeline.llm.backend import Reply
 from pipeline.llm.budget import Budget
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import Call, CallStore, Outcome
-from pipeline.settings.llm import LlmSettings
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What a model charges: as the settings say, or else as the list that ships with litellm."""
 
 from pipeline.llm.gateway import load_litellm
-from pipeline.settings.llm import NO_MODEL, LlmSettings, Price
+from pipeline.llm.settings import NO_MODEL, LlmSettings, Price
 
 
 def price_of(settings: LlmSettings) -> Price | None:

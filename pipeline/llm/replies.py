@@ -16,7 +16,7 @@ from pydantic import (
     create_model,
 )
 
-from pipeline.core.language import Blank, Form
+from pipeline.agents.language import Blank, Form
 from pipeline.llm.backend import InvalidReplyError
 
 # Models count words badly, and a repair is paid for. Only a reply far over its length is refused.

@@ -7,8 +7,8 @@ from pipeline.llm.arguments import is_own_server
 from pipeline.llm.backend import Reply
 from pipeline.llm.prices import price_of
 from pipeline.llm.replies import without_reasoning
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import MOST_TOKENS
-from pipeline.settings.llm import LlmSettings
 
 # Text has 3 to 5 characters a token. Ollama keeps half of its context, which is 2,048 or more.
 _MOST_CHARACTERS_PER_TOKEN, _FEWEST_TOKENS_KEPT = 7, 1000

@@ -12,7 +12,7 @@ from typing import Any
 
 from tenacity import RetryCallState, Retrying, wait_exponential_jitter
 
-from pipeline.core.language import Choice, Form
+from pipeline.agents.language import Choice, Form
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm import chat
 from pipeline.llm.arguments import (

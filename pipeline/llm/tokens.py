@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pipeline.llm.gateway import load_litellm
-from pipeline.settings.llm import LlmSettings
+from pipeline.llm.settings import LlmSettings
 
 _FILE = "tokenizer.json"
 _CHARACTERS_PER_TOKEN = 3.7  # of the prompts, for embedded weights that are not downloaded yet

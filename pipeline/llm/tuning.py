@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import fmean
 
-from pipeline.core.creators.creagent import CreAgent
-from pipeline.core.creators.experience import Experience, Recorder
-from pipeline.core.creators.protocol import CreatorPolicy
-from pipeline.core.engine.events import Step
-from pipeline.core.luck import Luck
+from pipeline.agents.creators.creagent import CreAgent
+from pipeline.agents.creators.experience import Experience, Recorder
+from pipeline.agents.training.settings import AdapterSettings
 from pipeline.errors import InputError
 from pipeline.llm.adapters import require_adaptable
-from pipeline.settings.adapters import AdapterSettings
-from pipeline.settings.llm import LlmSettings
+from pipeline.llm.settings import LlmSettings
+from pipeline.simulation.creators.protocol import CreatorPolicy
+from pipeline.simulation.engine.events import Step
+from pipeline.simulation.streams import Luck
 
 # Part of every adapter's id. Raise it with any change that alters the trained weights.
 TUNING_VERSION = 1

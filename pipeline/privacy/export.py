@@ -13,14 +13,14 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.core.options import suggest
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.privacy.aggregates import AGGREGATES
 from pipeline.privacy.export_log import load_exports, log_exports, logged_exports
 from pipeline.privacy.suppression import prepare_suppression, suppressed
-from pipeline.project.publication import Publication
+from pipeline.settings.options import suggest
 from pipeline.storage.database import Connection, connect, scalar
 from pipeline.storage.folder import DataFolder
+from pipeline.storage.publication import Publication
 from pipeline.storage.rewriting import qualified, rewritten
 from pipeline.storage.spreadsheets import defused
 

@@ -23,11 +23,11 @@ from pipeline.privacy.erasure.person import Person
 from pipeline.privacy.forgotten import Forgotten, digest
 from pipeline.privacy.identify import identify
 from pipeline.privacy.tracing import mentioning
-from pipeline.project.project import Project
-from pipeline.project.publication import Publication
 from pipeline.report.paper_folder import write_paper
 from pipeline.storage.database import Connection, connect, scalar
 from pipeline.storage.folder import DataFolder, write_atomically
+from pipeline.storage.project import Project
+from pipeline.storage.publication import Publication
 from pipeline.storage.rewriting import rewritten
 
 _NO_REPORT = """<!doctype html>

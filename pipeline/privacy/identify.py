@@ -11,13 +11,13 @@ from pipeline.errors import InputError
 from pipeline.ingest.listing import is_stray, list_raw
 from pipeline.ingest.rows import Source
 from pipeline.ingest.staging import define_macros
-from pipeline.ingest.transcripts import respondent_of
+from pipeline.people.interviews.transcripts import respondent_of
 from pipeline.privacy.erasure.calls import has_subject
 from pipeline.privacy.erasure.person import Person
 from pipeline.privacy.forgotten import Forgotten
 from pipeline.privacy.tracing import Trace, has_respondent, mentioning, trace
-from pipeline.project.project import Project
 from pipeline.storage.database import Connection, connect, scalar
+from pipeline.storage.project import Project
 from pipeline.storage.rewriting import identifier, qualified, text_columns
 
 _HASH = re.compile(r"[0-9a-f]{20}")

@@ -8,8 +8,8 @@ from pipeline.privacy.erasure import tables
 from pipeline.privacy.erasure.calls import find_calls
 from pipeline.privacy.forget import Erased, both_folders, made_from
 from pipeline.privacy.identify import identify
-from pipeline.project.project import Project
 from pipeline.storage.database import connect
+from pipeline.storage.project import Project
 
 
 def preview(project: Project, given: str, source: str | None = None) -> Erased:

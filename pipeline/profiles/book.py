@@ -4,15 +4,15 @@ from collections import defaultdict
 from dataclasses import fields
 from typing import Self
 
-from pipeline.core.creators.protocol import Profile, RichProfile
-from pipeline.core.prompts import creator_memory as prompts
-from pipeline.core.prompts.formats import plain
-from pipeline.core.recagent.profiles import ViewerProfile
-from pipeline.core.world.cohort import World
+from pipeline.agents.prompts import creator_memory as prompts
+from pipeline.agents.prompts.formats import plain
+from pipeline.agents.recagent.profiles import ViewerProfile
 from pipeline.errors import InputError
+from pipeline.llm.settings import LlmSettings
 from pipeline.profiles.on_request import Rows, played_viewers
-from pipeline.settings.llm import LlmSettings
 from pipeline.settings.scenario import Scenario, is_plugin
+from pipeline.simulation.creators.protocol import Profile, RichProfile
+from pipeline.simulation.platform.cohort import World
 from pipeline.storage.database import Connection, records
 
 

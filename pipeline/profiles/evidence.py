@@ -4,14 +4,14 @@ from collections import Counter
 
 import numpy as np
 
-from pipeline.core.creators.profiles import CreatorEvidence
-from pipeline.core.world.cohort import World
-from pipeline.core.world.fitted.data import YEAR, RealPlatform
-from pipeline.core.world.fitted.world import FittedWorld
+from pipeline.profiles.deriving import CreatorEvidence
+from pipeline.sample.loading import load_evidence
 from pipeline.settings.model import Settings
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.runs.worlds import Worlds
 from pipeline.storage.database import Connection
-from pipeline.storage.sample import load_evidence
-from pipeline.storage.worlds import Worlds
+from pipeline.world.fitted.data import YEAR, RealPlatform
+from pipeline.world.fitted.world import FittedWorld
 
 _RECENT_ITEMS = 5
 

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.core.individuals.notes import Record, write_notes
-from pipeline.core.language import LanguageModel, NoAnswer
-from pipeline.core.recagent.profiles import derive_viewer_profiles, history_of, title_lines
-from pipeline.core.society.ties import community
-from pipeline.core.world.cohort import World
-from pipeline.core.world.sample import Sample
+from pipeline.agents.language import LanguageModel, NoAnswer
+from pipeline.agents.recagent.profiles import derive_viewer_profiles, history_of, title_lines
+from pipeline.llm.settings import NO_MODEL, LlmSettings
+from pipeline.people.prediction.notes import Record, write_notes
 from pipeline.profiles.evidence import profiled_creators
-from pipeline.settings.llm import NO_MODEL, LlmSettings
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
-from pipeline.storage.worlds import Worlds
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.platform.sample import Sample
+from pipeline.simulation.runs.worlds import Worlds
+from pipeline.simulation.society.ties import community
 
 Rows = list[dict[str, Any]]
 

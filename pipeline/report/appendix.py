@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pipeline.report.blocks import Block, Fold, Number, Row, Section, Table
-from pipeline.report.study import Study
+from pipeline.report.published import Study
 
 _UNITS = ("interactions", "users", "items", "creators", "genres")
 

@@ -4,8 +4,8 @@ import json
 import textwrap
 from collections.abc import Mapping
 
-from pipeline.core.components import COMPONENTS
-from pipeline.report.study import Study
+from pipeline.report.published import Study
+from pipeline.simulation.components import COMPONENTS
 
 _LONGEST = 110  # the appendix has every setting
 _ROLES = {"ranker": "ranker", "reranker": "re-ranker", "creator": "creators", "viewer": "viewers"}

@@ -14,7 +14,7 @@ from pipeline.report.appendix import data_section, settings_section
 from pipeline.report.blocks import Charts, Row, Section, Table, flatten
 from pipeline.report.latex import to_latex
 from pipeline.report.provenance import Provenance
-from pipeline.report.study import Study
+from pipeline.report.published import Study
 from pipeline.report.wording import listed, one_line
 from pipeline.storage.database import Connection, records
 
@@ -54,22 +54,22 @@ def render_report(
     sections, paper = [], {"versions.json": _json(versions)}
     opening = None
     if has_results := status["last_stage"] == "evaluate":
+        from pipeline.report.first_page import first_page
         from pipeline.report.results import results  # its charts are slow to import
-        from pipeline.report.sections.first_page import first_page
 
         opening = first_page(study)
         sections += results(study)
     totals = study.rows("supply_totals") if ("eval", "supply_totals") in tables else []
     if totals:
-        from pipeline.report.sections.supply import supply
+        from pipeline.world.forecast.section import supply
 
         sections.append(supply(study, totals))
     if ("models", "log_measures") in tables and (measures := study.rows("log_measures")):
-        from pipeline.report.sections.impression_log import impression_log
+        from pipeline.world.log.section import impression_log
 
         sections.append(impression_log(study, measures))
     if has_people := bool(content["individual_predictions"]):
-        from pipeline.report.sections.individuals import individuals
+        from pipeline.people.sections.individuals import individuals
 
         sections += individuals(study, content["individuals"])
     if content["datasets"]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, Self
 
-from pipeline.core.engine.simulation import ENGINE_VERSION
 from pipeline.settings.model import Settings
+from pipeline.simulation.engine.simulation import ENGINE_VERSION
 
 _LIBRARIES = (
     *("numpy", "scipy", "numba", "scikit-learn", "duckdb", "dbt-core", "dagster", "litellm"),

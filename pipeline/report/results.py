@@ -1,22 +1,22 @@
 """The sections on results, in the order in which they are read."""
 
+from pipeline.agents.recagent.section import studies
+from pipeline.agents.section import story
+from pipeline.agents.training.section import distilled
+from pipeline.evaluation.sections.ab_test import ab_test
+from pipeline.evaluation.sections.credible_creators import credible_creators
+from pipeline.evaluation.sections.credible_viewers import credible_viewers
+from pipeline.evaluation.sections.decision import verdicts
+from pipeline.evaluation.sections.exposure import concentration
+from pipeline.evaluation.sections.findings import comparison, findings
+from pipeline.evaluation.sections.impact import impact
+from pipeline.evaluation.sections.offline import offline
+from pipeline.evaluation.sections.over_time import genre_mix, steps
+from pipeline.evaluation.sections.sensitivity import sensitivity
+from pipeline.evaluation.sections.trade_offs import trade_offs
 from pipeline.report.blocks import Paragraph, Section
-from pipeline.report.sections.ab_test import ab_test
-from pipeline.report.sections.credible_creators import credible_creators
-from pipeline.report.sections.credible_viewers import credible_viewers
-from pipeline.report.sections.decision import verdicts
-from pipeline.report.sections.distilled import distilled
-from pipeline.report.sections.exposure import concentration
-from pipeline.report.sections.findings import comparison, findings
-from pipeline.report.sections.impact import impact
-from pipeline.report.sections.offline import offline
-from pipeline.report.sections.over_time import genre_mix, steps
-from pipeline.report.sections.sensitivity import sensitivity
-from pipeline.report.sections.story import story
-from pipeline.report.sections.studies import studies
-from pipeline.report.sections.trade_offs import trade_offs
-from pipeline.report.sections.world import world
-from pipeline.report.study import Study
+from pipeline.report.published import Study
+from pipeline.world.section import world
 
 _SECTIONS = {
     "Verdicts": verdicts,

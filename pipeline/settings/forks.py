@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pipeline.core.options import suggest
+from pipeline.settings.options import suggest
 from pipeline.settings.scenario import Scenario
 
 _NOT_INHERITED = ("compare_with", "fork_at", "rollout", "rollout_days")

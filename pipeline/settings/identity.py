@@ -7,7 +7,7 @@ their ids. They never grow.
 from collections.abc import Mapping
 from typing import Any
 
-from pipeline.core.options import Options
+from pipeline.settings.options import Options
 
 # A changed default goes here with its first value, which alone stays out of ids: runs made under
 # it would otherwise pass for runs under the new one. As {"ranker.mf": {"key": first value}}.

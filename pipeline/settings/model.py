@@ -5,37 +5,31 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from pipeline.core.options import Options, suggest
-from pipeline.core.world.fitted.fit import Targets
-from pipeline.core.world.rules import FITTED_ONLY
+from pipeline.agents.training.settings import AdapterSettings, DistillationSettings
 from pipeline.errors import InputError
-from pipeline.settings.adapters import AdapterSettings
-from pipeline.settings.clean import CleanSettings
-from pipeline.settings.collect import CollectSettings
-from pipeline.settings.columns import ColumnSettings
-from pipeline.settings.decision import DecisionSettings
-from pipeline.settings.demo import DemoSettings
+from pipeline.evaluation.settings import DecisionSettings, EvaluationSettings
+from pipeline.gates.settings import GateSettings
+from pipeline.ingest.collector.settings import CollectSettings
+from pipeline.ingest.column_settings import ColumnSettings
+from pipeline.ingest.demo.settings import DemoSettings
+from pipeline.ingest.settings import CleanSettings
+from pipeline.llm.settings import NO_MODEL, LlmSettings
+from pipeline.orchestration.settings import AutomationSettings
+from pipeline.people.settings import IndividualSettings, PanelSettings, SourceSettings
+from pipeline.profiles.settings import ProfileSettings
+from pipeline.sample.settings import BacktestSettings, SampleSettings
 from pipeline.settings.forks import require_sound_fork, with_parents_keys
-from pipeline.settings.impressions import ImpressionSettings
-from pipeline.settings.individuals import IndividualSettings, PanelSettings, SourceSettings
-from pipeline.settings.llm import NO_MODEL, LlmSettings
+from pipeline.settings.options import Options, suggest
 from pipeline.settings.references import resolve
 from pipeline.settings.rollouts import require_sound_rollout
 from pipeline.settings.scenario import Scenario, partition_key
-from pipeline.settings.stages import (
-    AutomationSettings,
-    BacktestSettings,
-    DistillationSettings,
-    EvaluationSettings,
-    ExecutionSettings,
-    GateSettings,
-    HistorySettings,
-    ProfileSettings,
-    SampleSettings,
-    SimulationSettings,
-)
-from pipeline.settings.supply import SupplySettings
 from pipeline.settings.sweeps import INHERITED, SweptScenario, expand
+from pipeline.simulation.platform.rules import FITTED_ONLY
+from pipeline.simulation.settings import ExecutionSettings, SimulationSettings
+from pipeline.storage.settings import HistorySettings
+from pipeline.world.fitted.fit import Targets
+from pipeline.world.forecast.settings import SupplySettings
+from pipeline.world.log.settings import ImpressionSettings
 
 MAX_RUNS = 20_000
 

@@ -1,6 +1,6 @@
 """Which scenario a `compare_with` or a `teacher` means, when it may name a whole sweep."""
 
-from pipeline.core.options import suggest
+from pipeline.settings.options import suggest
 from pipeline.settings.scenario import Scenario
 from pipeline.settings.sweeps import ROLES, SweptScenario
 

@@ -7,16 +7,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationInfo, field_validator, model_validator
 
-from pipeline.core.components import COMPONENTS
-from pipeline.core.options import Options, suggest
-from pipeline.core.prompts.formats import PROFILE_LENGTH
-from pipeline.core.setup import Component
-from pipeline.core.studies.registry import STUDIES
-from pipeline.core.world.rules import FITTED_ONLY, PAPER_ONLY
+from pipeline.agents.prompts.formats import PROFILE_LENGTH
+from pipeline.agents.recagent.studies.registry import STUDIES
 from pipeline.installation import install_command
+from pipeline.llm.settings import LlmSettings
 from pipeline.settings.identity import left_out
-from pipeline.settings.llm import LlmSettings
-from pipeline.settings.stages import SimulationSettings
+from pipeline.settings.options import Options, suggest
+from pipeline.simulation.components import COMPONENTS
+from pipeline.simulation.platform.rules import FITTED_ONLY, PAPER_ONLY
+from pipeline.simulation.settings import SimulationSettings
+from pipeline.simulation.setup import Component
 
 _AGENT_ROLES = ("creator", "viewer")
 _PLAIN_AGENTS = {"creator": "history", "viewer": "calibrated"}

@@ -9,11 +9,11 @@ from typing import Any, get_args, get_origin
 
 from pydantic import Field, TypeAdapter
 
-from pipeline.core.components import COMPONENTS
-from pipeline.core.options import Options
-from pipeline.settings.llm import LlmSettings
+from pipeline.llm.settings import LlmSettings
+from pipeline.settings.options import Options
 from pipeline.settings.scenario import Scenario
-from pipeline.settings.stages import SimulationSettings
+from pipeline.simulation.components import COMPONENTS
+from pipeline.simulation.settings import SimulationSettings
 
 INHERITED: dict[str, type[Options]] = {"llm": LlmSettings, "simulation": SimulationSettings}
 # The order of settings in a name. Comparisons within a sweep go through them from the last.

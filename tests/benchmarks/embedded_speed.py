@@ -16,8 +16,8 @@ from multiprocessing import get_context
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from pipeline.core.creators.probe import LEVELS, STATES, state_view
-from pipeline.core.creators.slow_thinking import SlowThinking
+from pipeline.agents.creators.probe import LEVELS, STATES, state_view
+from pipeline.agents.creators.slow_thinking import SlowThinking
 from pipeline.llm.backend import Attempt
 from pipeline.llm.embedded.decoder import Decoder
 from pipeline.llm.embedded.dialogue import Dialogue

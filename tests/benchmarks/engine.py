@@ -39,17 +39,17 @@ def one_run(folder, steps):
     import numpy as np
     from threadpoolctl import threadpool_limits
 
-    from pipeline.core.components import assemble
-    from pipeline.core.creators.protocol import Profile
-    from pipeline.core.engine.simulation import Simulation
-    from pipeline.core.setup import Setup
-    from pipeline.core.world.cohort import World
-    from pipeline.core.world.rules import Rules
-    from pipeline.quality.run import check_runs
+    from pipeline.sample.loading import load_sample
     from pipeline.settings.scenario import Scenario
+    from pipeline.simulation.components import assemble
+    from pipeline.simulation.creators.protocol import Profile
+    from pipeline.simulation.engine.simulation import Simulation
+    from pipeline.simulation.platform.cohort import World
+    from pipeline.simulation.platform.rules import Rules
+    from pipeline.simulation.runs.run_checks import check_runs
+    from pipeline.simulation.runs.run_writer import write_run
+    from pipeline.simulation.setup import Setup
     from pipeline.storage.database import connect
-    from pipeline.storage.run_writer import write_run
-    from pipeline.storage.sample import load_sample
 
     with connect(Path(folder) / "warehouse.duckdb", read_only=True) as connection:
         sample = load_sample(connection)

@@ -17,17 +17,17 @@ from time import process_time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from pipeline.core.engine.phases import Phase, build_simulation
-from pipeline.core.engine.retrieval import retrieve
-from pipeline.core.engine.shortlist import retrieve_by_shortlist
-from pipeline.core.luck import Luck
-from pipeline.core.rankers.oracle import OracleRanker
-from pipeline.core.setup import Setup
-from pipeline.core.world.cohort import World
-from pipeline.core.world.fitted.fit import Logged
-from pipeline.core.world.fitted.measures import measure
-from pipeline.core.world.fitted.world import FittedWorld
-from tests.core.planted import Planted, scenario, tuned
+from pipeline.simulation.engine.phases import Phase, build_simulation
+from pipeline.simulation.engine.retrieval import retrieve
+from pipeline.simulation.engine.shortlist import retrieve_by_shortlist
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.rankers.oracle import OracleRanker
+from pipeline.simulation.setup import Setup
+from pipeline.simulation.streams import Luck
+from pipeline.world.fitted.fit import Logged
+from pipeline.world.fitted.measures import measure
+from pipeline.world.fitted.world import FittedWorld
+from tests.simulation.planted import Planted, scenario, tuned
 
 DAYS = 186  # at a quarter of an upload a day, 4,004 creators make 186,000 videos
 

@@ -12,12 +12,12 @@ from scipy import stats
 from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
-from pipeline.core.engine.phases import Phase, build_simulation
-from pipeline.core.setup import Setup
-from pipeline.core.world.fitted.measures import late_share, reward_spreads
-from pipeline.core.world.fitted.titles import TitleEffect
-from pipeline.core.world.fitted.world import FittedWorld
-from tests.core.planted import Planted, scenario, simulation, small, status_quo, totals
+from pipeline.simulation.engine.phases import Phase, build_simulation
+from pipeline.simulation.setup import Setup
+from pipeline.world.fitted.measures import late_share, reward_spreads
+from pipeline.world.fitted.titles import TitleEffect
+from pipeline.world.fitted.world import FittedWorld
+from tests.simulation.planted import Planted, scenario, simulation, small, status_quo, totals
 
 TRIALS, SEEDS = 100, 3
 TINY = {"steps": 20, "warmup_steps": 2, "viewers": 120}

@@ -14,11 +14,11 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.core.individuals.agents import Agents
-from pipeline.core.individuals.constructs import mean_with_interval
-from pipeline.individuals.plan import plan_inquiries
 from pipeline.llm.client import open_model
-from pipeline.project.project import Project
+from pipeline.people.plan import plan_inquiries
+from pipeline.people.prediction.agents import Agents
+from pipeline.people.prediction.constructs import mean_with_interval
+from pipeline.storage.project import Project
 
 FLOOR = 0.01  # as `combined` adds to the model's probabilities
 

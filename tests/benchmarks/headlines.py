@@ -18,12 +18,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
 
-from pipeline.core.language import Choice, NoAnswer
-from pipeline.core.prompts import viewer as prompts
-from pipeline.core.prompts.formats import quoted
+from pipeline.agents.language import Choice, NoAnswer
+from pipeline.agents.prompts import viewer as prompts
+from pipeline.agents.prompts.formats import quoted
 from pipeline.llm.client import open_model
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
-from pipeline.settings.llm import LlmSettings
 
 QUESTION = "Which of these two headlines would you click on?\nA: {}\nB: {}"
 HEADLINE_LENGTH = 200

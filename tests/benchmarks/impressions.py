@@ -60,7 +60,7 @@ def bare(root, _, is_parquet):
 
 def load(root, *_):
     from pipeline.ingest.clean import build_clean
-    from pipeline.project.project import Project
+    from pipeline.storage.project import Project
 
     project = Project.open(root)
     options = project.settings.clean, project.settings.columns
@@ -69,8 +69,8 @@ def load(root, *_):
 
 
 def run(root, *stages):
-    from pipeline.project.project import Project
-    from pipeline.stages.receipts import run_stage
+    from pipeline.orchestration.receipts import run_stage
+    from pipeline.storage.project import Project
 
     for stage in stages:
         run_stage(Project.open(root), stage)

@@ -56,8 +56,8 @@ def run(label: str, data: Path) -> Cost:
 
 
 def generate(data: str, scale: str) -> None:
-    from pipeline.ingest.demo import write_demo
-    from pipeline.settings.demo import DemoSettings
+    from pipeline.ingest.demo.settings import DemoSettings
+    from pipeline.ingest.demo.tables import write_demo
 
     sizes = {name: round(size * float(scale)) for name, size in BIG.items()}
     write_demo(Path(data, "raw"), DemoSettings(**sizes))
@@ -76,9 +76,9 @@ def load_bare(data: str) -> None:
 
 def clean_only(data: str) -> None:
     from pipeline.ingest.clean import build_clean
+    from pipeline.ingest.column_settings import ColumnSettings
     from pipeline.ingest.listing import list_raw
-    from pipeline.settings.clean import CleanSettings
-    from pipeline.settings.columns import ColumnSettings
+    from pipeline.ingest.settings import CleanSettings
     from pipeline.storage.database import connect
 
     raw, staging = Path(data, "raw"), Path(data, "bench-staging")

@@ -20,16 +20,16 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.core.creators.protocol import Profile
-from pipeline.core.engine.simulation import Simulation
-from pipeline.core.viewers.llm import LlmViewer
-from pipeline.core.world.cohort import World
-from pipeline.core.world.rules import Rules
+from pipeline.agents.viewers.llm import LlmViewer
 from pipeline.llm.client import open_model
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
-from pipeline.settings.llm import LlmSettings
-from tests.core.worlds import agents, sample
+from pipeline.simulation.creators.protocol import Profile
+from pipeline.simulation.engine.simulation import Simulation
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.platform.rules import Rules
 from tests.model_server import ModelServer
+from tests.simulation.worlds import agents, sample
 
 CONCURRENCY, LATENCY_S, VIEWERS = 16, 0.2, 300
 RULES = Rules()

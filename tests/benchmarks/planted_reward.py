@@ -16,16 +16,16 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.core.creators.creagent import CreAgent
-from pipeline.core.creators.experience import Recorder
-from pipeline.core.viewers.protocol import Action, Response
+from pipeline.agents.creators.creagent import CreAgent
+from pipeline.agents.creators.experience import Recorder
+from pipeline.agents.training.settings import AdapterSettings
 from pipeline.llm.client import open_model
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
 from pipeline.llm.tuning import train_adapter
-from pipeline.settings.adapters import AdapterSettings
-from pipeline.settings.llm import LlmSettings
+from pipeline.simulation.viewers.protocol import Action, Response
 from tests.benchmarks.headlines import interval
-from tests.core import worlds
+from tests.simulation import worlds
 
 SEEDS, OPTIONS = 3, CreAgent.Options()
 

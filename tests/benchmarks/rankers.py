@@ -21,20 +21,20 @@ from implicit.cpu.lmf import LogisticMatrixFactorization
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
-from pipeline.core.components import build
-from pipeline.core.luck import Luck
-from pipeline.core.rankers.bpr import PersonalisedRanking
-from pipeline.core.rankers.mf import MatrixFactorisation
-from pipeline.core.rankers.protocol import NO_FEEDBACK, Feedback, History
-from pipeline.core.rankers.registry import RANKERS
-from pipeline.core.setup import Setup
-from pipeline.core.validation.rankers import OfflineTest
-from pipeline.core.viewers.protocol import Action
-from pipeline.core.world.catalog import Catalog
-from pipeline.core.world.cohort import World
-from pipeline.core.world.rules import Rules
-from pipeline.storage.sample import load_sample
-from tests.core.worlds import agents, column, run
+from pipeline.evaluation.validation.rankers import OfflineTest
+from pipeline.sample.loading import load_sample
+from pipeline.simulation.components import build
+from pipeline.simulation.platform.catalog import Catalog
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.rankers.bpr import PersonalisedRanking
+from pipeline.simulation.rankers.mf import MatrixFactorisation
+from pipeline.simulation.rankers.protocol import NO_FEEDBACK, Feedback, History
+from pipeline.simulation.rankers.registry import RANKERS
+from pipeline.simulation.setup import Setup
+from pipeline.simulation.streams import Luck
+from pipeline.simulation.viewers.protocol import Action
+from tests.simulation.worlds import agents, column, run
 
 EPOCHS = (2, 3, 5, 7, 10, 15, 20, 30)
 SEEDS = 10

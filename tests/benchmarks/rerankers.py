@@ -19,15 +19,15 @@ import duckdb
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from pipeline.core.components import build
-from pipeline.core.creators.protocol import Profile
-from pipeline.core.engine.simulation import Agents, Simulation
-from pipeline.core.rerankers.registry import RERANKERS
-from pipeline.core.setup import Setup
-from pipeline.core.viewers.protocol import Action
-from pipeline.core.world.cohort import World
-from pipeline.core.world.rules import Rules
-from pipeline.storage.sample import load_sample
+from pipeline.sample.loading import load_sample
+from pipeline.simulation.components import build
+from pipeline.simulation.creators.protocol import Profile
+from pipeline.simulation.engine.simulation import Agents, Simulation
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.rerankers.registry import RERANKERS
+from pipeline.simulation.setup import Setup
+from pipeline.simulation.viewers.protocol import Action
 
 OTHERS = {"creator": "history", "viewer": "calibrated", "ranker": "mf", "information": "none"}
 # Each column, with its decimal places.

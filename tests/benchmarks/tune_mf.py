@@ -11,14 +11,14 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from pipeline.core.components import build
-from pipeline.core.engine.phases import Phase, build_simulation
-from pipeline.core.rankers.protocol import NO_FEEDBACK, Feedback
-from pipeline.core.setup import Setup
-from pipeline.core.world.fitted.world import FittedWorld
+from pipeline.simulation.components import build
+from pipeline.simulation.engine.phases import Phase, build_simulation
+from pipeline.simulation.rankers.protocol import NO_FEEDBACK, Feedback
+from pipeline.simulation.runs.worlds import Worlds
+from pipeline.simulation.setup import Setup
 from pipeline.storage.database import connect
-from pipeline.storage.worlds import Worlds
-from tests.core.planted import scenario, simulation, totals
+from pipeline.world.fitted.world import FittedWorld
+from tests.simulation.planted import scenario, simulation, totals
 
 SEED, RULES = 2_000_000, {"steps": 50, "warmup_steps": 10}
 GRID = {"dimensions": (16, 64), "negatives": (1, 4), "regularisation": (0.003, 0.02, 0.1)}

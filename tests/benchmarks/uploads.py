@@ -15,16 +15,16 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from pipeline.core.world.uploads import backtest, forecast, hazard
-from pipeline.core.world.uploads import traces as at
-from pipeline.core.world.uploads.bg_nbd import BgNbd
-from pipeline.core.world.uploads.estimate import Estimate
-from pipeline.core.world.uploads.features import FEATURE_COUNT, FEATURES
-from pipeline.core.world.uploads.model import UploadModel
-from pipeline.core.world.uploads.state import UploadState
-from pipeline.storage.uploads import read_uploads
-from pipeline.supply.cutoffs import last_day_seen
-from tests.core import upload_platforms as invented
+from pipeline.world.forecast.cutoffs import last_day_seen
+from pipeline.world.forecast.loading import read_uploads
+from pipeline.world.uploads import backtest, forecast, hazard
+from pipeline.world.uploads import traces as at
+from pipeline.world.uploads.bg_nbd import BgNbd
+from pipeline.world.uploads.estimate import Estimate
+from pipeline.world.uploads.features import FEATURE_COUNT, FEATURES
+from pipeline.world.uploads.model import UploadModel
+from pipeline.world.uploads.state import UploadState
+from tests.world import upload_platforms as invented
 
 HORIZON = 180
 CUTOFFS = {

@@ -10,10 +10,10 @@ import typer
 
 from pipeline.cli.app import app
 from pipeline.errors import CreatorsimError
-from pipeline.project import local_install as extra
-from pipeline.project.project import Project
+from pipeline.llm import local_install as extra
 from pipeline.project_files import SQL
 from pipeline.settings.files import PRESETS
+from pipeline.storage.project import Project
 from tests.projects import NO_MODEL, with_model
 from tests.youtube_server import YouTubeServer
 
@@ -66,7 +66,7 @@ def test_a_run_with_nothing_to_do_loads_none_of_the_slowest_libraries(copy):
     code = "import sys, pipeline.cli.app as c; c.app(standalone_mode=False); print(*sys.modules)"
     command = [sys.executable, "-c", code, "run", "--data", copy.path]
     loaded = set(subprocess.run(command, capture_output=True, text=True).stdout.split())
-    assert "pipeline.stages.publish" in loaded
+    assert "pipeline.orchestration.publish" in loaded
     assert not {"dagster", "dbt", "great_expectations", "pandas", "altair"} & loaded
     assert not {"scipy.stats", "scipy.optimize"} & loaded  # `import scipy` loads them on first use
 

@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipeline.privacy.aggregates import AGGREGATES
-from pipeline.project.publication import Publication
 from pipeline.storage.folder import DataFolder
+from pipeline.storage.publication import Publication
 from pipeline.storage.tables import tables
 
 

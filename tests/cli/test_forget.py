@@ -7,13 +7,13 @@ from contextlib import closing
 
 import pytest
 
-from pipeline.core.prompts.formats import plain
+from pipeline.agents.prompts.formats import plain
+from pipeline.orchestration.receipts import run_stage
 from pipeline.privacy import forget as stage
-from pipeline.project.project import Project
-from pipeline.stages.receipts import run_stage
-from tests import panels
+from pipeline.storage.project import Project
 from tests.cli.traces import files_holding
 from tests.model_server import ModelServer
+from tests.people import panels
 from tests.projects import with_model
 
 

@@ -9,11 +9,11 @@ from unittest.mock import patch
 
 import pytest
 
-from pipeline.cli.interview import _Terminal
 from pipeline.ingest.listing import list_raw
-from pipeline.ingest.transcripts import read_interview, read_transcripts
+from pipeline.people.interviews.command import _Terminal
+from pipeline.people.interviews.script import VIEWING_HABITS, load_script
+from pipeline.people.interviews.transcripts import read_interview, read_transcripts
 from pipeline.privacy.forgotten import Forgotten
-from pipeline.settings.script import VIEWING_HABITS, load_script
 from pipeline.storage.folder import DataFolder
 from tests.model_server import Fault, ModelServer, valid_reply
 

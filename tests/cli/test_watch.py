@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from pipeline.cli import watch
-from pipeline.runs import processes
+from pipeline.simulation.runs import processes
 from tests.projects import NO_MODEL
 
 RANKER = """

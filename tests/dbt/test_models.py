@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 from scipy.spatial.distance import jensenshannon
 
-from pipeline.quality.rules import measure
+from pipeline.gates.rules import measure
 from pipeline.storage.dbt import run_dbt
 
 

@@ -8,9 +8,9 @@ import pytest
 from pipeline.evaluation.catalogue import built_in_metrics
 from pipeline.evaluation.decision import Candidate, decide
 from pipeline.evaluation.rule import Rule
+from pipeline.evaluation.settings import DecisionSettings
 from pipeline.evaluation.significance import family_tests
 from pipeline.evaluation.sweep_choice import choose_in_sweeps
-from pipeline.settings.decision import DecisionSettings
 from tests.evaluation.pairs import pair
 
 NOISE = np.array([-0.3, 0.1, 0.2, -0.1, 0.3, -0.2])

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from pipeline.evaluation import build
-from pipeline.project.project import Project
 from pipeline.storage.database import connect, records, scalar
+from pipeline.storage.project import Project
 from tests.projects import with_model
 
 SPOIL = """

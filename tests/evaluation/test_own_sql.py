@@ -9,7 +9,7 @@ from pipeline.evaluation.catalogue import all_metrics
 from pipeline.evaluation.measuring import measure_own
 from pipeline.evaluation.own_checks import run_own_checks
 from pipeline.evaluation.own_sql import own_queries
-from pipeline.settings.decision import DecisionSettings
+from pipeline.evaluation.settings import DecisionSettings
 from pipeline.storage.database import connect, scalar
 
 SKIPS = """-- label: Skipped items

@@ -11,10 +11,10 @@ from typing import Any
 import duckdb
 
 from pipeline.ingest.clean import build_clean
+from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.listing import list_raw
+from pipeline.ingest.settings import CleanSettings
 from pipeline.privacy.forgotten import NOBODY
-from pipeline.settings.clean import CleanSettings
-from pipeline.settings.columns import ColumnSettings
 from pipeline.storage.database import connect
 
 Rows = list[dict[str, Any]]

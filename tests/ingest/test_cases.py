@@ -8,7 +8,7 @@ import pytest
 
 from pipeline.ingest.clean import build_clean
 from pipeline.ingest.listing import list_raw
-from pipeline.ingest.panel.load import load_panel
+from pipeline.people.panel.load import load_panel
 from pipeline.privacy.forgotten import NOBODY
 from pipeline.settings.model import Settings
 

@@ -7,8 +7,8 @@ import pytest
 from pydantic import ValidationError
 
 from pipeline.ingest.demo import comments as comment_module
-from pipeline.ingest.demo import write_demo
-from pipeline.settings.demo import DemoSettings
+from pipeline.ingest.demo.settings import DemoSettings
+from pipeline.ingest.demo.tables import write_demo
 
 TINY = DemoSettings(channels=12, videos=200, users=150, comments=4_000)
 

@@ -5,12 +5,12 @@ import json
 import pytest
 
 from pipeline.cli.query import print_query
-from pipeline.project.project import Project
-from pipeline.quality.checks import failures
-from pipeline.quality.clean import check_clean
-from pipeline.stages.publish import publish
-from pipeline.stages.receipts import GateError, run_stage
+from pipeline.gates.check import failures
+from pipeline.ingest.checks import check_clean
+from pipeline.orchestration.publish import publish
+from pipeline.orchestration.receipts import GateError, run_stage
 from pipeline.storage.database import connect
+from pipeline.storage.project import Project
 from tests.ingest.folder import COMMENTS, NOON, VIDEOS
 from tests.ingest.test_impressions import LOG
 

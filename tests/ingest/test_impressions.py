@@ -4,11 +4,11 @@ from datetime import datetime
 
 import duckdb
 
+from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.rows import Source
+from pipeline.ingest.settings import CleanSettings
 from pipeline.privacy.forgotten import NOBODY
 from pipeline.privacy.tracing import trace
-from pipeline.settings.clean import CleanSettings
-from pipeline.settings.columns import ColumnSettings
 from tests.ingest.folder import COMMENTS, NOON, as_lines, pick
 from tests.ingest.test_growing import staged
 

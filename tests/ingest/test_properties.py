@@ -12,14 +12,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.readers import delimited
 from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.rows import NotData, Source, Unreadable
+from pipeline.ingest.settings import CleanSettings
 from pipeline.ingest.values.counts import parse_count
 from pipeline.ingest.values.times import parse_time
 from pipeline.ingest.values.typed import Converter
-from pipeline.settings.clean import CleanSettings
-from pipeline.settings.columns import ColumnSettings
 from tests.ingest.folder import COMMENTS, NOON, as_csv, as_lines
 from tests.ingest.test_exports import comment, thread, video
 

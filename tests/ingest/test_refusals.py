@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from pipeline.ingest import limits
 from pipeline.ingest.listing import is_stray, list_raw
-from pipeline.settings.clean import CleanSettings
+from pipeline.ingest.settings import CleanSettings
 from tests.ingest.folder import COMMENTS, NOON, VIDEOS, Folder, as_lines, pick
 
 GOOD = f"{COMMENTS}c,v,a,{NOON},hi\n"

@@ -17,11 +17,11 @@ import pytest
 import yaml
 
 from pipeline.ingest.clean import build_clean
+from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.failed_files import list_failed_files
 from pipeline.ingest.listing import list_raw
+from pipeline.ingest.settings import CleanSettings
 from pipeline.project_files import DBT_PROJECT
-from pipeline.settings.clean import CleanSettings
-from pipeline.settings.columns import ColumnSettings
 from tests.ingest.folder import COMMENTS, NOON, VIDEOS, Folder, as_csv, as_lines, pick
 
 TIMES = [datetime(2021, 3, 4, 5, 6, 7), datetime(2021, 3, 24, 15, 0), datetime(2021, 12, 1, 0, 30)]

@@ -14,10 +14,10 @@ from pydantic import BaseModel
 
 from pipeline import api, conformance, plugins
 from pipeline.cli.app import app
-from pipeline.core.components import COMPONENTS
-from pipeline.defs.assembly import build_definitions
+from pipeline.orchestration.assembly import build_definitions
 from pipeline.settings.files import PRESETS
 from pipeline.settings.model import Settings
+from pipeline.simulation.components import COMPONENTS
 from pipeline.storage.tables import tables
 
 

@@ -12,10 +12,10 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from pipeline.core.engine.simulation import ENGINE_VERSION
-from pipeline.core.prompts import PROMPTS_VERSION
-from pipeline.ingest.demo import write_demo
-from pipeline.settings.demo import DemoSettings
+from pipeline.agents.prompts import PROMPTS_VERSION
+from pipeline.ingest.demo.settings import DemoSettings
+from pipeline.ingest.demo.tables import write_demo
+from pipeline.simulation.engine.simulation import ENGINE_VERSION
 from pipeline.storage.folder import FORMAT_VERSION
 from tests.model_server import ModelServer
 from tests.projects import Folder, with_model

@@ -1,8 +1,8 @@
 """Requests, and a model to put them to."""
 
-from pipeline.core.language import Blank, Choice, Form
+from pipeline.agents.language import Blank, Choice, Form
 from pipeline.llm.client import open_model
-from pipeline.settings.llm import LlmSettings
+from pipeline.llm.settings import LlmSettings
 
 GENRES = ("Music", "Gaming", "Comedy", "Sports")
 PRICED_MODEL = "openai/gpt-4o-mini"

@@ -2,8 +2,8 @@ import pytest
 
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm import budget
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
-from pipeline.settings.llm import LlmSettings
 from tests.llm.asking import form, logged, served
 from tests.model_server import Fault, ModelServer, Reasoned, valid_reply
 

@@ -7,11 +7,11 @@ import time
 import pytest
 from pydantic import ValidationError
 
-from pipeline.core.language import Blank, NoAnswer
+from pipeline.agents.language import Blank, NoAnswer
 from pipeline.errors import InputError
 from pipeline.llm.client import MAX_REPAIRS, open_model
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
-from pipeline.settings.llm import LlmSettings
 from tests.llm.asking import GENRES, PRICED_MODEL, choice, form, logged, served
 from tests.model_server import CutOff, Fault, ModelServer, valid_reply
 

@@ -1,11 +1,11 @@
 import pytest
 
-from pipeline.core.language import Blank
+from pipeline.agents.language import Blank
 from pipeline.errors import InputError
 from pipeline.llm.client import open_model
 from pipeline.llm.embedded import backend
 from pipeline.llm.embedded.dialogue import is_finished, tidy
-from pipeline.settings.llm import LlmSettings
+from pipeline.llm.settings import LlmSettings
 from tests.llm.asking import form
 
 TITLE = Blank("title", max_words=4, lead='"')

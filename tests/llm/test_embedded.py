@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from pipeline.core.creators.creagent import CreAgent
-from pipeline.core.creators.profiles import CreatorEvidence, derive_profiles
-from pipeline.core.creators.protocol import LLM, CreatorView, OwnItem, Profile
+from pipeline.agents.creators.creagent import CreAgent
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm.client import open_model
 from pipeline.llm.gateway import load_litellm
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
-from pipeline.settings.llm import LlmSettings
+from pipeline.profiles.deriving import CreatorEvidence, derive_profiles
+from pipeline.simulation.creators.protocol import LLM, CreatorView, OwnItem, Profile
 from tests.llm.asking import GENRES, choice, form, logged
 
 pytestmark = [pytest.mark.embedded, pytest.mark.xdist_group("embedded")]

@@ -4,7 +4,7 @@ import pytest
 from pipeline.errors import InputError
 from pipeline.llm.budget import LimitReachedError
 from pipeline.llm.embeddings import open_embedder
-from pipeline.settings.llm import LlmSettings
+from pipeline.llm.settings import LlmSettings
 from tests.llm.asking import logged
 from tests.model_server import Fault, ModelServer
 

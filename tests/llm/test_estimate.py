@@ -6,11 +6,11 @@ from importlib.resources import files
 import pytest
 from tokenizers import Tokenizer
 
-from pipeline.estimate.remaining import estimate, total
 from pipeline.llm.dry import DryModel
 from pipeline.llm.estimate import Workload, cost_usd, workload_of
-from pipeline.project.project import Project
-from pipeline.settings.llm import LlmSettings
+from pipeline.llm.settings import LlmSettings
+from pipeline.orchestration.estimate.remaining import estimate, total
+from pipeline.storage.project import Project
 from tests.llm.asking import PRICED_MODEL, choice, form, served
 from tests.model_server import ModelServer, Reasoned, valid_reply
 

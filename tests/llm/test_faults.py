@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pipeline.core.language import NoAnswer
+from pipeline.agents.language import NoAnswer
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm import server as server_module
 from pipeline.llm.server import MAX_TRIES

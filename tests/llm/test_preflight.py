@@ -3,10 +3,10 @@ import socket
 
 import pytest
 
-from pipeline.estimate.preflight import preflight
-from pipeline.estimate.remaining import estimate
-from pipeline.project.project import Project
-from pipeline.stages.receipts import make_runs, run_stage
+from pipeline.orchestration.estimate.preflight import preflight
+from pipeline.orchestration.estimate.remaining import estimate
+from pipeline.orchestration.receipts import make_runs, run_stage
+from pipeline.storage.project import Project
 from tests.model_server import ModelServer
 from tests.projects import NO_MODEL, with_model
 

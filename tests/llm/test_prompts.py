@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 import pipeline
-from pipeline.core.prompts import editing
-from pipeline.project.project import Project
-from pipeline.runs.revisions import current_revisions
-from tests.core.minds import Script, simulation
-from tests.core.worlds import world
+from pipeline.agents.prompts import editing
+from pipeline.simulation.runs.revisions import current_revisions
+from pipeline.storage.project import Project
+from tests.agents.minds import Script, simulation
+from tests.simulation.worlds import world
 
 SCENARIOS = """
 [scenarios.rules]

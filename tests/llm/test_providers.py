@@ -9,13 +9,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pipeline.core.language import NoAnswer
+from pipeline.agents.language import NoAnswer
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm import gateway
 from pipeline.llm import server as server_module
 from pipeline.llm.client import open_model
+from pipeline.llm.settings import LlmSettings
 from pipeline.report.provenance import Provenance
-from pipeline.settings.llm import LlmSettings
 from pipeline.settings.model import Settings
 from tests.llm.asking import choice, form, logged, served
 from tests.model_server import CutOff, Fault, ModelServer, valid_reply

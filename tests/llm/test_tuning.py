@@ -7,20 +7,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from pipeline.core.creators.creagent import CreAgent
-from pipeline.core.creators.protocol import CreatorView, OwnItem, Profile
-from pipeline.core.creators.slow_thinking import SlowThinking
-from pipeline.core.prompts.creagent import GENRE_LEAD
-from pipeline.core.viewers.protocol import Action, Response
+from pipeline.agents.creators.creagent import CreAgent
+from pipeline.agents.creators.slow_thinking import SlowThinking
+from pipeline.agents.prompts.creagent import GENRE_LEAD
+from pipeline.agents.training.settings import AdapterSettings
 from pipeline.errors import InputError
 from pipeline.llm import adapters
 from pipeline.llm.client import open_model
+from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
 from pipeline.llm.tuning import train_adapter
-from pipeline.settings.adapters import AdapterSettings
-from pipeline.settings.llm import LlmSettings
-from tests.core import worlds
+from pipeline.simulation.creators.protocol import CreatorView, OwnItem, Profile
+from pipeline.simulation.viewers.protocol import Action, Response
 from tests.llm.asking import choice, form, logged
+from tests.simulation import worlds
 
 pytestmark = [pytest.mark.embedded, pytest.mark.xdist_group("embedded")]
 

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from pipeline.errors import InputError
+from pipeline.ingest.settings import CleanSettings
 from pipeline.ingest.side_tables import read_side_table
-from pipeline.settings.clean import CleanSettings
 
 EXPECTED = {"channel_id": ["12", "UCé"], "boost": [1.5, -0.25], "note": ["a, b", "c"]}
 

@@ -13,11 +13,11 @@ import pytest
 
 from pipeline.api import compare, simulate
 from pipeline.errors import InputError
-from pipeline.project.project import Project
-from pipeline.runs.plugin_files import noting_outputs
-from pipeline.runs.plugins import load_plugin
-from pipeline.runs.revisions import current_revisions, outdate
-from pipeline.storage.run_writer import RUN_TABLES
+from pipeline.simulation.runs.plugin_files import noting_outputs
+from pipeline.simulation.runs.plugins import load_plugin
+from pipeline.simulation.runs.revisions import current_revisions, outdate
+from pipeline.simulation.runs.run_writer import RUN_TABLES
+from pipeline.storage.project import Project
 
 PLAIN = "class A: pass"
 LAZY = "class A:\n  def size(self):\n    from {} import SIZE\n    return SIZE"

@@ -2,15 +2,15 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.core.components import assemble
-from pipeline.core.creators.lent_model import Llm
-from pipeline.core.language import NoAnswer
-from pipeline.core.setup import Setup
+from pipeline.agents.creators.lent_model import Llm
+from pipeline.agents.language import NoAnswer
 from pipeline.errors import RunError
 from pipeline.llm.budget import LimitReachedError
 from pipeline.plugins import Creation
-from tests.core.minds import Script, act
-from tests.core.worlds import column, run, world
+from pipeline.simulation.components import assemble
+from pipeline.simulation.setup import Setup
+from tests.agents.minds import Script, act
+from tests.simulation.worlds import column, run, world
 
 WORLD = world(steps=7, warmup_steps=1)
 SETUP = Setup(WORLD, 0, creator_records={"c0": (1200.0, 30.0), "c1": (None, 5.0)})

@@ -17,8 +17,8 @@ import traceback
 from importlib import import_module
 from pathlib import Path
 
-_SLOW_IMPORTS = """pipeline.cli.summary pipeline.defs.launch pipeline.ingest.clean
-    pipeline.quality.rules dagster._core.storage.sqlite_storage dagster._core.storage.legacy_storage
+_SLOW_IMPORTS = """pipeline.cli.summary pipeline.orchestration.launch pipeline.ingest.clean
+    pipeline.gates.rules dagster._core.storage.sqlite_storage dagster._core.storage.legacy_storage
     dagster._core.storage.runs.sqlite dagster._core.storage.event_log.sqlite altair
     sklearn.linear_model sklearn.metrics"""
 _FILE_EVENTS = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "shutil.copyfile"}
@@ -78,7 +78,7 @@ def _run(arguments, line):
 def _report_progress(line, data):
     import duckdb
 
-    from pipeline.defs.resources import CreatorsimResource
+    from pipeline.orchestration.resources import CreatorsimResource
 
     turn, pid = threading.Lock(), os.getpid()
 

@@ -5,10 +5,10 @@ import sys
 
 import dagster as dg
 
-from pipeline.defs import instance as instances
-from pipeline.defs.assembly import build_definitions
-from pipeline.defs.automation import UI_SESSION
-from pipeline.project.project import Project
+from pipeline.orchestration import instance as instances
+from pipeline.orchestration.assembly import build_definitions
+from pipeline.orchestration.automation import UI_SESSION
+from pipeline.storage.project import Project
 from tests.projects import NO_MODEL
 
 HOLD = (

@@ -9,13 +9,13 @@ import duckdb
 import pytest
 
 from pipeline import api
-from pipeline.core.prompts.editing import put_in_force
+from pipeline.agents.prompts.editing import put_in_force
+from pipeline.gates.check import failures
 from pipeline.llm.budget import LimitReachedError
-from pipeline.project.project import Project
-from pipeline.quality.checks import failures
-from pipeline.stages.receipts import make_runs, run_stage
+from pipeline.orchestration.receipts import make_runs, run_stage
 from pipeline.storage import repair
 from pipeline.storage.database import load_parquet
+from pipeline.storage.project import Project
 from pipeline.storage.repair import connect_or_start_afresh
 from tests.model_server import valid_reply
 from tests.projects import NO_MODEL, with_model
@@ -152,7 +152,7 @@ def test_a_plug_ins_process_has_the_edited_prompts_the_budget_and_the_log(copy, 
         failed_runs(copy.configure(settings("Sound", "max_calls = 2")))
     assert ["My own words." in str(request) for request in model.requests] == [True, True]
     assert failed_runs(copy.configure(settings("Sound"))) == {}
-    with patch("pipeline.runs.processes._log.log") as log:
+    with patch("pipeline.simulation.runs.processes._log.log") as log:
         assert list(failed_runs(copy.configure(settings("Raises")))) == ["agents/seed-0"]
     assert "return 1 / 0" in str(log.call_args_list)
     put_in_force({})
@@ -188,7 +188,7 @@ def test_the_world_is_fitted_though_its_plug_in_crashes_or_hangs(copy, name, sec
         f"execution.max_step_seconds = {seconds}" + fitted.replace('"pop"', f'"broken:{name}"')
     )
     project = Project.open(copy.path)
-    with patch("pipeline.fitting.world._log.warning") as warning:
+    with patch("pipeline.world.fitting._log.warning") as warning:
         assert not failures(run_stage(project, "world"))
     assert words in str(warning.call_args.args[1])
     assert list(project.runs.folder.glob(".*")) == []
@@ -196,7 +196,7 @@ def test_the_world_is_fitted_though_its_plug_in_crashes_or_hangs(copy, name, sec
 
 def test_only_new_runs_are_read_until_one_is_dropped_or_made_again(copy):
     def loaded(run_ids, release="this"):
-        with patch("pipeline.storage.runs.load_parquet", wraps=load_parquet) as load:
+        with patch("pipeline.simulation.runs.store.load_parquet", wraps=load_parquet) as load:
             store.load(connection, run_ids, release)
         steps = connection.execute("select run_id, step from sim.steps").fetchall()
         assert sorted(steps) == copy.rows(

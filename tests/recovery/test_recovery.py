@@ -21,9 +21,9 @@ import dagster as dg
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.defs.assembly import build_definitions
-from pipeline.defs.instance import open_instance
-from pipeline.project.project import Project
+from pipeline.orchestration.assembly import build_definitions
+from pipeline.orchestration.instance import open_instance
+from pipeline.storage.project import Project
 from tests.model_server import ModelServer, valid_reply
 from tests.projects import Folder, command, with_model
 from tests.recovery.commands import PATIENCE_SECONDS, Point, ctrl_c, forking, kill

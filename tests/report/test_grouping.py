@@ -1,8 +1,8 @@
 from itertools import product
 
+from pipeline.evaluation.sections.offline import rivals
 from pipeline.report.appendix import split_settings
 from pipeline.report.grouping import MOST_PER_CHART, chart_groups, short_labels, sweeps_along
-from pipeline.report.sections.offline import rivals
 
 SIZE = {"viewers": 9, "creators": 5, "steps": 20, "warmup_steps": 2}
 

@@ -4,18 +4,18 @@ from html import unescape
 
 import pytest
 
+from pipeline.agents.section import story
 from pipeline.cli.summary import print_summary
-from pipeline.defs.metadata import describe
-from pipeline.project.project import Project
+from pipeline.orchestration.metadata import describe
 from pipeline.project_files import read_sql
 from pipeline.report import drawing
 from pipeline.report.blocks import Table
-from pipeline.report.sections.story import story
-from pipeline.report.study import Study
+from pipeline.report.published import Study
 from pipeline.storage.database import connect, records
 from pipeline.storage.folder import DataFolder
+from pipeline.storage.project import Project
 from pipeline.storage.tables import tables
-from tests import panels
+from tests.people import panels
 from tests.report.browser import assert_reads_well
 from tests.report.warehouses import fail, render, reshaped
 

@@ -4,10 +4,10 @@ import shutil
 import pytest
 
 from pipeline.errors import CreatorsimError
-from pipeline.project.project import Project
+from pipeline.orchestration.publish import publish
 from pipeline.report import paper_folder
 from pipeline.report.paper_folder import is_complete, write_paper
-from pipeline.stages.publish import publish
+from pipeline.storage.project import Project
 
 OLD = {"a.tex": "old a", "b.svg": "old b", "same.tex": "same"}
 NEW = {"a.tex": "new a", "c.svg": "new c", "same.tex": "same"}

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.core.components import COMPONENTS
+from pipeline.evaluation.sections.credible_creators import against_history
+from pipeline.evaluation.sections.exposure import about_concentration
+from pipeline.evaluation.sections.impact import about_creators, extremes
+from pipeline.evaluation.sections.offline import Contender, disagreements
 from pipeline.report.comparison import Difference
 from pipeline.report.describing import differences
 from pipeline.report.metrics import PLAIN, Metric
-from pipeline.report.sections.credible_creators import against_history
-from pipeline.report.sections.exposure import about_concentration
-from pipeline.report.sections.impact import about_creators, extremes
-from pipeline.report.sections.offline import Contender, disagreements
 from pipeline.report.sentences import about_metric, about_scenario, overall
 from pipeline.settings.scenario import as_text
+from pipeline.simulation.components import COMPONENTS
 
 PMMF_DEFAULTS = COMPONENTS["reranker"]["pmmf"].options().model_dump()
 METRICS = {

@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 
 from pipeline.evaluation.interval_shares import share_rows
+from pipeline.evaluation.sections.sensitivity import sensitivity
 from pipeline.evaluation.tipping_points import tipping_rows
 from pipeline.report.blocks import Table, flatten
-from pipeline.report.sections.sensitivity import sensitivity
-from pipeline.report.sections.world import world
-from pipeline.report.study import Study
+from pipeline.report.published import Study
 from pipeline.storage.tables import store_rows, tables
+from pipeline.world.section import world
 from tests.evaluation.pairs import pair
 
 METRICS = ("user_welfare", "uploads", "click_rate")

@@ -12,7 +12,7 @@ import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
 
 from pipeline.errors import CreatorsimError, InputError
-from pipeline.settings.collect import LOOPBACK_HOSTS, CollectSettings
+from pipeline.ingest.collector.settings import LOOPBACK_HOSTS, CollectSettings
 
 Resource = dict[str, Any]
 

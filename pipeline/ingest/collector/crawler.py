@@ -6,6 +6,7 @@ from pipeline.errors import InputError
 from pipeline.ingest.collector.api import Api, Refused, Resource, Unavailable
 from pipeline.ingest.collector.archive import Archive
 from pipeline.ingest.collector.index import Index
+from pipeline.ingest.collector.settings import CollectSettings
 from pipeline.ingest.collector.tasks import (
     NO_COUNT,
     Agenda,
@@ -17,7 +18,6 @@ from pipeline.ingest.collector.tasks import (
     ListUploads,
     Task,
 )
-from pipeline.settings.collect import CollectSettings
 
 # The most that the API takes or gives in one request.
 IDS_PER_REQUEST = UPLOADS_PER_PAGE = 50

@@ -13,9 +13,9 @@ from pipeline.ingest.collector.api import Api, QuotaSpent
 from pipeline.ingest.collector.archive import Archive, drop_older
 from pipeline.ingest.collector.crawler import Crawler
 from pipeline.ingest.collector.index import Index
+from pipeline.ingest.collector.settings import CollectSettings
 from pipeline.ingest.collector.tasks import ListThreads
 from pipeline.ingest.exclusions import NOBODY, Exclusions
-from pipeline.settings.collect import CollectSettings
 
 # A file is written at whichever comes first. They bound memory and the quota that a kill wastes.
 SAVE_EVERY_RESOURCES = 25_000

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from pipeline.ingest.demo.audience import Audience
 from pipeline.ingest.demo.catalogue import DAY, Channels, Videos
+from pipeline.ingest.demo.settings import DemoSettings
 from pipeline.ingest.demo.vocabulary import Ints, choose, choose_in, ids, join, times, vocabulary
-from pipeline.settings.demo import DemoSettings
 
 CHUNK_ROWS = 200_000
 CREATOR_REPLY_SHARE = 0.03

@@ -10,8 +10,8 @@ import pyarrow.csv
 
 from pipeline.ingest.demo.catalogue import Channels, Videos, draw_channels, draw_videos
 from pipeline.ingest.demo.comments import CHUNK_ROWS, comment_chunks
+from pipeline.ingest.demo.settings import DemoSettings
 from pipeline.ingest.demo.vocabulary import Ints, choose, choose_in, ids, join, times, vocabulary
-from pipeline.settings.demo import DemoSettings
 
 DEMO_VERSION: int = 1  # raise it whenever the same settings would give other files
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any
 
+from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.readers.headers import find_header
 from pipeline.ingest.readers.nested import NOT_AN_OBJECT, Row, dig, elements
 from pipeline.ingest.rows import Source
-from pipeline.settings.columns import ColumnSettings
 
 USERS, PROVIDERS = "creagent users", "creagent providers"
 USED = {"user_name", "history", "channel_name", "creation_frequency", "history_items"}

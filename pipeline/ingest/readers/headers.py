@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.readers.cells import Rows
 from pipeline.ingest.readers.names import SPELLINGS, known_names, name_of, plain
 from pipeline.ingest.readers.survey_headers import RESPONDENT, survey_kind
 from pipeline.ingest.rows import Kind, NotData, Unreadable
+from pipeline.ingest.tables import INPUT_TABLES
 from pipeline.ingest.values.ids import VIDEO_LINK
-from pipeline.input_tables import INPUT_TABLES
-from pipeline.settings.columns import ColumnSettings
 
 HEADER_ROWS = 30  # how far down a header is looked for
 

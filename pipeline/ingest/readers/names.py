@@ -4,9 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.rows import Kind
-from pipeline.input_tables import INPUT_TABLES
-from pipeline.settings.columns import ColumnSettings
+from pipeline.ingest.tables import INPUT_TABLES
 
 SPELLINGS: dict[Kind, dict[str, list[str]]] = {
     kind: {column.name: column.headers.split() for column in table.columns if column.headers}

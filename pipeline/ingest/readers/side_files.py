@@ -6,12 +6,12 @@ Only a table that cannot be read is judged. In doubt it counts as data, and so f
 import re
 from collections.abc import Iterable, Sequence
 
+from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.readers.cells import Rows
 from pipeline.ingest.readers.file_names import looks_random
 from pipeline.ingest.readers.names import SPELLINGS, known_names, name_of, plain
 from pipeline.ingest.rows import Source
 from pipeline.ingest.values.times import parse_time
-from pipeline.settings.columns import ColumnSettings
 
 _SUBJECTS = {
     "person": ("author_id", "author_name", "viewer_id", "channel_id", "channel_title"),

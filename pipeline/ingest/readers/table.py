@@ -13,9 +13,9 @@ from pipeline.ingest.readers.file_names import partition_of, video_id_in
 from pipeline.ingest.readers.names import NESTED_COMMENTS, known_names, plain
 from pipeline.ingest.readers.records import grid_of, nested_records
 from pipeline.ingest.rows import NOT_ON_A_VIDEO, Batch, NotData, Source, Unreadable
+from pipeline.ingest.tables import INPUT_TABLES
 from pipeline.ingest.values import ids
 from pipeline.ingest.values.markup import without_markup
-from pipeline.input_tables import INPUT_TABLES
 
 _ROW_NUMBERS = re.compile(r"|unnamed\d+|indexlevel\d+")  # pandas' names for them
 

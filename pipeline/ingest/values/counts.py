@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from pipeline.ingest.rows import Unreadable
-from pipeline.settings.clean import DecimalMark
+from pipeline.ingest.settings import DecimalMark
 
 _SCALES = {
     word: scale

@@ -10,7 +10,7 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 from pipeline.ingest.rows import Unreadable
-from pipeline.settings.clean import DateOrder
+from pipeline.ingest.settings import DateOrder
 
 # Outside these, a value is a placeholder such as 0, or a number that is no time.
 EARLIEST, LATEST = datetime(1990, 1, 1), datetime(2100, 1, 1)

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 
 from pipeline.ingest import limits
 from pipeline.ingest.rows import Batch, Kind, Source, Unreadable
+from pipeline.ingest.tables import INPUT_TABLES
+from pipeline.ingest.tables.declaration import ValueType
 from pipeline.ingest.values import counts, labels, measures, times
 from pipeline.ingest.values.mentions import mask_known_names
-from pipeline.input_tables import INPUT_TABLES
-from pipeline.input_tables.declaration import ValueType
 
 _TIME, _COUNT, _TEXT = pa.timestamp("us"), pa.int64(), pa.string()
 _ARROW_TYPES = {

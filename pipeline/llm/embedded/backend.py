@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from pipeline.core.language import Choice, Form
+from pipeline.agents.language import Choice, Form
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.installation import install_command
 from pipeline.llm.backend import Answer, Attempt, InvalidReplyError, Reply, transcript

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipeline.core.language import Blank, Choice
-from pipeline.core.prompts import formats
+from pipeline.agents.language import Blank, Choice
+from pipeline.agents.prompts import formats
 from pipeline.llm.backend import Attempt, Message
 from pipeline.llm.chat import CHOICE
 

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from pipeline.core.arrays import Floats
 from pipeline.llm.embedded.weights import Weights, fetch
+from pipeline.simulation.arrays import Floats
 
 _TOKENS = 256
 

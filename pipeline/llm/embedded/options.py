@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import torch
 
-from pipeline.core.language import Blank
+from pipeline.agents.language import Blank
 from pipeline.llm.embedded.decoder import Decoder, Question
 from pipeline.llm.embedded.dialogue import Dialogue
 from pipeline.llm.embedded.forks import AnswerTree, Shift

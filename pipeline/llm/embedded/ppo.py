@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from pipeline.core.creators.experience import Experience, advantages
-from pipeline.core.language import Choice, Form, NoAnswer
+from pipeline.agents.creators.experience import Experience, advantages
+from pipeline.agents.language import Choice, Form, NoAnswer
+from pipeline.agents.training.settings import AdapterSettings
 from pipeline.errors import CreatorsimError
 from pipeline.llm.backend import Attempt
 from pipeline.llm.embedded.backend import BATCH_SIZE
@@ -17,8 +18,7 @@ from pipeline.llm.embedded.dialogue import Dialogue
 from pipeline.llm.embedded.lora import new_lora
 from pipeline.llm.embedded.options import Orders, read_options
 from pipeline.llm.embedded.weights import load_weights
-from pipeline.settings.adapters import AdapterSettings
-from pipeline.settings.llm import LlmSettings
+from pipeline.llm.settings import LlmSettings
 
 _MINIBATCH = 16  # decisions
 _TINY = 1e-30  # keeps the logarithm of a ruled-out option finite

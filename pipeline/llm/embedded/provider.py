@@ -16,7 +16,7 @@ from pipeline.llm.embedded.forks import Shift
 from pipeline.llm.embedded.options import read_options
 from pipeline.llm.embedded.weights import load_weights
 from pipeline.llm.gateway import load_litellm
-from pipeline.settings.llm import EMBEDDED_PROVIDER
+from pipeline.llm.settings import EMBEDDED_PROVIDER
 
 _TOKENS_PER_WORD = 3  # a bound for text that has no spaces
 _REPAIR_TEMPERATURE = 1.0  # at least, or a repair would mostly repeat the reply

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.core.prompts.formats import plain
+from pipeline.agents.prompts.formats import plain
 from pipeline.ingest.exclusions import Role
 from pipeline.privacy.ids import is_code, is_unmistakable
 

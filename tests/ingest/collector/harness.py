@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pipeline.ingest.collector import CollectSummary, collect
+from pipeline.ingest.collector.run import CollectSummary, collect
+from pipeline.ingest.collector.settings import CollectSettings
 from pipeline.privacy.forgotten import NOBODY
-from pipeline.settings.collect import CollectSettings
 from tests.youtube_server import Query, Refusal, YouTubeServer
 
 IDLE_UNITS = 5  # for two small channels: one look-up, and for each its uploads and its videos

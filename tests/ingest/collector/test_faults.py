@@ -10,7 +10,7 @@ from filelock import FileLock
 from pydantic import ValidationError
 
 from pipeline.errors import CreatorsimError, InputError
-from pipeline.settings.collect import CollectSettings
+from pipeline.ingest.collector.settings import CollectSettings
 from tests.ingest.collector.harness import Collector
 from tests.youtube_server import Refusal, Video, YouTubeServer
 

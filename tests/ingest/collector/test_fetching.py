@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from pipeline.ingest.collector import CollectSummary
+from pipeline.ingest.collector.run import CollectSummary
 from tests.ingest.collector.harness import IDLE_UNITS, Collector
 from tests.youtube_server import Refusal, Video, YouTubeServer
 

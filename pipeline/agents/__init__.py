@@ -1,0 +1,1 @@
+"""Creators and viewers that a language model plays."""

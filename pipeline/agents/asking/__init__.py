@@ -1,0 +1,1 @@
+"""`creatorsim ask`: questions to an agent of a finished run."""

@@ -1,0 +1,1 @@
+"""CreAgent's creators."""

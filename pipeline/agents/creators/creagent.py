@@ -1,0 +1,171 @@
+"""CreAgent (Ye et al., 2025): a language model decides on a genre, then writes an item in it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from pipeline.agents.creators.pace import Pace, decide_paces
+from pipeline.agents.creators.slow_thinking import (
+    SlowThinking,
+    Thought,
+    new_genres,
+    profile_line,
+    request_seed,
+)
+from pipeline.agents.language import Form, LanguageModel, NoAnswer
+from pipeline.agents.memory.creations import recall
+from pipeline.agents.memory.options import MemoryOptions
+from pipeline.agents.prompts import creagent as prompts
+from pipeline.agents.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quoted
+from pipeline.simulation.creators.protocol import (
+    FALLBACK,
+    LLM,
+    Creation,
+    CreatorView,
+    placeholder_title,
+)
+
+PLACEHOLDER = "placeholder"  # wrote an item for which no text was asked
+
+
+class CreAgent:
+    carries: tuple[str, ...] = ()
+
+    class Options(MemoryOptions):
+        exposure_weight: float = Field(
+            0.0,
+            ge=0,
+            le=1,
+            description="An exposure's weight in an item's utility. A watch has the rest.",
+        )
+        memories: int = Field(3, ge=0, le=20, description="Earlier items recalled when writing.")
+        recency_decay: float = Field(
+            0.9, gt=0, le=1, description="The factor on an item's recency for each later item."
+        )
+        pace: bool = Field(
+            default=False,
+            description="The LLM also decides how often to upload, in place of `reward_response`. "
+            "Only in the `fitted` world, where it is on unless set.",
+        )
+        writes: bool = Field(
+            default=True,
+            description="The LLM writes each item's title, tags and description. Without them an "
+            "item costs about half as much, and has a placeholder title, as with other creators.",
+        )
+
+        # CreAgent has none of these. With `memory` alone, it gets the Generative Agents' stream.
+        memory: bool = Field(
+            default=False, description="Also store how each item did, as rated by the LLM."
+        )
+        sensory: bool = Field(default=False, description="Needs `memory`. As for `recagent`.")
+        short_term: bool = Field(default=False, description="Needs `memory`. As for `recagent`.")
+        forgetting: bool = Field(default=False, description="Needs `memory`. As for `recagent`.")
+        reflection: bool = Field(default=False, description="Needs `memory`. As for `recagent`.")
+        planning: bool = Field(default=False, description="Plan several steps ahead.")
+
+        @model_validator(mode="after")
+        def _has_memory_to_work_on(self) -> Self:
+            for name in ("sensory", "short_term", "forgetting", "reflection"):
+                if getattr(self, name) and not self.memory:
+                    raise ValueError(f"{name} = true needs memory = true")
+            return self
+
+    needs_llm = True
+
+    def __init__(self, options: Options, model: LanguageModel) -> None:
+        self._options = options
+        self._model = model
+        self._thinking = SlowThinking(options.exposure_weight, model)
+        self.reward_response = 0.0 if options.pace else None  # its paces are its response
+
+    def create(self, views: Sequence[CreatorView]) -> list[Creation]:
+        thoughts = self._thinking.decide(views)
+        forms = [
+            self._item_form(view, thought.genre)
+            for view, thought in zip(views, thoughts, strict=True)
+        ]
+        paces = [Pace()] * len(views)
+        if self._options.pace:  # before the item, while the embedded model still holds the opening
+            paces = decide_paces(self._thinking, self._model, views)
+        texts: Sequence[dict[str, str] | NoAnswer | None] = [None] * len(views)
+        if self._options.writes:
+            texts = self._model.fill(forms)
+        return list(map(_creation, views, thoughts, paces, texts))
+
+    def _item_form(self, view: CreatorView, genre: str) -> Form:
+        """Fast thinking. The genre is not a blank, so the decision stands."""
+        # A placeholder is no creation to learn from, and small models would imitate it.
+        written = [
+            item
+            for item in view.items
+            if item.title != placeholder_title(replace(view, step=item.step or 0), item.genre)
+        ]
+        recalled = recall(written, genre, self._options.memories, self._options.recency_decay)
+        memories = "\n".join(
+            prompts.MEMORY.format(title=quoted(item.title, TITLE_LENGTH)) for item in recalled
+        )
+        task = prompts.NEW_GENRE_ITEM if genre in new_genres(view) else prompts.KNOWN_GENRE_ITEM
+        parts = [
+            profile_line(view.profile),
+            memories and prompts.MEMORIES.format(items=memories),
+            task.format(genre=plain(genre, GENRE_LENGTH)),
+        ]
+        shown = {_comparable(item.title) for item in recalled}
+
+        def fault(values: Mapping[str, str]) -> str | None:
+            is_repeated = _comparable(values[prompts.TITLE.name]) in shown
+            return prompts.REPEATED_TITLE if is_repeated else None
+
+        return Form(
+            purpose="item",
+            subject=view.creator_id,
+            step=view.step,
+            system=prompts.SYSTEM,
+            prompt="\n".join(part for part in parts if part),
+            seed=request_seed(view),
+            blanks=(prompts.TITLE, prompts.TAGS, prompts.DESCRIPTION),
+            fault=fault,
+        )
+
+
+def _comparable(title: str) -> str:
+    return plain(title, TITLE_LENGTH).casefold().strip(" .!?")
+
+
+def unwritten(view: CreatorView, thought: Thought) -> Creation:
+    """The decided genre, under a placeholder title."""
+    return Creation(
+        genre=thought.genre,
+        title=placeholder_title(view, thought.genre),
+        decided_by=FALLBACK if thought.failure else LLM,
+        written_by=FALLBACK,
+        explore_probability=thought.explore_probability,
+    )
+
+
+def _creation(
+    view: CreatorView, thought: Thought, pace: Pace, written: dict[str, str] | NoAnswer | None
+) -> Creation:
+    failures = [p for p in (thought.failure, pace.failure, written) if isinstance(p, NoAnswer)]
+    reason = "; ".join(dict.fromkeys(part.reason for part in failures)) or None
+    decided = replace(
+        unwritten(view, thought),
+        fallback_reason=reason,
+        pace=pace.name,
+        expected_pace=pace.expected,
+        pace_reason=pace.reason,
+    )
+    if written is None:
+        return replace(decided, written_by=PLACEHOLDER)
+    if isinstance(written, NoAnswer):
+        return decided
+    tags = (tag.strip(" .'\"") for tag in written[prompts.TAGS.name].replace("#", ",").split(","))
+    return replace(
+        decided,
+        title=written[prompts.TITLE.name],
+        description=written[prompts.DESCRIPTION.name],
+        tags=tuple(dict.fromkeys(tag.removeprefix("and ") for tag in tags if tag)),
+        written_by=LLM,
+    )

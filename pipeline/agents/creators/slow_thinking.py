@@ -1,0 +1,177 @@
+"""CreAgent's slow thinking: explore or exploit, then a genre among those that this allows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.agents.creators.beliefs import beliefs, last_against_usual
+from pipeline.agents.language import Choice, LanguageModel, NoAnswer
+from pipeline.agents.memory.feedback import utility
+from pipeline.agents.prompts import creagent as prompts
+from pipeline.agents.prompts.formats import GENRE_LENGTH, PROFILE_LENGTH, plain, quoted
+from pipeline.simulation.creators.protocol import Briefing, CreatorView, Profile, RichProfile
+
+
+@dataclass(frozen=True)
+class Pick:
+    choice: Choice
+    index: int  # of the option drawn
+    probabilities: tuple[float, ...]
+
+    @property
+    def option(self) -> str:
+        return self.choice.options[self.index]
+
+
+@dataclass(frozen=True)
+class Thought:
+    genre: str
+    explore_probability: float | None = None
+    picks: tuple[Pick, ...] = ()  # those that had more than one option
+    failure: NoAnswer | None = None
+
+
+class SlowThinking:
+    def __init__(self, exposure_weight: float, model: LanguageModel) -> None:
+        self._exposure_weight = exposure_weight
+        self._model = model
+
+    def decide(self, views: Sequence[CreatorView]) -> list[Thought]:
+        directions = self.pick(views, [self.direction_choice(view) for view in views])
+        genres = self.pick(
+            views,
+            [
+                direction
+                if isinstance(direction, NoAnswer)
+                else self._genre_choice(view, direction.option)
+                for view, direction in zip(views, directions, strict=True)
+            ],
+        )
+        return list(map(_thought, views, directions, genres))
+
+    def pick(
+        self, views: Sequence[CreatorView], choices: Sequence[Choice | NoAnswer]
+    ) -> list[Pick | NoAnswer]:
+        """One batch for the choices that are open, then a draw from each creator's own stream."""
+        asked = {
+            index: choice
+            for index, choice in enumerate(choices)
+            if isinstance(choice, Choice) and len(choice.options) > 1
+        }
+        answers = dict(zip(asked, self._model.choose(list(asked.values())), strict=True))
+        return [
+            _draw(view, choice, answers.get(index, (1.0,)))
+            if isinstance(choice, Choice)
+            else choice
+            for index, (view, choice) in enumerate(zip(views, choices, strict=True))
+        ]
+
+    def direction_choice(self, view: CreatorView) -> Choice:
+        options = (prompts.EXPLOIT, prompts.EXPLORE) if new_genres(view) else (prompts.EXPLOIT,)
+        lead = prompts.DIRECTION_LEAD
+        return self.choice(view, "explore_or_exploit", prompts.DIRECTION, options, lead)
+
+    def _genre_choice(self, view: CreatorView, direction: str) -> Choice:
+        if direction == prompts.EXPLORE:
+            return self.choice(
+                view, "genre", prompts.NEW_GENRE, new_genres(view), prompts.GENRE_LEAD
+            )
+        made = tuple(sorted({item.genre for item in view.items}))
+        return self.choice(view, "genre", prompts.KNOWN_GENRE, made, prompts.GENRE_LEAD)
+
+    def situation(self, view: CreatorView) -> str:
+        parts = [profile_line(view.profile), *_briefing(view.briefing), self._beliefs(view)]
+        return "\n".join(parts)
+
+    def choice(
+        self, view: CreatorView, purpose: str, question: str, options: tuple[str, ...], lead: str
+    ) -> Choice:
+        return Choice(
+            purpose=purpose,
+            subject=view.creator_id,
+            step=view.step,
+            system=prompts.SYSTEM,
+            prompt=f"{self.situation(view)}\n{question}",
+            seed=request_seed(view),
+            options=options,
+            lead=lead,
+        )
+
+    def _beliefs(self, view: CreatorView) -> str:
+        weight, last = self._exposure_weight, view.items[-1]
+        lines = (
+            prompts.BELIEF.format(
+                genre=plain(belief.genre, GENRE_LENGTH),
+                skill=belief.skill,
+                audience=audience_words(belief.audience),
+            )
+            for belief in beliefs(view.items, weight)[: prompts.BELIEFS_SHOWN]
+        )
+        last_item = prompts.LAST_ITEM.format(
+            genre=plain(last.genre, GENRE_LENGTH), audience=audience_words(utility(last, weight))
+        )
+        return prompts.BELIEFS.format(
+            beliefs="\n".join(lines), last=last_item + standing(view, weight)
+        )
+
+
+def standing(view: CreatorView, exposure_weight: float) -> str:
+    """A sentence, after a space, on how the last item compares; nothing if that is not known."""
+    if (multiple := last_against_usual(view.items, exposure_weight)) is None:
+        return ""
+    words = next(words for most, words in prompts.STANDINGS if multiple <= most)
+    return " " + prompts.STANDING.format(standing=words)
+
+
+def new_genres(view: CreatorView) -> tuple[str, ...]:
+    made = {item.genre for item in view.items}
+    return tuple(genre for genre in view.genres if genre not in made)
+
+
+def profile_line(profile: Profile) -> str:
+    parts = (profile.social_identity, profile.intrinsic_motivation)
+    told = " ".join(plain(part, PROFILE_LENGTH) for part in parts)
+    text = prompts.PROFILE.format(profile=told if any(parts) else prompts.NEWCOMER)
+    return "\n".join([text, *profile.lines]) if isinstance(profile, RichProfile) else text
+
+
+def _briefing(briefing: Briefing) -> list[str]:
+    """A line for each thing that the platform tells, and none if it tells nothing."""
+    largest = sorted(briefing.audience.items(), key=lambda entry: (-entry[1], entry[0]))
+    shares = ", ".join(
+        prompts.AUDIENCE_SHARE.format(genre=plain(genre, GENRE_LENGTH), share=share)
+        for genre, share in largest[: prompts.SHARES_SHOWN]
+    )
+    lines = [
+        shares and prompts.AUDIENCE_SHARES.format(shares=shares),
+        briefing.note.strip()
+        and prompts.NOTE.format(note=quoted(briefing.note, prompts.NOTE_LENGTH)),
+    ]
+    return [line for line in lines if line]
+
+
+def audience_words(value: float | None) -> str:
+    return prompts.AUDIENCE_UNKNOWN if value is None else prompts.AUDIENCE.format(utility=value)
+
+
+def request_seed(view: CreatorView) -> int:
+    return int(view.luck.integers(2**31))
+
+
+def _draw(
+    view: CreatorView, choice: Choice, answer: tuple[float, ...] | NoAnswer
+) -> Pick | NoAnswer:
+    if isinstance(answer, NoAnswer):
+        return answer
+    index = view.luck.choice(len(answer), p=np.divide(answer, sum(answer)))
+    return Pick(choice, int(index), answer)
+
+
+def _thought(view: CreatorView, direction: Pick | NoAnswer, genre: Pick | NoAnswer) -> Thought:
+    if isinstance(genre, NoAnswer):
+        history = [item for item in view.items if item.is_real] or view.items
+        return Thought(history[view.luck.integers(len(history))].genre, failure=genre)
+    assert isinstance(direction, Pick)  # a failed direction is passed on as the genre's failure
+    picks = tuple(pick for pick in (direction, genre) if len(pick.probabilities) > 1)
+    return Thought(genre.option, 1 - direction.probabilities[0], picks)

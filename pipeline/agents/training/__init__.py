@@ -1,0 +1,1 @@
+"""The `models` stage: adapters trained by PPO, and agents distilled from an LLM."""

@@ -1,0 +1,1 @@
+"""Viewers that a language model plays, and those distilled from them."""

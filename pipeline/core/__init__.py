@@ -1,1 +1,0 @@
-"""The simulation. It sees no file, environment, clock or framework."""

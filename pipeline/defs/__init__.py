@@ -1,1 +1,0 @@
-"""Dagster definitions: assets, checks, partitions, jobs, sensors and schedules."""

@@ -1,0 +1,143 @@
+"""Each candidate's verdict, and its primary metric and guardrails as relative changes."""
+
+from collections.abc import Iterable, Sequence
+
+from pipeline.report.blocks import Block, Fold, Named, Number, Paragraph, Row, Table
+from pipeline.report.describing import describe
+from pipeline.report.metrics import Metric, change_cell, percent
+from pipeline.report.published import Study
+from pipeline.report.wording import in_batches, listed, span
+
+Criterion = tuple[str, float | None]  # a metric, and its margin unless it is the primary
+
+MOST_COLUMNS = 4
+_PERIODS = {"first": "First two weeks", "middle": "Middle", "end": "End"}
+_MARKS = {"pass": "passes", "fail": "fails", "open": "open"}
+_IN_VIEW = 8  # candidates
+
+
+def verdicts(study: Study) -> list[Block]:
+    """What the first page has no room for."""
+    found = study.verdicts
+    if not found.candidates:
+        return []
+    each: list[Block] = [
+        Paragraph(row["reason"], f"{found.against(row)}: {row['verdict']}.")
+        for row in found.candidates
+    ]
+    sweeps = [Paragraph(text, lead) for lead, text in map(found.about_sweep, found.sweeps)]
+    periods = [
+        Fold(
+            found.against(row),
+            [by_period(study, row["scenario"], f"periods-{number}", study.metrics)],
+        )
+        for number, row in enumerate(found.candidates, start=1)
+        if row["scenario"] in study.impacts
+    ]
+    tables = [
+        candidates(study, found.candidates, f"verdicts-{number}", columns)
+        for number, columns in enumerate(
+            in_batches(criteria(study, found.candidates), MOST_COLUMNS), start=1
+        )
+    ]
+    rule = (
+        "Ship means that the primary metric is shown to be better, and every guardrail to be "
+        "within its margin. Hold means that the primary is shown to be worse, or a guardrail past "
+        "its margin. The primary is corrected over the candidates that share a baseline, and over "
+        "nothing else. Set both under [decision]."
+    )
+    return [
+        Paragraph(rule, is_note=True),
+        *each[:_IN_VIEW],
+        *([Fold("The other candidates", each[_IN_VIEW:])] if each[_IN_VIEW:] else []),
+        *([Fold("The best of each sweep", sweeps)] if sweeps else []),
+        Fold("Every candidate and guardrail", tables),
+        *([Fold("Every metric, by period", periods)] if periods else []),
+    ]
+
+
+def candidates(study: Study, rows: Sequence[Row], name: str, columns: Sequence[Criterion]) -> Table:
+    names = [row["scenario"] for row in rows]
+    judged = {(row["scenario"], row["metric"], row["margin"]): row for row in study.judged}
+    baselines = list(dict.fromkeys(row["baseline"] for row in rows))
+    seeds = span([row["seeds"] for row in rows], "seed")
+    against = [f"{study.label(one)} ({describe(study, one)})" for one in baselines]
+    return Table(
+        name,
+        f"Relative changes against {listed(against, 2)}, with 95% intervals over {seeds}.",
+        ["Candidate", "Verdict", *(_heading(study.metrics[m], margin) for m, margin in columns)],
+        [
+            [
+                Named(
+                    study.label(row["scenario"]),
+                    f"Against {study.label(row['baseline'])}: " * (len(baselines) > 1)
+                    + describe(study, row["scenario"]),
+                ),
+                Named(row["verdict"], tone=row["verdict"]),
+                *(
+                    _judged(study.metrics[metric], judged.get((row["scenario"], metric, margin)))
+                    for metric, margin in columns
+                ),
+            ]
+            for row in rows
+        ],
+        [*names, *baselines],
+        stacks=True,
+    )
+
+
+def by_period(study: Study, scenario: str, name: str, metrics: Iterable[str]) -> Table:
+    rows = {(row["metric"], row["period"]): row for row in study.rows("periods", scenario)}
+    periods = [period for period in _PERIODS if any(period == key[1] for key in rows)]
+    trial = {row["metric"]: row for row in study.rows_of("ab_test", scenario)}
+    return Table(
+        name,
+        f"{study.label(scenario)} against its baseline in each period. Bold intervals exclude 0."
+        + " The A/B test and the full launch are for each viewer." * bool(trial),
+        ["Metric", *(_PERIODS[period] for period in periods), *["A/B test"] * bool(trial)],
+        [
+            [
+                study.metrics[metric].label,
+                *(change_cell(study.metrics[metric], rows.get((metric, p))) for p in periods),
+                *[_trial(trial.get(metric))] * bool(trial),
+            ]
+            for metric in metrics
+            if any((metric, period) in rows for period in periods) or metric in trial
+        ],
+        [scenario],
+        stacks=bool(trial),
+    )
+
+
+def criteria(study: Study, candidates: Sequence[Row]) -> list[Criterion]:
+    """The primary comes first. Of too many for one table, those that do not pass come next."""
+    rows = [row for one in candidates for row in study.judged if row["scenario"] == one["scenario"]]
+    columns = list(dict.fromkeys((row["metric"], row["margin"]) for row in rows))
+    if len(columns) > MOST_COLUMNS:
+        doubtful = [(row["metric"], row["margin"]) for row in rows if row["outcome"] != "pass"]
+        return list(dict.fromkeys([columns[0], *doubtful, *columns]))
+    return columns
+
+
+def _heading(metric: Metric, margin: float | None) -> str:
+    role = "primary" if margin is None else f"limit {percent(margin)}"
+    return f"{metric.label}\n{metric.direction} is better, {role}"
+
+
+def _judged(metric: Metric, row: Row | None) -> Number:
+    if not row or not row["seeds"]:
+        return Number("n/a")
+    text, interval = metric.from_to(row["baseline_mean"], row["mean"]), ""
+    if row["change"] is not None:
+        text = percent(row["change"])
+    if row["ci_low"] is not None:
+        interval = f"{percent(row['ci_low'])} to {percent(row['ci_high'])}"
+    return Number(f"{text} {_MARKS[row['outcome']]}", interval=interval, tone=row["outcome"])
+
+
+def _trial(row: Row | None) -> Number:
+    if not row:
+        return Number("n/a")
+    return Number(
+        percent(row["ab_difference"]), interval=f"launch {percent(row['launch_difference'])}"
+    )

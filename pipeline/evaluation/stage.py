@@ -1,0 +1,55 @@
+"""The evaluation tables: metrics, comparisons and verdicts."""
+
+import logging
+
+from pipeline.agents.recagent.studies.registry import STUDIES
+from pipeline.evaluation.catalogue import all_metrics
+from pipeline.evaluation.held_out import validate_against_real_data
+from pipeline.evaluation.own_checks import run_own_checks
+from pipeline.evaluation.own_sql import own_queries
+from pipeline.gates.check import Check
+from pipeline.settings.model import Settings
+from pipeline.storage.project import Project
+from pipeline.storage.tables import store_rows
+
+STUDY_TABLES = [f"eval.{name}" for name in (*STUDIES, "study_summary", "study_comparison")]
+_log = logging.getLogger(__name__)
+
+
+def settings_read(settings: Settings) -> object:
+    return [settings.evaluation, settings.decision.model_dump(exclude_unset=True)]
+
+
+def files_read(project: Project) -> object:
+    """It refuses a file that is not one SELECT, and a [decision] that names no metric."""
+    metrics = all_metrics(project.config_folder, project.settings.decision)
+    return [
+        [metric.own for metric in metrics.values()],
+        own_queries(project.config_folder, "checks"),
+    ]
+
+
+def build(project: Project) -> list[Check]:
+    # These are slow to import.
+    from pipeline.evaluation.build import build_tables
+    from pipeline.evaluation.checks import check_evaluation, check_guardrails, check_studies
+    from pipeline.evaluation.genre_backtest import store_genre_backtest
+    from pipeline.world.checks import check_realism
+
+    settings, database = project.settings, project.folder.build_database
+    _log.info("evaluate: building the eval tables")
+    with project.database() as connection:
+        validate_against_real_data(project, connection)
+        for name in STUDY_TABLES:
+            store_rows(connection, name, [])
+    build_tables(database, settings, project.config_folder)
+    with project.database() as connection:
+        store_genre_backtest(connection)
+        checks = check_evaluation(connection)
+        if settings.fitted_scenarios:
+            checks += check_realism(connection)
+        if settings.decision.guardrails:
+            checks += check_guardrails(connection)
+        if any(scenario.study for scenario in settings.scenarios.values()):
+            checks += check_studies(connection)
+    return checks + run_own_checks(database, own_queries(project.config_folder, "checks"))

@@ -1,1 +1,0 @@
-"""Fits models to real data or to runs, and scores them on held-out data."""

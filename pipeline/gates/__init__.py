@@ -1,0 +1,1 @@
+"""What every stage's Great Expectations suite is run and logged with."""

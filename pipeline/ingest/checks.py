@@ -1,0 +1,155 @@
+"""The gate after cleaning."""
+
+import pandas as pd
+
+from pipeline.gates.check import Check
+from pipeline.gates.rules import REBUILD, Rule, equal, measure, some_rows, validate, within, zero
+from pipeline.ingest.tables import INPUT_TABLES
+from pipeline.ingest.tables.impressions import ONLY_CLICKED_FROM
+from pipeline.project_files import read_sql
+from pipeline.storage.database import Connection
+
+ALL_FAILED = '`creatorsim sql "from ops.failed_files"` lists every file that failed.'
+
+
+def check_clean(
+    connection: Connection, max_reject_share: float, needs_comments: bool = True
+) -> list[Check]:
+    files = validate(
+        measure(connection, "clean_files"),
+        Rule("raw/ holds files", some_rows(), "raw/ holds no files.", "Add your exports to it."),
+        Rule("every file can be read", zero("is_unreadable"), "{file}: {note}", ALL_FAILED),
+        Rule(
+            "few of a file's rows are invalid",
+            within("invalid_share", high=max_reject_share),
+            "{file}: {rows_invalid} of {rows_read} rows are invalid; the commonest reason is "
+            "'{reason}', first at {place}.",
+            f"Correct or remove the file, or raise [clean] max_reject_share ({max_reject_share}). "
+            + ALL_FAILED,
+        ),
+        Rule(
+            "rows read = rows kept + rows rejected",
+            equal("rows_read", "rows_accounted"),
+            "{file}: {rows_read} rows were read, but {rows_accounted} were kept or rejected.",
+            REBUILD,
+        ),
+    )
+    held = _measure_tables(connection)
+    held.loc[held["name"] == "comments", "is_missing"] *= needs_comments
+    tables = validate(
+        held,
+        Rule(
+            "there are comments and videos",
+            zero("is_missing"),
+            "No {name} were found in raw/.",
+            "Add a file of them (an impression log can stand in for comments); "
+            "docs/data.md lists the columns that each kind needs. "
+            "Videos alone are enough only for [supply], with no scenario.",
+        ),
+        Rule(
+            "each table holds the rows counted for it",
+            equal("rows", "rows_counted"),
+            "clean.{name} has {rows} rows, but its files account for {rows_counted}.",
+            REBUILD,
+        ),
+        Rule(
+            "keys are present and unique",
+            zero("bad_keys"),
+            "clean.{name} has {bad_keys} missing or repeated keys.",
+            REBUILD,
+        ),
+    )
+    if not needs_comments:
+        return files + tables
+    rows = dict(zip(held["name"], held["rows"], strict=True))
+    checks = files + tables + _check_busiest(connection)
+    if rows["comments"] or not rows["impressions"]:
+        checks += _check_comments(connection)
+    return checks + _check_impressions(connection) if rows["impressions"] else checks
+
+
+def _check_busiest(connection: Connection) -> list[Check]:
+    return validate(
+        measure(connection, "clean_busiest"),
+        Rule(
+            "no one author holds an implausible share of a file",
+            zero("is_implausible"),
+            "{file}: one author or viewer has {n} of its {rows_read} rows.",
+            "If that id is a tool's word for no id, it merges strangers: empty those cells.",
+            "warning",
+        ),
+    )
+
+
+def _check_impressions(connection: Connection) -> list[Check]:
+    return validate(
+        measure(connection, "clean_impressions"),
+        Rule(
+            "some impressions are of known videos",
+            within("on_known_videos", low=1),
+            "No impression's video_id is among the videos.",
+            "Check that both use the same ids, or add the metadata of the videos shown.",
+        ),
+        Rule(
+            "every impression's video is known",
+            zero("awaiting_video"),
+            "{awaiting_video} impressions are of videos with no metadata.",
+            "They are kept, and give interactions once those videos arrive in raw/.",
+            "warning",
+        ),
+        Rule(
+            "the log holds clicks or watches",
+            within("taken", low=1),
+            "No impression was clicked or watched, so the log gives no interactions.",
+            "Check which column was read as clicked or watch_seconds.",
+            "warning",
+        ),
+        Rule(
+            "the log holds slates without a click",
+            within("clicked_share", high=ONLY_CLICKED_FROM),
+            "The impression log seems to hold only slates with a click ({clicked_share:.1%}).",
+            "Its click rate is then too high to be the platform's, and is not used. Log every "
+            "slate shown, or state click_rate under [targets].",
+            "warning",
+        ),
+    )
+
+
+def _check_comments(connection: Connection) -> list[Check]:
+    return validate(
+        measure(connection, "clean_links"),
+        Rule(
+            "some comments are on known videos",
+            within("on_known_videos", low=1),
+            "No comment's video_id is among the videos.",
+            "Check that both use the same ids, or add the metadata of the commented videos.",
+        ),
+        Rule(
+            "every comment's video is known",
+            zero("awaiting_video"),
+            "{awaiting_video} comments are on videos with no metadata.",
+            "They are kept, and count once those videos arrive in raw/.",
+            "warning",
+        ),
+        Rule(
+            "at most 1% of comments predate their video",
+            within("early_share", high=0.01),
+            "{early_share:.1%} of comments are dated before their video.",
+            "Check the files' time zones and date order.",
+            "warning",
+        ),
+    )
+
+
+def _measure_tables(connection: Connection) -> pd.DataFrame:
+    each = (
+        read_sql("gates/clean_table").format(
+            kind=kind,
+            key=", ".join(table.key),
+            key_hash=table.key_hash,
+            lacks_value=" or ".join(f"{c.name} is null" for c in table.stored if c.is_required),
+        )
+        for kind, table in INPUT_TABLES.items()
+    )
+    query = read_sql("gates/clean_tables").format(tables=" union all ".join(each))
+    return connection.execute(query).df()

@@ -1,0 +1,94 @@
+"""clean.impressions."""
+
+from pipeline.ingest.tables.declaration import Column, InputTable
+
+ONLY_CLICKED_FROM = 0.98  # a log with a click in more of its slates has left the others out
+
+IMPRESSIONS = InputTable(
+    "impressions",
+    columns=(
+        Column(
+            "viewer_id",
+            "id",
+            "viewerid userid uid viewer user memberid visitorid customerid accountid profileid "
+            "userpseudoid anonymousid authorid",
+            value="salted(viewer)",  # as a commenter is, so that one person is one user
+            storage="not null",
+        ),
+        Column("video_id", "id", "videoid itemid contentid video item", storage="not null"),
+        Column(
+            "shown_at",
+            "time",
+            "shownat impressiontime impressiontimestamp impressionat impressedat servedat "
+            "displayedat eventtime eventtimestamp timestamp timestampms ts timems datetime "
+            "loggedat createdat date time",
+            storage="not null",
+        ),
+        Column("position", "count", "position slot rank pos slateposition"),
+        Column(
+            "clicked",
+            "flag",
+            "clicked isclick isclicked hasclicked wasclicked didclick click clicks watched "
+            "iswatched",
+            value="coalesce(clicked, seconds > 0, false)",
+            must_parse=True,
+            storage="not null",
+        ),
+        Column(
+            "watch_seconds",
+            "seconds",
+            "watchseconds watchedseconds secondswatched watchtimeseconds watchtimesec watchtimes "
+            "watchsecs watchsec watchtime watchduration playtime viewtime dwelltime dwellseconds",
+            value="seconds",
+            must_parse=True,
+        ),
+        Column(
+            "watch_ms",
+            "seconds",
+            "watchms watchedms watchtimems watchdurationms playtimems viewtimems dwelltimems",
+            "reading",
+            must_parse=True,
+        ),
+        Column(
+            "watch_minutes",
+            "seconds",
+            "watchminutes watchedminutes minuteswatched watchtimeminutes watchtimemin",
+            "reading",
+            must_parse=True,
+        ),
+        # Hashed too, since a session's id often holds its viewer's.
+        Column(
+            "slate_id", "id", "slateid requestid impressionid sessionid", value="salted(slate_id)"
+        ),
+        Column(
+            "arm",
+            "text",
+            "arm experimentarm variant bucket policy",
+            value="if(is_random, 'random', tidy(arm))",
+        ),
+        Column("is_random", "flag", "israndom israndomised israndomized isrand", "reading"),
+        Column("device", "text", "device devicetype platform", value="tidy(device)"),
+    ),
+    needs=(
+        ("viewer_id",),
+        ("video_id",),
+        ("shown_at",),
+        ("clicked", "watch_seconds", "watch_ms", "watch_minutes"),
+    ),
+    derived={
+        "viewer": "author_of(viewer_id, null)",
+        "seconds": "coalesce(watch_seconds, watch_ms / 1000, watch_minutes * 60)",
+    },
+    faults={
+        "no viewer_id": "viewer is null",
+        "no video_id": "video_id is null",
+        "video_id was overwritten by a spreadsheet": "is_mangled(video_id)",
+        "shown_at is missing or not a time": "shown_at is null",
+    },
+    key=("viewer_id", "video_id", "shown_at", "position", "slate_id"),
+    # A later export may know of a click that an earlier one did not.
+    precedence="clicked desc, watch_seconds desc nulls last",
+    person="viewer_id",
+    is_forgotten="digest(video_id) in (from videos) or digest(viewer) in (from commenters) "
+    "or digest(salted(viewer)) in (from commenters)",
+)

@@ -1,1 +1,0 @@
-"""Asking agents, and interviewing people."""

@@ -1,0 +1,1 @@
+"""Dagster's definitions, and the receipts and publishing that they rest on."""

@@ -1,0 +1,155 @@
+"""The pipeline's own stages, run from a notebook on the settings file with changes laid over it."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial, update_wrapper
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import JsonValue, TypeAdapter, ValidationError
+
+from pipeline.errors import InputError, RunError
+from pipeline.gates.check import failures
+from pipeline.orchestration.estimate.limits import require_sound_limits
+from pipeline.orchestration.graph import upstream_of
+from pipeline.orchestration.receipts import run_stage, standing_of
+from pipeline.settings.options import suggest
+from pipeline.settings.scenario import partition_key
+from pipeline.simulation.components import COMPONENTS
+from pipeline.simulation.runs.ab_tests import with_ab_tests
+from pipeline.simulation.runs.making import bring_up_to_date
+from pipeline.simulation.runs.plan import PlannedRun, plan_runs, plugin_fingerprints
+from pipeline.simulation.runs.plugins import IN_MEMORY, in_memory, noting_imports
+from pipeline.simulation.runs.supplied import require_sound_side_tables
+from pipeline.storage.database import records
+from pipeline.storage.project import Project
+from pipeline.storage.tables import tables as described
+
+_JSON: TypeAdapter[JsonValue] = TypeAdapter(JsonValue)
+_SMALL_SIM_TABLES = ("sim.runs", "sim.scenarios", "sim.steps", "sim.ab_arms")
+
+_log = logging.getLogger(__name__)
+
+
+def evaluated(
+    data: str | Path, config: str | Path | None, changes: Mapping[str, Any]
+) -> dict[str, pa.Table]:
+    """The eval tables of every scenario and seed. Nothing is published."""
+    with _ready_to_simulate(data, config, changes) as (project, runs):
+        # Not the stage's own way, which drops the checkpoints of runs that these settings lack.
+        for outcome in bring_up_to_date(project, with_ab_tests(runs)):
+            for check in failures(outcome.checks)[:1]:
+                _log.warning("%s failed, and is left out: %s", outcome.partition, check.message)
+        for stage in [*upstream_of("evaluate", project.settings), "evaluate"]:
+            run_stage(project, stage)
+        with project.database() as connection:
+            found = records(connection, "from duckdb_tables() where schema_name = 'eval'")
+            own = {name for name, table in described().items() if table.stage == "evaluate"}
+            names = sorted(own & {f"eval.{row['table_name']}" for row in found})
+            return {
+                name: connection.sql(f"from {name}").to_arrow_table()
+                for name in (*names, *_SMALL_SIM_TABLES)
+            }
+
+
+def one_run(
+    data: str | Path,
+    config: str | Path | None,
+    name: str,
+    seed: int,
+    changes: Mapping[str, Any],
+    wanted: Iterable[str],
+) -> tuple[dict[str, pa.Table], dict[str, Any]]:
+    """The `wanted` tables of one of a scenario's runs, and its row of sim.runs."""
+    known = list(Project.open(Path(data), Path(config) if config else None).settings.scenarios)
+    if name not in known:
+        raise InputError(f"The settings have no scenario '{name}'; {suggest(name, known)}")
+    overlay: dict[str, Any] = {"scenarios": {name: changes}} if changes else {}
+    with _ready_to_simulate(data, config, overlay) as (project, runs):
+        if (run := runs.get(partition_key(name, seed))) is None:
+            raise InputError(
+                f"'{name}' has no seed {seed}. Seeds count from 0; give more as seeds=."
+            )
+        [outcome] = bring_up_to_date(project, {run.partition: run})
+        for check in failures(outcome.checks):
+            raise RunError(str(check.message))
+        with project.database() as connection:
+            tables = {}
+            for table in wanted:
+                schema, _, short = table.partition(".")
+                if schema == "sim":
+                    tables[table] = run_table(project.runs.folder / run.run_id, short)
+                else:
+                    tables[table] = connection.sql(f"from {table}").to_arrow_table()
+        return tables, run.record()
+
+
+def run_table(folder: Path, name: str) -> pa.Table:
+    """With today's columns, whichever release wrote it."""
+    empty, path = described()[f"sim.{name}"].arrow_schema.empty_table(), folder / f"{name}.parquet"
+    parts = [empty, pq.ParquetFile(path).read()] if path.exists() else [empty]
+    return pa.concat_tables(parts, promote_options="default")
+
+
+@contextmanager
+def _ready_to_simulate(
+    data: str | Path, config: str | Path | None, changes: Mapping[str, Any]
+) -> Iterator[tuple[Project, dict[str, PlannedRun]]]:
+    """The project, locked, with all that runs rest on brought up to date; and its runs."""
+    root = Path(data).expanduser()
+    if not root.is_dir():
+        raise InputError(f"There is no data folder at {root}. `creatorsim init` makes one.")
+    classes: dict[str, Any] = {}
+    changes = dict(changes)
+    if isinstance(tables := changes.get("scenarios"), Mapping):
+        changes["scenarios"] = {name: _named(table, classes) for name, table in tables.items()}
+    project = Project.open(root, Path(config) if config else None, changes)
+    project.settings.require_models()
+    project.check_extra()
+    require_sound_limits(project.settings)
+    # Held open, or each stage would write the database out, and the next would read it again.
+    with in_memory(classes), project.database() as connection, ExitStack() as stack:
+        stack.enter_context(noting_imports(project.config_folder))
+        plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
+        require_sound_side_tables(project)
+        stack.callback(_remove_runs_of_classes, project)
+        for stage in upstream_of("simulate", project.settings):
+            run_stage(project, stage)
+        if "simulate" in standing_of(project).idle:
+            raise InputError("There is nothing to simulate: no scenario, or no videos in raw/.")
+        yield project, plan_runs(connection, project)
+
+
+def _named(table: Any, classes: dict[str, Any]) -> Any:
+    """With a name in the place of each class. Options that no file could hold go with the class."""
+    if not isinstance(table, Mapping):
+        return table
+    table = dict(table)
+    for role in COMPONENTS:
+        if not isinstance(component := table.get(role), type):
+            continue
+        options = table.get(f"{role}_options", {})
+        objects = {key: value for key, value in options.items() if not _is_plain(value)}
+        name = f"{IN_MEMORY}:{component.__name__}"
+        table[role] = f"{name}_{len(classes) + 1}" if name in classes else name
+        table[f"{role}_options"] = {k: v for k, v in options.items() if k not in objects}
+        classes[table[role]] = update_wrapper(partial(component, **objects), component, updated=())
+    return table
+
+
+def _is_plain(value: object) -> bool:
+    try:
+        _JSON.validate_python(value, strict=True)
+    except ValidationError:
+        return False
+    return True
+
+
+def _remove_runs_of_classes(project: Project) -> None:
+    """Nothing shows whether such a class is the same next time, so they would never be used."""
+    for run in project.runs.stored():
+        if any(run[role].startswith(f"{IN_MEMORY}:") for role in COMPONENTS):
+            project.runs.remove(run["run_id"])

@@ -1,0 +1,1 @@
+"""Interviews with real people, and their transcripts."""

@@ -1,1 +1,0 @@
-"""A data folder with its settings, and what every stage needs of them."""

@@ -1,1 +1,0 @@
-"""The sections of the report. Each is a function from a Study to blocks."""

@@ -1,0 +1,1 @@
+"""Small_YouTube: the sample of creators, videos and users."""

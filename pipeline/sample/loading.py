@@ -1,0 +1,75 @@
+"""Reads the sample into the form that the core takes."""
+
+import json
+from dataclasses import fields
+from hashlib import sha256
+
+import numpy as np
+
+from pipeline.profiles.deriving import CreatorEvidence
+from pipeline.project_files import read_sql
+from pipeline.simulation.arrays import Ints
+from pipeline.simulation.creators.protocol import OwnItem
+from pipeline.simulation.platform.sample import Sample
+from pipeline.storage.database import Connection, records
+
+
+def load_sample(connection: Connection) -> Sample:
+    creators = records(connection, "from small_youtube.creators order by draw_order")
+    users = records(connection, "from small_youtube.users order by draw_order")
+    items = records(connection, read_sql("sample/items"))
+    pairs = connection.execute(read_sql("sample/interactions")).fetchnumpy()
+    genres = tuple(sorted({item["genre"] for item in items}))
+    return Sample(
+        genres=genres,
+        creator_ids=tuple(creator["creator_id"] for creator in creators),
+        items_per_day=np.array([creator["items_per_day"] for creator in creators]),
+        user_ids=tuple(user["user_id"] for user in users),
+        items=tuple(_own_item(**item) for item in items),
+        item_creators=np.array([item["creator"] for item in items]),
+        item_genres=np.array([genres.index(item["genre"]) for item in items]),
+        interaction_users=np.asarray(pairs["user"], np.int64),
+        interaction_items=np.asarray(pairs["item"], np.int64),
+    )
+
+
+def load_replies(connection: Connection) -> Ints:
+    return np.array(connection.execute(read_sql("sample/replies")).fetchall(), np.int64).reshape(
+        -1, 3
+    )
+
+
+def data_version(sample: Sample) -> str:
+    """A fingerprint of all that a run can see of the data."""
+    digest = sha256()
+    for field in fields(sample):
+        value = getattr(sample, field.name)
+        plain = value.tolist() if isinstance(value, np.ndarray) else value
+        digest.update(json.dumps(plain, default=vars).encode())
+    return digest.hexdigest()[:12]
+
+
+def load_evidence(connection: Connection) -> list[CreatorEvidence]:
+    return [
+        CreatorEvidence(
+            creator_id=row["creator_id"],
+            subscribers=row["subscriber_count"],
+            mean_views=row["mean_views"],
+            items_per_day=row["items_per_day"],
+            genre_shares=tuple((share["genre"], share["share"]) for share in row["genre_shares"]),
+            recent_items=tuple(_own_item(**item) for item in row["recent_items"]),
+            recent_replies=tuple(row["recent_replies"] or ()),
+        )
+        for row in records(connection, read_sql("sample/evidence"))
+    ]
+
+
+def _own_item(
+    item_id: str,
+    genre: str,
+    title: str | None,
+    description: str | None,
+    tags: list[str] | None,
+    **_: object,
+) -> OwnItem:
+    return OwnItem(item_id, genre, title or "", description or "", tuple(tags or ()))

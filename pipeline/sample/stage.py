@@ -1,0 +1,48 @@
+"""Small_YouTube, in dbt."""
+
+import logging
+from datetime import date
+
+import pyarrow as pa
+
+from pipeline.errors import InputError
+from pipeline.gates.check import Check
+from pipeline.project_files import read_sql
+from pipeline.storage.database import Connection, records, replace_table
+from pipeline.storage.dbt import build_models
+from pipeline.storage.project import Project
+
+_log = logging.getLogger(__name__)
+
+
+def build(project: Project) -> list[Check]:
+    from pipeline.sample.checks import check_sample
+
+    settings = project.settings.sample.in_force()
+    row = settings.model_dump() | {"is_synthetic": project.folder.is_demo}
+    cutoff = project.settings.backtest.cutoff
+    inputs = pa.Table.from_pylist([row]).append_column("cutoff", pa.array([cutoff], pa.date32()))
+    with project.database() as connection:
+        if cutoff:
+            _require_data_on_both_sides(connection, cutoff)
+        replace_table(connection, "inputs.sample_settings", inputs)
+    build_models(project.folder.build_database, ["tag:sample"])
+    with project.database() as connection:
+        [small] = records(connection, "from eval.dataset_stats where dataset = 'small'")
+        counts = (f"{small[unit]:,} {unit}" for unit in ("users", "creators", "items"))
+        _log.info("sample: %s", ", ".join(counts))
+        return check_sample(connection, settings)
+
+
+def _require_data_on_both_sides(connection: Connection, cutoff: date) -> None:
+    [span] = records(connection, read_sql("sample/span"))
+    if span["undated"]:
+        raise InputError(
+            f"A backtest needs times, and {span['undated']:,} videos and comments have none. "
+            "Remove [backtest] cutoff, or the files that they came from."
+        )
+    if not span["first"] < cutoff <= span["last"]:
+        raise InputError(
+            f"[backtest] cutoff = {cutoff} needs videos on both sides of it, but they run from "
+            f"{span['first']} to {span['last']}."
+        )

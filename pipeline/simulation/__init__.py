@@ -1,0 +1,1 @@
+"""The engine and its components, which see no file or framework, and `runs`, which does."""

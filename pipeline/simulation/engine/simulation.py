@@ -1,0 +1,230 @@
+"""The step loop. Agents return decisions; only the engine changes the world."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pipeline.simulation.arrays import NO_ITEM, Ints
+from pipeline.simulation.creators.protocol import CreatorPolicy, Profile
+from pipeline.simulation.engine.arms import Arms, Served
+from pipeline.simulation.engine.events import Impressions, Step
+from pipeline.simulation.engine.journal import Journal
+from pipeline.simulation.engine.retrieval import relevance, retrieve
+from pipeline.simulation.engine.state import declares_state, restore, state_of
+from pipeline.simulation.engine.study import Day, Study
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.platform.creator_side import Supply
+from pipeline.simulation.platform.information import Signal
+from pipeline.simulation.platform.paper import PaperSupply
+from pipeline.simulation.platform.viewer_side import Demand
+from pipeline.simulation.rankers.protocol import NO_FEEDBACK, Feedback, Observer, Ranker
+from pipeline.simulation.rerankers.none import TopK
+from pipeline.simulation.rerankers.protocol import Candidates, Reranker
+from pipeline.simulation.streams import Luck
+from pipeline.simulation.viewers.protocol import Action, LivingViewers, Response, ViewerModel
+from pipeline.simulation.viewers.titles import Search
+
+# Part of every run's id. Raise it with any change that alters a result, or old runs are reused.
+ENGINE_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Agents:
+    creator: CreatorPolicy
+    viewer: ViewerModel
+    ranker: Ranker
+    reranker: Reranker
+    information: Signal
+
+
+@dataclass(frozen=True)
+class Fork:
+    """From `step` on, a run has other components or profiles."""
+
+    step: int
+    change: Callable[[Agents], Agents]
+    profiles: Mapping[str, Profile]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """What a run may have besides its agents."""
+
+    journal: Journal = field(default_factory=Journal)
+    study: Study = field(default_factory=Study)
+    search: Search | None = None
+    forks: Sequence[Fork] = ()
+
+
+class Simulation:
+    """Iterate over it to run it, one step at a time."""
+
+    def __init__(
+        self,
+        world: World,
+        profiles: Mapping[str, Profile],
+        agents: Agents,
+        seed: int,
+        experiment: Experiment | None = None,
+    ) -> None:
+        self._world, self._agents, self._seed = world, agents, seed
+        self._experiment = experiment or Experiment()
+        self._supply, self._demand = self._open_supply(profiles), Demand(world)
+        self._recent = deque([NO_FEEDBACK], world.rules.feedback_window)
+        self.steps_done = 0
+
+    def __iter__(self) -> Iterator[Step]:
+        """The steps that are left."""
+        while self.steps_done < self._world.rules.steps:
+            self.steps_done += 1
+            yield self._step(Luck(self._seed, self.steps_done))
+
+    @property
+    def can_save(self) -> bool:
+        return all(map(declares_state, vars(self._agents).values()))
+
+    def save(self) -> dict[str, Any]:
+        """Between two steps, all that the next needs, as plain data."""
+        return {
+            "steps_done": self.steps_done,
+            "agents": {role: state_of(agent) for role, agent in vars(self._agents).items()},
+            "study": state_of(self._experiment.study),
+            "supply": self._supply.save(),
+            "demand": self._demand.save(),
+            "recent": [dict(vars(feedback)) for feedback in self._recent],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.steps_done = state["steps_done"]
+        for step in range(1, self.steps_done + 1):
+            self._fork(step)
+        for role, agent in vars(self._agents).items():
+            restore(agent, state["agents"][role])
+        restore(self._experiment.study, state["study"])
+        self._supply.restore(state["supply"])
+        self._demand.restore(state["demand"])
+        self._recent.clear()
+        self._recent.extend(Feedback(**feedback) for feedback in state["recent"])
+        self._experiment.journal.take()  # what components note as they are built is on record
+
+    def _open_supply(self, profiles: Mapping[str, Profile]) -> Supply:
+        return PaperSupply(self._world, profiles)
+
+    def _retrieve(
+        self, ranker: Ranker, viewers: Ints, pool: Ints, depth: int, luck: Luck
+    ) -> Candidates:
+        shown = self._demand.shown(viewers, luck.step)
+        return retrieve(ranker, viewers, pool, shown, depth, self._supply.catalog, luck)
+
+    def _step(self, luck: Luck) -> Step:
+        supply, study, ranker = self._supply, self._experiment.study, self._agents.ranker
+        self._fork(luck.step)
+        agents = self._agents
+        if (luck.step - 1) % self._world.rules.retrain_every == 0 or agents.ranker is not ranker:
+            agents.ranker.fit(Feedback.joined(self._recent), supply.catalog, luck.stream("fit"))
+        decisions = supply.create(agents.creator, agents.information, luck)
+        if premiere := study.begin_step(agents.viewer, luck):
+            decisions.append(supply.plant(premiere, luck.step))
+        viewers = self._demand.active(agents.viewer, luck)
+        pool = supply.pool(luck.step)
+        warm = luck.step > self._world.rules.warmup_steps
+        candidates, slates = self._recommend(viewers, pool, agents.reranker if warm else None, luck)
+        shown = self._visit(viewers, slates, pool, luck)
+        self._feed_back(shown, luck.step)
+        supply.learn(shown)
+        viewers_remaining = self._end_visits(viewers, shown, luck)
+        study.end_step(agents.viewer, Day(viewers, slates, shown, supply.catalog), luck)
+        departures = supply.end_step(luck.step)
+        entries, requests = self._experiment.journal.take()
+        return Step(
+            number=luck.step,
+            uploads=supply.take_uploads(),
+            decisions=decisions,
+            impressions=shown,
+            departures=departures,
+            creators_remaining=supply.creators_remaining,
+            active_viewers=len(viewers),
+            pool_size=len(pool),
+            slate_relevance=relevance(candidates, slates),
+            best_relevance=relevance(candidates, candidates.items[:, : slates.shape[1]]),
+            viewers_remaining=viewers_remaining,
+            model_requests=requests,
+            entries=entries,
+            told_steps=supply.told_steps,
+        )
+
+    def _fork(self, step: int) -> None:
+        for fork in self._experiment.forks:
+            if fork.step == step:
+                self._agents, self._supply.profiles = fork.change(self._agents), fork.profiles
+
+    def _feed_back(self, shown: Impressions, step: int) -> None:
+        watched, steps = shown.actions == Action.WATCH, np.full(len(shown.items), step)
+        seconds = watched * self._world.watch_seconds[self._supply.catalog.creators[shown.items]]
+        self._recent.append(
+            Feedback(shown.viewers, shown.items, watched, shown.positions, steps, seconds)
+        )
+        if isinstance(self._agents.ranker, Observer):
+            self._agents.ranker.observe(self._recent[-1], self._supply.catalog)
+
+    def _recommend(
+        self, viewers: Ints, pool: Ints, reranker: Reranker | None, luck: Luck
+    ) -> tuple[Candidates, Ints]:
+        size, catalog = self._world.rules.slate_size, self._supply.catalog
+        if self._supply.unlisted:
+            pool = pool[~np.isin(pool, self._supply.unlisted)]
+
+        def serve(viewers: Ints, ranker: Ranker, reranker: Reranker | None) -> Served:
+            reranker = TopK(size) if reranker is None else reranker
+            depth = max(min(reranker.depth, len(pool)), size)
+            best = self._retrieve(ranker, viewers, pool, depth, luck)
+            return best, reranker.rerank(best, catalog, luck)
+
+        if isinstance(ranker := self._agents.ranker, Arms):
+            return ranker.serve(viewers, reranker, serve)
+        return serve(viewers, ranker, reranker)
+
+    def _visit(self, viewers: Ints, slates: Ints, pool: Ints, luck: Luck) -> Impressions:
+        """The first slate, and whatever further pages and searches the viewers ask for."""
+        model, catalog = self._agents.viewer, self._supply.catalog
+        response = Response(slates, "")  # with no viewer active, both are empty
+        if len(viewers):
+            response = model.respond(viewers, slates, catalog, luck)
+        pages = [self._demand.show(viewers, slates, response, luck.step)]
+        while response.wishes and isinstance(model, LivingViewers):
+            viewers = np.array(sorted(response.wishes))
+            slates = self._serve(viewers, [response.wishes[v] for v in viewers], pool, luck)
+            response = model.go_on(viewers, slates, catalog, luck)
+            pages.append(self._demand.show(viewers, slates, response, luck.step, len(pages)))
+        return Impressions.joined(pages)
+
+    def _serve(self, viewers: Ints, queries: Sequence[str | None], pool: Ints, luck: Luck) -> Ints:
+        """Next pages are in the ranker's own order: a re-ranker counts on one turn a step."""
+        slates = np.full((len(viewers), self._world.rules.slate_size), NO_ITEM)
+        paging, supply = np.array([query is None for query in queries]), self._supply
+        if paging.any():
+            slates[paging] = self._recommend(viewers[paging], pool, None, luck)[1]
+        if search := self._experiment.search:
+            asked, shown = (
+                [q for q in queries if q is not None],
+                self._demand.shown(viewers[~paging], luck.step),
+            )
+            slates[~paging] = search.results(asked, pool, supply.unlisted, shown, supply.catalog)
+        return slates
+
+    def _end_visits(self, viewers: Ints, shown: Impressions, luck: Luck) -> int | None:
+        """Returns the viewers that remain, if any can leave or has left."""
+        model, world = self._agents.viewer, self._world
+        can_leave = False
+        if isinstance(model, LivingViewers):
+            can_leave = model.can_leave
+            leavers = model.end_step(viewers, shown, self._supply.catalog, luck)
+            self._demand.depart(leavers)
+            for viewer in leavers:
+                viewer_id = world.sample.user_ids[viewer]
+                self._experiment.journal.note("viewer_departures", viewer_id=viewer_id)
+        remaining = len(self._demand.remaining)
+        return remaining if can_leave or remaining < len(world.viewers) else None

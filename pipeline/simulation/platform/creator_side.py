@@ -1,0 +1,168 @@
+"""The creators' side of any world: what they know, and what they make."""
+
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pipeline.simulation.arrays import Ints
+from pipeline.simulation.creators.protocol import (
+    NO_PROFILE,
+    Creation,
+    CreatorPolicy,
+    CreatorView,
+    OwnItem,
+    Profile,
+)
+from pipeline.simulation.engine.events import Decision, Impressions, Upload
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.platform.information import GenreLedger, PlatformFacts, Signal
+from pipeline.simulation.streams import Luck
+from pipeline.simulation.viewers.protocol import Action
+
+
+class Supply(ABC):
+    def __init__(self, world: World, profiles: Mapping[str, Profile]) -> None:
+        self._world = world
+        self.profiles = profiles
+        self._ledger = GenreLedger(world)
+        self._own: dict[int, list[OwnItem]] = {creator: [] for creator in world.creators.tolist()}
+        self._uploads: list[Upload] = []
+        self.catalog = world.real_catalog()
+        self.told_steps = world.rules.max_item_age + 1
+        self.unlisted: list[int] = []  # items that only a search finds
+
+    @abstractmethod
+    def pool(self, step: int) -> Ints:
+        """The items that can be recommended in this step."""
+
+    @abstractmethod
+    def end_step(self, step: int) -> list[int]:
+        """Returns the creators that leave for good."""
+
+    @property
+    @abstractmethod
+    def creators_remaining(self) -> int: ...
+
+    @abstractmethod
+    def _uploaders(self, luck: Luck) -> list[int]:
+        """A creator for each of the step's uploads."""
+
+    @abstractmethod
+    def _enter(self, item: int, creator: int, place: int, step: int) -> None:
+        """Put an item in the pool. `place` is where it stands among its creator's."""
+
+    @abstractmethod
+    def _credit(self, exposures: Ints, watches: Ints) -> None:
+        """A step's counts, by item."""
+
+    def create(self, policy: CreatorPolicy, signal: Signal, luck: Luck) -> list[Decision]:
+        return self.make(self._uploaders(luck), policy, signal, luck)
+
+    def make(
+        self, creators: Sequence[int], policy: CreatorPolicy, signal: Signal, luck: Luck
+    ) -> list[Decision]:
+        """A creator that uploads several times in a step decides once in each of as many rounds."""
+        self.catalog = replace(self.catalog, step=luck.step)
+        if not creators:
+            return []
+        rounds, seen = defaultdict[int, list[int]](list), Counter[int]()
+        for creator in creators:
+            rounds[seen[creator]].append(creator)
+            seen[creator] += 1
+        facts, ids = self._ledger.facts(luck.step), self._world.sample.creator_ids
+        made: list[tuple[Decision, float]] = []
+        for turn, active in rounds.items():
+            views = [self._view(creator, turn, signal, facts, luck) for creator in active]
+            for creator, creation in zip(active, policy.create(views), strict=True):
+                item_id = f"sim:{ids[creator]}:{luck.step}" + (f":{turn + 1}" if turn else "")
+                made.append(self._publish(creator, item_id, creation, luck.step, len(made)))
+        return self._list(made)
+
+    def plant(self, creation: Creation, step: int) -> Decision:
+        """An unlisted item, in the name of the cohort's first creator."""
+        self.unlisted.append(len(self.catalog))
+        creator = int(self._world.creators[0])
+        return self._list([self._publish(creator, f"sim:planted:{step}", creation, step, 0)])[0]
+
+    def take_uploads(self) -> list[Upload]:
+        uploads, self._uploads = self._uploads, []
+        return uploads
+
+    def learn(self, impressions: Impressions) -> None:
+        """Tell each creator the exposures and watches of its own items, and nothing else."""
+        watched = impressions.items[impressions.actions == Action.WATCH]
+        self._ledger.add(self.catalog.genres[impressions.items], self.catalog.genres[watched])
+        items = len(self.catalog)
+        self._credit(np.bincount(impressions.items, None, items), np.bincount(watched, None, items))
+
+    def save(self) -> dict[str, Any]:
+        """As plain data, less what the sample holds."""
+        return {
+            "own": {
+                creator: kept
+                for creator, own in self._own.items()
+                if (kept := [dict(vars(item)) for item in own if item.step is not None])
+            },
+            "catalog": dict(vars(self.catalog)),
+            "unlisted": list(self.unlisted),
+            "ledger": list(self._ledger.recent),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        for creator, items in state["own"].items():
+            before_the_run = [item for item in self._own[creator] if item.step is None]
+            self._own[creator] = before_the_run + [OwnItem(**item) for item in items]
+        self.catalog = replace(self.catalog, **state["catalog"])
+        self.unlisted, self._uploads = state["unlisted"], []
+        self._ledger.recent.clear()
+        self._ledger.recent.extend(state["ledger"])
+
+    def _items_of(self, creator: int) -> list[OwnItem]:
+        """With their feedback so far."""
+        return self._own[creator]
+
+    def _publish(
+        self, creator: int, item_id: str, made: Creation, step: int, waiting: int
+    ) -> tuple[Decision, float]:
+        """With the creator's skill in the genre. `waiting` items are not yet in the catalog."""
+        own = self._items_of(creator)
+        skill = [item.genre for item in own].count(made.genre) / len(own)
+        decision = Decision(creator, item_id, skill == 0, made, own[-1])
+        content = OwnItem(item_id, made.genre, made.title, made.description, made.tags)
+        self._upload(len(self.catalog) + waiting, creator, content, step)
+        return decision, skill
+
+    def _list(self, made: Sequence[tuple[Decision, float]]) -> list[Decision]:
+        decisions, genres = [decision for decision, _ in made], self._world.sample.genres
+        self.catalog = self.catalog.extended(
+            np.array([decision.creator for decision in decisions]),
+            np.array([genres.index(decision.creation.genre) for decision in decisions]),
+            np.array([skill for _, skill in made]),
+            [decision.creation.title for decision in decisions],
+            [decision.item_id for decision in decisions],
+        )
+        return decisions
+
+    def _view(
+        self, creator: int, turn: int, signal: Signal, facts: PlatformFacts, luck: Luck
+    ) -> CreatorView:
+        ids = self._world.sample.creator_ids
+        return CreatorView(
+            creator_id=ids[creator],
+            step=luck.step,
+            genres=self._world.sample.genres,
+            profile=self.profiles.get(ids[creator], NO_PROFILE),
+            items=tuple(self._items_of(creator)),
+            luck=luck.stream("creator", creator + turn * len(ids)),
+            briefing=signal.brief(ids[creator], facts),
+        )
+
+    def _upload(self, item: int, creator: int, content: OwnItem, step: int) -> None:
+        content = replace(content, step=step)
+        self._enter(item, creator, len(self._own[creator]), step)
+        self._own[creator].append(content)
+        self._uploads.append(Upload(item, creator, content))

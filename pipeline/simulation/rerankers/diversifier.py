@@ -1,0 +1,43 @@
+"""What mmr and dpp share: each fills slates by scores and by the similarity of items."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from pipeline.simulation.arrays import Ints
+from pipeline.simulation.platform.catalog import Catalog
+from pipeline.simulation.rerankers.protocol import Candidates
+from pipeline.simulation.rerankers.similarity import SimilarityOptions
+from pipeline.simulation.rerankers.slates import DEPTH, Depth, Fraction, empty_slots, items_at
+from pipeline.simulation.setup import Platform
+from pipeline.simulation.streams import Luck
+
+
+class Diversifier(ABC):
+    class Options(SimilarityOptions):
+        strength: Fraction
+        depth: Depth = DEPTH
+
+    carries = ()
+
+    def __init__(self, options: Options, platform: Platform) -> None:
+        self.depth = options.depth
+        self._options = options
+        self._slate_size = platform.slate_size
+
+    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+        options, columns = self._options, empty_slots(candidates, self._slate_size)
+        self._fill(
+            candidates.items,
+            candidates.scores,
+            catalog.genres,
+            catalog.creators,
+            options.same_genre,
+            options.same_creator,
+            options.strength,
+            columns,
+        )
+        return items_at(candidates, columns)
+
+    @abstractmethod
+    def _fill(self, *arguments: Any) -> None:
+        """The method's kernel, which writes its picks into the last argument."""

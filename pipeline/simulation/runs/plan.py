@@ -1,0 +1,194 @@
+"""The runs that the settings ask for, each with its id."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from pipeline.agents.prompts import MEMORY_PROMPTS_VERSION, PROMPTS_VERSION
+from pipeline.agents.prompts.viewer import VERSION as VIEWER_PROMPT_VERSION
+from pipeline.profiles.book import ProfileBook
+from pipeline.sample.creator_records import load_creator_records
+from pipeline.sample.loading import load_replies
+from pipeline.settings.scenario import Scenario, is_plugin, partition_key
+from pipeline.simulation.arrays import Ints
+from pipeline.simulation.creators.protocol import Profile
+from pipeline.simulation.engine.phases import Phase
+from pipeline.simulation.engine.simulation import ENGINE_VERSION
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.runs.pilots import Pilot, status_quo_for
+from pipeline.simulation.runs.plugin_files import scenarios_that_mention
+from pipeline.simulation.runs.plugins import load_plugin
+from pipeline.simulation.runs.revisions import current_revisions
+from pipeline.simulation.runs.worlds import Worlds
+from pipeline.simulation.setup import NO_REPLIES, CreatorRecords
+from pipeline.storage.database import Connection, records
+from pipeline.storage.fingerprints import fingerprint
+from pipeline.storage.project import Project
+from pipeline.world.fitted.status_quo import StatusQuo
+
+
+@dataclass(frozen=True)
+class Adapter:
+    folder: Path
+    weights: str  # their fingerprint
+
+
+@dataclass(frozen=True)
+class PlannedRun:
+    name: str
+    scenario: Scenario
+    seed: int
+    data_version: str
+    world: World
+    profiles: dict[str, Profile]  # of its cohort
+    distilled: dict[str, Any]  # the parameters of each role that is distilled
+    adapter: Adapter | None
+    plugins: dict[str, str]  # the fingerprint of each, its forebears' included
+    viewer_profiles: dict[str, str] = field(default_factory=dict)
+    replies: Ints = field(default_factory=NO_REPLIES.copy)  # only if it has contacts
+    parent: "PlannedRun | None" = None  # a run of the scenario that it forks from
+    revision: str = ""  # see `pipeline.simulation.runs.revisions`
+    fitted_world: str = ""  # its fingerprint
+    pilot: Pilot | None = None
+    creator_records: CreatorRecords = field(default_factory=dict)  # only if a plug-in reads them
+    launch: "PlannedRun | None" = None  # if this is an A/B test: the run that it tries out
+
+    @property
+    def partition(self) -> str:
+        return partition_key(self.name, self.seed)
+
+    @property
+    def phases(self) -> list[Phase]:
+        scenario = self.scenario
+        own = Phase(scenario.fork_at or 1, scenario.components, self.profiles, self.viewer_profiles)
+        phases = [*self.parent.phases, own] if self.parent else [own]
+        if not self.launch:
+            return phases
+        tried = self.launch.scenario
+        treatment = {role: tried.components[role] for role in ("ranker", "reranker")}
+        test = replace(
+            own, step=tried.rollout_steps[0], treatment=treatment, rollout=tried.rollout or 0
+        )
+        return [*(phase for phase in phases if phase.step < max(test.step, 2)), test]
+
+    @cached_property
+    def run_id(self) -> str:
+        scenario = self.scenario
+        inputs = {
+            "versions": scenario.versions(),
+            "creator prompts": scenario.reads_profiles and [PROMPTS_VERSION, self.profiles],
+            "viewer prompt": scenario.viewer == "llm" and VIEWER_PROMPT_VERSION,
+            "distilled": self.distilled,
+            "adapter": self.adapter and self.adapter.weights,
+            "plug-ins": self.plugins,
+            "revision": self.revision,
+            "fitted world": self.fitted_world,
+            "pilot": self.pilot and self.pilot.key,
+            "plug-in's profiles": is_plugin(scenario.creator) and self.profiles,
+            # Released ids hold this key.
+            "minds": scenario.has_memories and [MEMORY_PROMPTS_VERSION, self.viewer_profiles],
+            "replies": self.replies.tolist(),
+            "A/B test": self.launch and [self.launch.run_id, self.launch.scenario.rollout],
+            "parent": self.parent and self.parent.run_id,
+        }
+        # Only those that it uses, so that a new kind of input leaves other runs' ids alone.
+        used = {name: value for name, value in inputs.items() if value}
+        decided_by = [self.data_version, self.name, scenario.identity(), self.seed]
+        return fingerprint(ENGINE_VERSION, decided_by, used)
+
+    def record(self) -> dict[str, Any]:
+        """What sim.runs says of it, status aside."""
+        scenario = self.scenario
+        return {
+            "run_id": self.run_id,
+            "scenario": self.name,
+            "seed": self.seed,
+            "data_version": self.data_version,
+            **scenario.component_names,
+            "model": scenario.llm.model if scenario.needs_llm else None,
+            "creators": len(self.world.creators),
+            "viewers": len(self.world.viewers),
+            "steps": scenario.simulation.steps,
+            "warmup_steps": scenario.simulation.warmup_steps,
+            **({"is_ab_test": True} if self.launch else {}),
+        }
+
+
+def plan_runs(
+    connection: Connection,
+    project: Project,
+    built: Collection[str] | None = None,
+    book: ProfileBook | None = None,
+) -> dict[str, PlannedRun]:
+    """By partition key. A run that needs a stage not yet `built` has an id that matches nothing."""
+    settings, plugins = project.settings, plugin_fingerprints(project)
+    worlds = Worlds.load(connection, with_fitted=bool(settings.fitted_scenarios))
+    revisions = current_revisions(project)
+    creator_records: CreatorRecords = {}
+    for name in scenarios_that_mention(project, "subscribers", "tenure_days"):
+        creator_records = creator_records or load_creator_records(
+            connection, settings.backtest.cutoff
+        )
+        revisions[name] = fingerprint(revisions.get(name), creator_records)
+    distilled, adapters = [], {}
+    if built is None or "models" in built:
+        distilled = records(connection, "from models.distilled")
+        adapters = {
+            row["adapter"]: Adapter(project.adapters / row["folder"], row["weights"])
+            for row in records(connection, "from models.adapters")
+        }
+    book = book or ProfileBook.load(connection)
+    has_contacts = any(scenario.has_contacts for scenario in settings.scenarios.values())
+    replies = load_replies(connection) if has_contacts else NO_REPLIES
+
+    def pilot_of(name: str, today: Scenario, world: World) -> Pilot:
+        """With the profiles that its baseline is given, if a plug-in reads them."""
+        baseline = settings.status_quo_of(name)
+        reads = is_plugin(today.creator)
+        profiles = book.profiles(baseline, today, world, settings.llm)[0] if reads else {}
+        own = [plugins[plugin] for plugin in today.plugins], revisions.get(baseline, "")
+        key = fingerprint(worlds.key, today.identity(), today.versions(), own, profiles)
+        return Pilot(StatusQuo(today.components, today.simulation, profiles), key)
+
+    @cache
+    def planned(name: str, seed: int) -> PlannedRun:
+        scenario = settings.scenarios[name]
+        parent = planned(scenario.fork_from, seed) if scenario.fork_from else None
+        if seed and not scenario.is_fitted:  # the paper's world is the same for every seed
+            return replace(planned(name, 0), seed=seed, parent=parent)
+        world, today = worlds.draw(scenario.simulation, seed), status_quo_for(settings, name)
+        profiles, viewer_profiles = book.profiles(name, scenario, world, settings.llm)
+        named = [*scenario.plugins, *(today.plugins if today else ())]
+        needs_replies = scenario.has_contacts or (today and today.has_contacts)
+        return PlannedRun(
+            name=name,
+            scenario=scenario,
+            seed=seed,
+            data_version=worlds.data_version,
+            world=world,
+            profiles=profiles,
+            distilled={
+                row["role"]: json.loads(row["parameters"])
+                for row in distilled
+                if row["teacher"] == scenario.teacher and row["role"] in scenario.distilled_roles
+            },
+            adapter=adapters.get(scenario.adapter),
+            plugins=(parent.plugins if parent else {}) | {one: plugins[one] for one in named},
+            viewer_profiles=viewer_profiles,
+            replies=replies if needs_replies else parent.replies if parent else NO_REPLIES,
+            parent=parent,
+            revision=revisions.get(name, ""),
+            fitted_world=worlds.key if scenario.is_fitted else "",
+            pilot=pilot_of(name, today, world) if today else None,
+            creator_records=creator_records if named or parent else {},
+        )
+
+    return {key: planned(name, seed) for key, (name, seed) in settings.partitions().items()}
+
+
+def plugin_fingerprints(project: Project) -> dict[str, str]:
+    names = {name for s in project.settings.scenarios.values() for name in s.plugins}
+    return {name: load_plugin(name, project.config_folder).fingerprint for name in sorted(names)}

@@ -1,0 +1,76 @@
+"""Viewers who follow a probability model fitted to the real interactions."""
+
+import numpy as np
+from scipy.special import expit
+
+from pipeline.simulation.arrays import Floats, Ints
+from pipeline.simulation.platform.catalog import Catalog
+from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.streams import Luck
+from pipeline.simulation.viewers.actions import draw_actions
+from pipeline.simulation.viewers.protocol import Response
+from pipeline.simulation.viewers.taste import SharesNow, TasteModel, intercept_for_rate
+from pipeline.world.fitted.appeal import FittedOdds
+from pipeline.world.fitted.world import FittedWorld
+
+_CALIBRATION_PAIRS = 100_000
+
+
+class PaperOdds:
+    def __init__(self, world: World) -> None:
+        if "taste" not in world.fits:
+            taste = TasteModel.fit(world.sample)
+            world.fits["taste"] = taste.weights, taste.intercept, _intercept(taste, world)
+        weights, intercept, shift = world.fits["taste"]
+        self._intercept = float(shift)
+        self._taste = TasteModel(world.sample, weights, intercept)
+        self._decay = world.rules.position_decay
+
+    def logits(
+        self, users: Ints, items: Ints, catalog: Catalog, now: SharesNow | None = None
+    ) -> Floats:
+        """Of a watch in the first slot."""
+        return self._taste.logits(users, items, catalog, now) + self._intercept
+
+    def position_factors(self, slots: int) -> Floats:
+        return np.asarray(self._decay ** np.arange(slots), float)
+
+
+def watch_odds(world: World) -> PaperOdds | FittedOdds:
+    return FittedOdds(world) if isinstance(world, FittedWorld) else PaperOdds(world)
+
+
+class CalibratedViewer:
+    carries = ()
+
+    def __init__(self, world: World, shares_now: SharesNow | None = None) -> None:
+        self._rules, self._shares_now = world.rules, shares_now
+        self._user_count = len(world.sample.user_ids)
+        self._odds = watch_odds(world)
+
+    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
+        slots = slates.shape[1]
+        users = np.repeat(viewers, slots)
+        logits = self._odds.logits(users, slates.ravel(), catalog, self._shares_now)
+        chances = expit(logits.reshape(slates.shape))
+        chances *= self._odds.position_factors(slots)
+        actions = draw_actions(
+            viewers, chances, self._rules.leave_after_skip, self._user_count, luck
+        )
+        return Response(actions, "calibrated")
+
+
+def _intercept(taste: TasteModel, world: World) -> float:
+    """The intercept at which a random item in the first slot is watched at `click_rate`.
+
+    Comments tell who likes what, not how often people click, so the fitted one will not do.
+    A random item is one that the cohort might make: creators count by their rates.
+    """
+    sample, rng = world.sample, Luck(0).stream("calibration")
+    rates = np.zeros(len(sample.creator_ids))
+    rates[world.creators] = world.rates
+    weights = rates[sample.item_creators] / np.bincount(sample.item_creators)[sample.item_creators]
+    items = rng.choice(len(weights), _CALIBRATION_PAIRS, p=weights / weights.sum())
+    viewers = rng.choice(world.viewers, _CALIBRATION_PAIRS)
+    logits = taste.logits(viewers, items, Catalog.of_real_items(sample))
+    return intercept_for_rate(logits, world.rules.click_rate)

@@ -1,0 +1,1 @@
+"""All that is fitted to the data: uploads, clicks, content and responses."""

@@ -1,0 +1,57 @@
+"""How well predicted chances of a click came true."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+
+from pipeline.simulation.arrays import Flags, Floats, Ints
+from pipeline.world.clicks.clicks import log_losses
+
+VIEWER = "viewer"
+_BINS = 10
+
+
+def scores(chances: Mapping[str, Floats], clicked: Flags, users: Ints) -> Iterator[dict[str, Any]]:
+    """A row for each model, with its loss beside the viewer model's."""
+    for model, own in chances.items():
+        losses, bins = log_losses(own, clicked), _bins(own)
+        excess = losses - log_losses(chances[VIEWER], clicked)
+        # One viewer's impressions are not independent, so the error is over viewers.
+        margin = 1.96 * np.linalg.norm(np.bincount(users, excess - excess.mean())) / len(own)
+        yield {
+            "model": model,
+            "impressions": len(own),
+            "viewers": len(np.unique(users)),
+            "log_loss": losses.mean(),
+            "excess_loss": excess.mean(),
+            "ci_low": excess.mean() - margin,
+            "ci_high": excess.mean() + margin,
+            "calibration_error": np.abs(np.bincount(bins, own - clicked)).sum() / len(own),
+            "predicted_rate": own.mean(),
+            "real_rate": clicked.mean(),
+        }
+
+
+def calibration(
+    chances: Mapping[str, Floats], clicked: Flags, users: Ints
+) -> Iterator[dict[str, Any]]:
+    for model, own in chances.items():
+        bins = _bins(own)
+        for number in np.unique(bins).tolist():
+            rows = bins == number
+            yield {
+                "model": model,
+                "tenth": number + 1,
+                "impressions": int(rows.sum()),
+                "viewers": len(np.unique(users[rows])),
+                "predicted_rate": own[rows].mean(),
+                "real_rate": clicked[rows].mean(),
+            }
+
+
+def _bins(chances: Floats) -> Ints:
+    """Tenths by predicted chance. Equal chances share one."""
+    bins: Ints = (rankdata(chances, "min") - 1) * _BINS // len(chances)
+    return bins

@@ -1,0 +1,77 @@
+"""What is read straight from the data, before anything is simulated."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit, logit
+
+from pipeline.simulation.arrays import Floats
+from pipeline.simulation.viewers.features import FEATURES
+from pipeline.simulation.viewers.taste import TasteModel, fit_logistic
+from pipeline.world.fitted.data import MONTH, RealPlatform
+from pipeline.world.fitted.fit import Logged, WorldFit
+from pipeline.world.fitted.interest import assumed_by_age, first_guess
+from pipeline.world.fitted.spreads import Spreads
+from pipeline.world.fitted.titles import TitleEffect
+from pipeline.world.uploads.model import UploadModel
+
+RETURN_DAYS = 180
+# These say how popular a creator is, which appeal now does; and they count uncollected as unseen.
+_NOT_TASTE = ("popularity", "output", "breadth_by_popularity", "mainstream_by_popularity")
+_ASSUMED_LATE_ERROR = 0.5
+_FEWEST_NEWCOMERS = 50
+_MOST_FIRST_APPEAL = 1.5
+
+
+def measure(data: RealPlatform, titles: Sequence[str], max_age: int, logged: Logged) -> WorldFit:
+    """`titles` are those of `data.videos`."""
+    spreads = reward_spreads(data) or Spreads()
+    weights = np.array(logged.taste_weights or TasteModel.fit(data.sample).weights)
+    late = late_share(data, max_age)
+    return WorldFit(
+        uploads=UploadModel.fit(data.history).as_dict(),
+        taste_weights=tuple(np.where(np.isin(FEATURES, _NOT_TASTE), 0, weights).tolist()),
+        spreads=spreads,
+        titles=TitleEffect.fit(data.videos, titles),
+        logged=logged,
+        late_error=late[1] if late else _ASSUMED_LATE_ERROR,
+        creator_appeal=min(spreads.between, _MOST_FIRST_APPEAL),
+        item_appeal=min(spreads.within, _MOST_FIRST_APPEAL),
+        interest=first_guess(reward_by_age(data, max_age)),
+    )
+
+
+def reward_spreads(data: RealPlatform) -> Spreads | None:
+    return Spreads.fit(data.videos.creators, np.log1p(data.videos.rewards))
+
+
+def reward_by_age(data: RealPlatform, max_age: int) -> Floats:
+    by_age: Floats = data.by_age.sum(axis=0)[: max_age + 1]
+    return by_age if by_age.any() else assumed_by_age(max_age + 1)
+
+
+def late_share(data: RealPlatform, max_age: int) -> tuple[float, float] | None:
+    """Of reward after day 10, and the error of its log-odds, by a jackknife over sets of videos."""
+    late, ever = data.by_age[:, 11 : max_age + 1].sum(1), data.by_age[:, : max_age + 1].sum(1)
+    if np.count_nonzero(late) < 2 or np.count_nonzero(ever - late) < 2:
+        return None
+    without_each = logit((late.sum() - late) / (ever.sum() - ever))
+    return float(late.sum() / ever.sum()), float(without_each.std() * np.sqrt(len(late) - 1))
+
+
+def reward_association(data: RealPlatform) -> tuple[float, float] | None:
+    """The log-odds that a newcomer uploads again, for each unit of its first item's log reward."""
+    videos, first_days = data.videos, data.first_days
+    firsts = np.flatnonzero(np.diff(videos.creators, prepend=-1))
+    waited = videos.days - first_days[videos.creators]
+    returned = np.bincount(videos.creators, (waited > 0) & (waited <= RETURN_DAYS)) > 0
+    is_seen = (first_days <= -RETURN_DAYS) & (first_days > 3 * MONTH - data.span_days)
+    is_seen &= ~np.isnan(videos.rewards[firsts])
+    logs, returned = np.log1p(videos.rewards[firsts][is_seen]), returned[is_seen]
+    if len(logs) < _FEWEST_NEWCOMERS or not np.ptp(logs) or not 0 < returned.mean() < 1:
+        return None
+    [slope], intercept = fit_logistic(logs[:, None], returned)
+    chances = expit(slope * logs + intercept)
+    weights = chances * (1 - chances)
+    information = (weights * (logs - np.average(logs, weights=weights)) ** 2).sum()
+    return float(slope), float(information**-0.5)

@@ -1,0 +1,35 @@
+"""The fitted world: what the data says of uploads, appeal, interest and visits."""
+
+from pipeline.gates.check import Check
+from pipeline.settings.model import Settings
+from pipeline.simulation.runs.plugins import load_plugin
+from pipeline.simulation.runs.revisions import current_revisions
+from pipeline.storage.project import Project
+
+
+def settings_read(settings: Settings) -> object:
+    first = [settings.scenarios[name] for name in settings.fitted_scenarios[:1]]
+    rules = [sorted(scenario.simulation.model_fields_set - {"seeds"}) for scenario in first]
+    today = [scenario.without_models().deciding_settings() for scenario in first]
+    return [settings.fitted_scenarios[:1], today, rules, settings.targets]
+
+
+def files_read(project: Project) -> object:
+    first = [project.settings.scenarios[name] for name in project.settings.fitted_scenarios[:1]]
+    names = [name for scenario in first for name in scenario.plugins]
+    return [load_plugin(name, project.config_folder).fingerprint for name in names]
+
+
+def revision(project: Project) -> object:
+    """Of the scenario that it is tuned under, if that has a plug-in."""
+    name = project.settings.fitted_scenarios[0]
+    return project.settings.scenarios[name].plugins and current_revisions(project).get(name)
+
+
+def build(project: Project) -> list[Check]:
+    from pipeline.world.checks import check_world
+    from pipeline.world.fitting import store_world
+
+    with project.database() as connection:
+        store_world(project, connection)
+        return check_world(connection)
