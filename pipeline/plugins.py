@@ -8,7 +8,7 @@ from pipeline.simulation.platform.information import PlatformFacts
 from pipeline.simulation.rankers.protocol import Feedback, History
 from pipeline.simulation.rerankers.protocol import Candidates
 from pipeline.simulation.setup import Platform
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams as Luck
 from pipeline.simulation.viewers.protocol import Action
 
 __all__ = [

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from pipeline.report.blocks import Block, Number, Paragraph, Row, Table, note
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import counted
 
 _READABLE = 20  # decisions
 
 
-def story(study: Study) -> list[Block]:
-    if not (found := study.rows("story_creator", _READABLE)):
+def story(published: Published) -> list[Block]:
+    if not (found := published.rows("story_creator", _READABLE)):
         return [Paragraph("No creator made anything in any finished run.")]
     [creator] = found
-    decisions = study.rows("story_decisions", creator["run_id"], creator["creator_id"])
-    where = f"{study.label(creator['scenario'])}, seed {creator['seed']}"
+    decisions = published.rows("story_decisions", creator["run_id"], creator["creator_id"])
+    where = f"{published.label(creator['scenario'])}, seed {creator['seed']}"
     blocks: list[Block] = [Paragraph(about_run(creator, decisions, where), f"{creator['title']}.")]
     for column in ("social_identity", "intrinsic_motivation"):
         if creator[column]:

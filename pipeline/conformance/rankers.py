@@ -16,7 +16,7 @@ from pipeline.simulation.engine.state import declares_state, restore, state_of
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.rankers.protocol import NO_FEEDBACK, Feedback, Ranker
 from pipeline.simulation.setup import Setup
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action
 
 _K = 5
@@ -62,7 +62,7 @@ class RankerSuite(Suite):
         skips = np.zeros(len(some.items), bool)
         kinds = [Feedback(some.viewers, some.items, watched) for watched in (skips, ~skips)]
         for step, feedback in enumerate([NO_FEEDBACK, *kinds, NO_FEEDBACK]):
-            ranker.fit(feedback, catalog, Luck(0, step).stream("fit"))
+            ranker.fit(feedback, catalog, Streams(0, step).stream("fit"))
             _score_all(ranker, catalog)
 
     def test_the_same_seed_gives_the_same_scores(self) -> None:
@@ -81,8 +81,8 @@ class RankerSuite(Suite):
             given |= {f"{name}.{field}": array for field, array in arrays.items()}
         before = deepcopy(given)
         ranker = self.build(world)
-        ranker.fit(feedback, catalog, Luck(0).stream("fit"))
-        ranker.score(viewers, items, catalog, Luck(0).stream("score"))
+        ranker.fit(feedback, catalog, Streams(0).stream("fit"))
+        ranker.score(viewers, items, catalog, Streams(0).stream("score"))
         changed = [name for name in given if not np.array_equal(given[name], before[name])]
         assert not changed, f"The ranker changed {', '.join(changed)}. Work on a copy."
 
@@ -97,14 +97,14 @@ class RankerSuite(Suite):
             "numbers, strings, None, and lists, tuples and dicts of these."
         )
         restore(restored, state)
-        catalog, luck = _catalog(3), Luck(0, 11)
+        catalog, streams = _catalog(3), Streams(0, 11)
         for moment in ("at once", "after the next fit"):
             assert np.array_equal(_score_all(saved, catalog), _score_all(restored, catalog)), (
                 f"Restored from {list(state)}, the ranker scored differently {moment}. "
                 "`carries` must name all that `fit` or `score` changes."
             )
             for ranker in (saved, restored):
-                ranker.fit(_feedback(catalog), catalog, luck.stream("fit"))
+                ranker.fit(_feedback(catalog), catalog, streams.stream("fit"))
 
     def test_simulated_viewers_watch_more_than_under_random_ranking(self) -> None:
         if not self.learns:
@@ -118,8 +118,8 @@ class RankerSuite(Suite):
     def _fitted(self) -> Ranker:
         """Fitted as at step 1, and then again with new items and feedback on them."""
         ranker: Ranker = self.build()
-        ranker.fit(NO_FEEDBACK, _catalog(0), Luck(0, 1).stream("fit"))
-        ranker.fit(_feedback(_catalog(2)), _catalog(2), Luck(0, 6).stream("fit"))
+        ranker.fit(NO_FEEDBACK, _catalog(0), Streams(0, 1).stream("fit"))
+        ranker.fit(_feedback(_catalog(2)), _catalog(2), Streams(0, 6).stream("fit"))
         return ranker
 
 
@@ -133,14 +133,14 @@ def _catalog(rounds: int) -> Catalog:
 
 def _feedback(catalog: Catalog) -> Feedback:
     """A slate of recent items for every second viewer."""
-    rng, viewers = Luck(0).stream("feedback"), np.arange(0, USERS, 2)
+    rng, viewers = Streams(0).stream("feedback"), np.arange(0, USERS, 2)
     items = len(catalog) - 1 - np.concatenate([rng.permutation(80)[:_K] for _ in viewers])
     return Feedback(np.repeat(viewers, _K), items, rng.random(len(items)) < 0.3)
 
 
 def _score(ranker: Ranker, viewers: Ints, items: Ints, catalog: Catalog) -> Scores:
     scores, shape = (
-        ranker.score(viewers, items, catalog, Luck(0).stream("score")),
+        ranker.score(viewers, items, catalog, Streams(0).stream("score")),
         (len(viewers), len(items)),
     )
     assert isinstance(scores, np.ndarray), f"`score` gave a {type(scores).__name__}, not an array."
@@ -160,7 +160,7 @@ def _score_all(ranker: Ranker, catalog: Catalog) -> Scores:
 def _slates(ranker: Ranker, pool: Ints, shown: Ints, catalog: Catalog) -> Ints:
     viewers = np.arange(USERS)
     _score(ranker, viewers, pool, catalog)  # for a clear message, if the shape is wrong
-    return retrieve(ranker, viewers, pool, shown, _K, catalog, Luck(0, 7)).items
+    return retrieve(ranker, viewers, pool, shown, _K, catalog, Streams(0, 7)).items
 
 
 def _watches(ranker: Ranker | None) -> int:

@@ -84,7 +84,7 @@ class RerankerSuite(Suite):
         reranker = self.build(_world())
         for request in requests(_world(), reranker.depth):
             before = deepcopy(request)
-            reranker.rerank(request.candidates, request.catalog, request.luck)
+            reranker.rerank(request.candidates, request.catalog, request.streams)
             for name in ("candidates", "catalog"):
                 old, new = astuple(getattr(before, name)), astuple(getattr(request, name))
                 assert all(map(np.array_equal, old, new)), (
@@ -99,7 +99,7 @@ class RerankerSuite(Suite):
             restored = self.build(_world())
             restore(restored, state_of(original))
             assert np.array_equal(_answer(restored, request), _answer(original, request)), (
-                f"At step {request.luck.step}, an instance restored from `carries` = "
+                f"At step {request.streams.step}, an instance restored from `carries` = "
                 f"{original.carries} gave other slates. Name every attribute that `rerank` changes."
             )
 
@@ -144,7 +144,7 @@ def _world(slate_size: int = 5) -> World:
 def _answer(reranker: Any, request: Request) -> Ints:
     """The re-ranker's slates, once they have passed what holds for every slate."""
     offered, size = request.candidates.items.copy(), request.slate_size
-    slates = reranker.rerank(request.candidates, request.catalog, request.luck)
+    slates = reranker.rerank(request.candidates, request.catalog, request.streams)
     assert isinstance(slates, np.ndarray) and slates.dtype == np.int64, (
         f"`rerank` must return an int64 array, not {getattr(slates, 'dtype', type(slates))}."
     )

@@ -11,14 +11,14 @@ from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.rankers.protocol import Feedback
 from pipeline.simulation.rerankers.protocol import Candidates
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
 @dataclass(frozen=True)
 class Request:
     candidates: Candidates
     catalog: Catalog
-    luck: Luck
+    streams: Streams
     slate_size: int
 
 
@@ -60,8 +60,8 @@ def requests(
     popularity = np.bincount(liked, minlength=len(sample.creator_ids))
     ranker = _NarrowRanker(popularity / popularity.max(), genre_count, scale, shift)
     for step in range(1, steps + 1):
-        luck = Luck(0, world.rules.warmup_steps + step)
-        draw = luck.stream("request")
+        streams = Streams(0, world.rules.warmup_steps + step)
+        draw = streams.stream("request")
         old = draw.permutation(np.flatnonzero(np.isin(catalog.creators, world.creators)))
         pool = np.concatenate([len(catalog) + np.arange(new_items), old])[:pool_size]
         catalog = catalog.extended(
@@ -74,5 +74,5 @@ def requests(
         # Each viewer has been shown a few items, so that rows differ in length.
         shown = draw.choice(np.append(pool, [NO_ITEM] * 3), (len(active), 3))
         width = max(min(depth, len(pool)), size)
-        candidates = retrieve(ranker, active, pool, shown, width, catalog, luck)
-        yield Request(candidates, catalog, luck, size)
+        candidates = retrieve(ranker, active, pool, shown, width, catalog, streams)
+        yield Request(candidates, catalog, streams, size)

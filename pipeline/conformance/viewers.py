@@ -9,7 +9,7 @@ from pipeline.conformance.worlds import USERS, small_sample
 from pipeline.simulation.arrays import NO_ITEM, Ints
 from pipeline.simulation.engine.state import declares_state, restore, state_of
 from pipeline.simulation.platform.catalog import Catalog
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action
 
 _REAL = Catalog.of_real_items(small_sample())
@@ -56,7 +56,7 @@ def _over_steps(model: Any, steps: range) -> list[list[int]]:
 
 
 def _respond(model: Any, slates: Ints, step: int = 1) -> list[int]:
-    actions = model.respond(np.arange(USERS), slates, _CATALOG, Luck(0, step)).actions
+    actions = model.respond(np.arange(USERS), slates, _CATALOG, Streams(0, step)).actions
     assert actions.shape == slates.shape, "respond must return an action for each slot"
     taken: list[int] = actions[slates != NO_ITEM].tolist()
     assert set(taken) <= set(Action), "an action must be Action.WATCH, SKIP or LEAVE"

@@ -25,14 +25,14 @@ def seeds_to_settle(findings: Sequence[Finding], candidates: int) -> int | None:
     """
     counts = SEED_COUNTS[max(f.pair.count for f in findings if f.pair) < SEED_COUNTS]
     passing, failing = np.array(
-        [_chances(f, counts, LEVEL / candidates if f.is_primary else LEVEL) for f in findings]
+        [_probabilities(f, counts, LEVEL / candidates if f.is_primary else LEVEL) for f in findings]
     ).transpose(1, 0, 2)
     settled = passing.prod(axis=0) + 1 - (1 - failing).prod(axis=0)
     enough = counts[settled >= _EVEN_ODDS]
     return int(enough[0]) if len(enough) else None
 
 
-def _chances(finding: Finding, counts: Ints, level: float) -> tuple[Floats, Floats]:
+def _probabilities(finding: Finding, counts: Ints, level: float) -> tuple[Floats, Floats]:
     """Of passing and of failing with each count, by the predictive t distribution."""
     pair = finding.pair
     assert pair is not None

@@ -13,7 +13,7 @@ from pipeline.llm.adapters import require_adaptable
 from pipeline.llm.settings import LlmSettings
 from pipeline.simulation.creators.protocol import CreatorPolicy
 from pipeline.simulation.engine.events import Step
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 # Part of every adapter's id. Raise it with any change that alters the trained weights.
 TUNING_VERSION = 1
@@ -47,7 +47,7 @@ def train_adapter(
                 f"{number}, so there is nothing to train on. Give it more creators or steps."
             )
         replay.extend(fresh)
-        fit = learner.learn(list(replay), Luck(seed).stream("minibatches"))
+        fit = learner.learn(list(replay), Streams(seed).stream("minibatches"))
         mean_utility = fmean(experience.utility for experience in fresh)
         rows.append(
             {

@@ -24,7 +24,7 @@ from pipeline.world.log import stage as impressions
 
 
 @dataclass(frozen=True)
-class Held:
+class CleanContents:
     """What the clean tables turned out to hold."""
 
     videos: bool
@@ -43,7 +43,7 @@ class Stage:
     settings: Callable[[Settings], object]
     files: Callable[[Project], object] = lambda _: None
     state: Callable[[Project], object] = lambda _: None  # known only once its inputs have passed
-    is_idle: Callable[[Settings, Held], bool] = lambda *_: False
+    is_idle: Callable[[Settings, CleanContents], bool] = lambda *_: False
     # When idle, an optional stage has empty tables, so that queries still run. Others have none.
     is_optional: bool = False
     asks_model: Callable[[Settings], bool] = lambda _: False  # an estimate and a check come first
@@ -53,12 +53,12 @@ class Stage:
 
     def settings_read(self, settings: Settings) -> object:
         """With whether they make it idle, which the mere presence of a table may decide."""
-        everything = Held(*(True for _ in fields(Held)))
+        everything = CleanContents(*(True for _ in fields(CleanContents)))
         return [self.settings(settings), self.is_idle(settings, everything)]
 
 
-def _has_nothing_to_simulate(settings: Settings, held: Held) -> bool:
-    return not (held.videos and settings.scenarios)
+def _has_nothing_to_simulate(settings: Settings, contents: CleanContents) -> bool:
+    return not (contents.videos and settings.scenarios)
 
 
 _DECLARED = [  # each after its inputs
@@ -83,7 +83,7 @@ _DECLARED = [  # each after its inputs
         name="sample",
         inputs=("clean",),
         settings=lambda settings: [settings.sample, settings.backtest],
-        is_idle=lambda settings, held: not (held.videos and settings.needs_comments),
+        is_idle=lambda settings, contents: not (contents.videos and settings.needs_comments),
         build=sample.build,
         gate_on="small_youtube.interactions",
         exit_code=2,
@@ -93,8 +93,10 @@ _DECLARED = [  # each after its inputs
         inputs=("clean", "sample"),
         unread_inputs=lambda settings: () if settings.individuals.reads_youtube else ("sample",),
         settings=individuals.settings_read,
-        is_idle=lambda settings, held: (
-            not (settings.individuals.reads_youtube or (held.panel and settings.panel.conditions))
+        is_idle=lambda settings, contents: (
+            not (
+                settings.individuals.reads_youtube or (contents.panel and settings.panel.conditions)
+            )
         ),
         is_optional=True,
         asks_model=lambda settings: settings.asks_about_individuals,
@@ -105,7 +107,7 @@ _DECLARED = [  # each after its inputs
         name="impressions",
         inputs=("sample",),
         settings=lambda settings: settings.impressions,
-        is_idle=lambda _, held: not (held.videos and held.impressions),
+        is_idle=lambda _, contents: not (contents.videos and contents.impressions),
         is_optional=True,
         build=impressions.build,
         gate_on="models.position_effect",
@@ -116,7 +118,7 @@ _DECLARED = [  # each after its inputs
         settings=world.settings_read,
         files=world.files_read,
         state=world.revision,
-        is_idle=lambda settings, held: not (held.videos and settings.fitted_scenarios),
+        is_idle=lambda settings, contents: not (contents.videos and settings.fitted_scenarios),
         is_optional=True,
         build=world.build,
         gate_on="models.world",

@@ -15,7 +15,7 @@ from pipeline.errors import InputError, RunError
 from pipeline.gates.check import failures
 from pipeline.orchestration.estimate.limits import require_sound_limits
 from pipeline.orchestration.graph import upstream_of
-from pipeline.orchestration.receipts import run_stage, standing_of
+from pipeline.orchestration.receipts import run_stage, status_of
 from pipeline.settings.options import suggest
 from pipeline.settings.scenario import partition_key
 from pipeline.simulation.components import COMPONENTS
@@ -118,7 +118,7 @@ def _ready_to_simulate(
         stack.callback(_remove_runs_of_classes, project)
         for stage in upstream_of("simulate", project.settings):
             run_stage(project, stage)
-        if "simulate" in standing_of(project).idle:
+        if "simulate" in status_of(project).idle:
             raise InputError("There is nothing to simulate: no scenario, or no videos in raw/.")
         yield project, plan_runs(connection, project)
 

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from pipeline.llm.call_table import append_calls
 from pipeline.orchestration.graph import LAST, STAGES, stages_until
-from pipeline.orchestration.receipts import Standing, standing
+from pipeline.orchestration.receipts import StageStatus, stage_status
 from pipeline.privacy.export_log import load_exports
 from pipeline.project_files import read_sql
 from pipeline.report.paper_folder import is_complete, write_paper
@@ -88,9 +88,9 @@ def settings_in_force(settings: Settings) -> str:
     return fingerprint([stage.settings_read(settings) for stage in STAGES.values()])
 
 
-def _standing_and_key(project: Project, connection: Connection) -> tuple[Standing, str]:
+def _standing_and_key(project: Project, connection: Connection) -> tuple[StageStatus, str]:
     settings = project.settings
-    now = standing(connection, settings)
+    now = stage_status(connection, settings)
     attempts = scalar(connection, "select max(attempt) from private.checks")
     provenance = repr(Provenance.of(settings, is_demo=project.folder.is_demo))
     shown = [settings.automation.stale_after_hours, provenance, settings_in_force(settings)]

@@ -12,7 +12,7 @@ from pipeline.agents.prompts.editing import in_force
 from pipeline.errors import CreatorsimError
 from pipeline.gates.check import Check, failures
 from pipeline.gates.check_log import latest_checks, record_checks
-from pipeline.orchestration.graph import FIRST, STAGES, Held, Stage, inputs_of, upstream_of
+from pipeline.orchestration.graph import FIRST, STAGES, CleanContents, Stage, inputs_of, upstream_of
 from pipeline.project_files import read_sql
 from pipeline.settings.model import Settings
 from pipeline.simulation.runs.making import RunOutcome, simulate
@@ -36,7 +36,7 @@ class GateError(CreatorsimError):
 
 
 @dataclass(frozen=True)
-class Standing:
+class StageStatus:
     """Where each stage stands, on these settings."""
 
     settings: Settings
@@ -67,34 +67,34 @@ class Standing:
         )
 
 
-def standing(connection: Connection, settings: Settings) -> Standing:
+def stage_status(connection: Connection, settings: Settings) -> StageStatus:
     connection.execute(read_sql("publish/bookkeeping"))
     receipts = {row["stage"]: row for row in records(connection, "from private.receipts")}
-    found, held = Standing(settings), None
+    found, contents = StageStatus(settings), None
     for name, stage in STAGES.items():
         expected = {
             "settings": settings_key(stage, settings),
             "upstream": found.upstream_key(name),
         }
-        if held and stage.is_idle(settings, held):
+        if contents and stage.is_idle(settings, contents):
             found.idle.add(name)
         elif expected.items() <= receipts.get(name, {}).items():
             found.passed[name] = receipts[name]["key"]
         if name == FIRST and name in found.passed:
-            held = Held(**records(connection, read_sql("publish/held"))[0])
+            contents = CleanContents(**records(connection, read_sql("publish/held"))[0])
     return found
 
 
-def standing_of(project: Project) -> Standing:
+def status_of(project: Project) -> StageStatus:
     with project.database() as connection:
-        return standing(connection, project.settings)
+        return stage_status(connection, project.settings)
 
 
 def run_stage(project: Project, name: str) -> list[Check]:
     """Build and check a stage, unless it is idle or has passed on these very inputs."""
     stage = STAGES[name]
     with project.folder.lock():
-        now = standing_of(project)
+        now = status_of(project)
         if name in now.idle:
             return []
         now.require_inputs(name)
@@ -121,7 +121,7 @@ def run_stage(project: Project, name: str) -> list[Check]:
         return checks
 
 
-def is_current(project: Project, name: str, now: Standing) -> bool:
+def is_current(project: Project, name: str, now: StageStatus) -> bool:
     """Whether a stage whose inputs are current has nothing to do."""
     if name not in now.passed:
         return name in now.idle
@@ -134,7 +134,7 @@ def is_current(project: Project, name: str, now: Standing) -> bool:
 def make_runs(project: Project, partitions: Sequence[str] | None = None) -> list[RunOutcome]:
     """The runs that the simulate stage then reads. They rest on what it does."""
     with project.folder.lock():
-        now = standing_of(project)
+        now = status_of(project)
         if "simulate" in now.idle:
             return []
         now.require_inputs("simulate")
@@ -145,7 +145,7 @@ def _withdraw(connection: Connection, name: str) -> None:
     connection.execute("delete from private.receipts where stage = ?", [name])
 
 
-def _inputs(project: Project, stage: Stage, now: Standing) -> list[str]:
+def _inputs(project: Project, stage: Stage, now: StageStatus) -> list[str]:
     return [
         settings_key(stage, project.settings),
         now.upstream_key(stage.name),

@@ -12,7 +12,7 @@ from pipeline.orchestration.graph import FIRST, STAGES, Stage, inputs_of, upstre
 from pipeline.orchestration.instance import is_own
 from pipeline.orchestration.metadata import check_result, describe, key_of, materialised, spec_of
 from pipeline.orchestration.partitions import SIMULATIONS
-from pipeline.orchestration.receipts import GateError, run_stage, standing_of
+from pipeline.orchestration.receipts import GateError, run_stage, status_of
 from pipeline.orchestration.resources import CreatorsimResource
 from pipeline.orchestration.versions import Versions, note_reported
 from pipeline.settings.model import Settings
@@ -50,7 +50,7 @@ def stage_assets(stage: Stage, settings: Settings, version: str) -> dg.AssetsDef
             except GateError as error:
                 yield check_result(gate, error.checks)
                 raise
-            receipt = standing_of(project).passed.get(stage.name)
+            receipt = status_of(project).passed.get(stage.name)
             described = {
                 table.name: describe(project, connection, table) if receipt else {"note": IDLE}
                 for table in written
@@ -80,7 +80,7 @@ def begin_step(
     earlier = [key_of(other.gate_on) for other in asking if other.asks_model(settings)]
     is_first = not any(selected is None or key in selected for key in earlier)
     if may_ask and is_first and stage.asks_model(settings):
-        now = standing_of(project)
+        now = status_of(project)
         if stage.name not in now.idle:
             now.require_inputs(stage.name)
             # A panel's people may be asked before the sample, and so the runs, are known.

@@ -12,7 +12,7 @@ from pathlib import Path
 from pipeline.errors import CreatorsimError
 from pipeline.orchestration.graph import STAGES, inputs_of, stages_until
 from pipeline.orchestration.publish import is_published
-from pipeline.orchestration.receipts import is_current, settings_key, standing_of
+from pipeline.orchestration.receipts import is_current, settings_key, status_of
 from pipeline.simulation.runs.plan import plugin_fingerprints
 from pipeline.simulation.runs.plugin_files import files_read, label
 from pipeline.storage.fingerprints import fingerprint
@@ -62,7 +62,7 @@ class Versions:
 
 def due_steps(project: Project, until: str) -> list[str]:
     """The stages that have work or news for Dagster, and then publishing. Empty if none has."""
-    now, versions, due = standing_of(project), Versions(project), list[str]()
+    now, versions, due = status_of(project), Versions(project), list[str]()
     for name in stages_until(until, project.settings):
         if (
             set(inputs_of(name, project.settings)) & set(due)

@@ -11,7 +11,7 @@ from pipeline.people.prediction.intervals import interval, parity, ratio, resamp
 from pipeline.people.settings import IndividualSettings
 from pipeline.project_files import read_sql
 from pipeline.simulation.arrays import Floats
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.storage.database import Connection, records, replace_table
 
 Row = dict[str, Any]
@@ -35,7 +35,7 @@ def store_intervals(connection: Connection, settings: IndividualSettings) -> Non
         for group in siblings:
             values = np.array([group["accuracy"], group["retest"]], float).T  # NaN with one wave
             # By the subgroup's name, so that subgroups are resampled apart, and conditions alike.
-            rng = Luck(settings.seed).stream(f"bootstrap {group['subgroup']}")
+            rng = Streams(settings.seed).stream(f"bootstrap {group['subgroup']}")
             means = resampled_means(values, rng)
             rows["score_intervals"].append(group | _score_intervals(means, len(values)))
             if len(values) >= settings.min_subgroup and values[:, 1].any():
@@ -44,7 +44,7 @@ def store_intervals(connection: Connection, settings: IndividualSettings) -> Non
             rows["parity_tests"] += [group | row for row in _parity(compared, settings.seed)]
     for pair in records(connection, read_sql("individuals/paired_groups")):
         gains = np.array(pair["difference"])[:, None]
-        means = resampled_means(gains, Luck(settings.seed).stream("bootstrap"))
+        means = resampled_means(gains, Streams(settings.seed).stream("bootstrap"))
         low, high = interval(means[:, 0], len(gains))
         rows["paired_intervals"].append(pair | {"ci_low": low, "ci_high": high})
     for name, (texts, numbers) in _TABLES.items():
@@ -75,4 +75,4 @@ def _parity(groups: list[tuple[Floats, Floats]], seed: int) -> Iterator[Row]:
     if np.isnan(groups[0][0]).any():
         del scores["normalised_accuracy"]
     for metric, (values, resampled) in scores.items():
-        yield vars(parity(values, resampled, Luck(seed).stream("parity"))) | {"metric": metric}
+        yield vars(parity(values, resampled, Streams(seed).stream("parity"))) | {"metric": metric}

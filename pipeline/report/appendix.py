@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pipeline.report.blocks import Block, Fold, Number, Row, Section, Table
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 
 _UNITS = ("interactions", "users", "items", "creators", "genres")
 
@@ -27,7 +27,7 @@ def data_section(datasets: Sequence[Row], *, is_synthetic: bool) -> Section:
 
 
 def settings_section(
-    study: Study, settings: Mapping[str, Any], versions: Mapping[str, str]
+    published: Published, settings: Mapping[str, Any], versions: Mapping[str, str]
 ) -> Section:
     by_scenario = settings["scenarios"]
     shared, own = split_settings(by_scenario)
@@ -39,8 +39,8 @@ def settings_section(
             ["Scenario", "Its name and own settings"],
             [
                 [
-                    study.label(name),
-                    "; ".join([name] * (study.label(name) != name) + _pairs(differing)),
+                    published.label(name),
+                    "; ".join([name] * (published.label(name) != name) + _pairs(differing)),
                 ]
                 for name, differing in own.items()
             ],

@@ -4,18 +4,18 @@ import json
 import textwrap
 from collections.abc import Mapping
 
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.simulation.components import COMPONENTS
 
 _LONGEST = 110  # the appendix has every setting
 _ROLES = {"ranker": "ranker", "reranker": "re-ranker", "creator": "creators", "viewer": "viewers"}
 
 
-def describe(study: Study, scenario: str) -> str:
+def describe(published: Published, scenario: str) -> str:
     """What sets it apart from its baseline, or without one, its parts."""
-    planned = {row["scenario"]: row for row in study.planned}
+    planned = {row["scenario"]: row for row in published.planned}
     baseline = planned[scenario]["baseline"]
-    ours, theirs = (study.settings.get(name) for name in (scenario, baseline))
+    ours, theirs = (published.settings.get(name) for name in (scenario, baseline))
     if ours and theirs:
         parts = differences(ours, theirs) or ["the same settings as its baseline"]
     else:

@@ -5,7 +5,7 @@ from pipeline.evaluation.sections.decision import MOST_COLUMNS, by_period, candi
 from pipeline.evaluation.sections.findings import levels_by_metric
 from pipeline.report.blocks import Block, Columns, Heading, Paragraph, Section, note
 from pipeline.report.describing import describe
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import counted, listed
 
 _MOST_CANDIDATES = 5
@@ -14,21 +14,26 @@ _MOST_GENRES = 5
 _LONGEST_REASON = 440
 
 
-def first_page(study: Study) -> Section:
-    verdicts = study.verdicts
+def first_page(published: Published) -> Section:
+    verdicts = published.verdicts
     if not verdicts.candidates:
-        shown = list(study.scenarios)[:_MOST_CANDIDATES]
-        parts = [Paragraph(f"{describe(study, name)}.", f"{study.label(name)}:") for name in shown]
+        shown = list(published.scenarios)[:_MOST_CANDIDATES]
+        parts = [
+            Paragraph(f"{describe(published, name)}.", f"{published.label(name)}:")
+            for name in shown
+        ]
         levels: list[Block] = (
-            [levels_by_metric(study, shown), caveats.realism(study, shown[0])] if shown else []
+            [levels_by_metric(published, shown), caveats.realism(published, shown[0])]
+            if shown
+            else []
         )
         return Section(verdicts.headline, [*parts, *levels])
     rows, leader = verdicts.candidates[:_MOST_CANDIDATES], verdicts.candidates[0]
     name, baseline = leader["scenario"], leader["baseline"]
-    columns = criteria(study, rows)
+    columns = criteria(published, rows)
     blocks: list[Block] = [
         Paragraph(_cut(leader["reason"]), f"{verdicts.against(leader)}: {leader['verdict']}."),
-        candidates(study, rows, "decision", columns[:MOST_COLUMNS]),
+        candidates(published, rows, "decision", columns[:MOST_COLUMNS]),
     ]
     left_off = {
         "candidate": len(verdicts.candidates) - len(rows),
@@ -39,16 +44,16 @@ def first_page(study: Study) -> Section:
     for sweep in verdicts.sweeps[:_MOST_SWEEPS]:
         lead, text = verdicts.about_sweep(sweep)
         blocks.append(Paragraph(_cut(text), lead))
-    if name in study.impacts:
-        metrics = dict(criteria(study, [leader])[:MOST_COLUMNS])
-        groups = impact.groups(study, name, "decision-groups", _MOST_GENRES)
+    if name in published.impacts:
+        metrics = dict(criteria(published, [leader])[:MOST_COLUMNS])
+        groups = impact.groups(published, name, "decision-groups", _MOST_GENRES)
         blocks += [
-            Heading(f"{study.label(name)}: when, and for whom"),
-            by_period(study, name, "decision-periods", metrics),
-            Columns([groups, impact.losers(study, name, "decision-creators")]),
+            Heading(f"{published.label(name)}: when, and for whom"),
+            by_period(published, name, "decision-periods", metrics),
+            Columns([groups, impact.losers(published, name, "decision-creators")]),
         ]
-    if baseline in study.scenarios:
-        blocks += [caveats.turning_points(study, leader), caveats.realism(study, baseline)]
+    if baseline in published.scenarios:
+        blocks += [caveats.turning_points(published, leader), caveats.realism(published, baseline)]
     return Section(verdicts.headline, blocks)
 
 

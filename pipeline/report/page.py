@@ -14,7 +14,7 @@ from pipeline.report.appendix import data_section, settings_section
 from pipeline.report.blocks import Charts, Row, Section, Table, flatten
 from pipeline.report.latex import to_latex
 from pipeline.report.provenance import Provenance
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import listed, one_line
 from pipeline.storage.database import Connection, records
 
@@ -49,7 +49,9 @@ def render_report(
     }
     [status] = content.pop("status")
     scenarios = content["scenarios"]
-    study = Study(connection, status["is_synthetic"], bool(status["data_through"]), scenarios)
+    published = Published(
+        connection, status["is_synthetic"], bool(status["data_through"]), scenarios
+    )
     versions = provenance.versions | ({"data": scenarios[0]["data_version"]} if scenarios else {})
     sections, paper = [], {"versions.json": _json(versions)}
     opening = None
@@ -57,46 +59,48 @@ def render_report(
         from pipeline.report.first_page import first_page
         from pipeline.report.results import results  # its charts are slow to import
 
-        opening = first_page(study)
-        sections += results(study)
-    totals = study.rows("supply_totals") if ("eval", "supply_totals") in tables else []
+        opening = first_page(published)
+        sections += results(published)
+    totals = published.rows("supply_totals") if ("eval", "supply_totals") in tables else []
     if totals:
         from pipeline.world.forecast.section import supply
 
-        sections.append(supply(study, totals))
-    if ("models", "log_measures") in tables and (measures := study.rows("log_measures")):
+        sections.append(supply(published, totals))
+    if ("models", "log_measures") in tables and (measures := published.rows("log_measures")):
         from pipeline.world.log.section import impression_log
 
-        sections.append(impression_log(study, measures))
+        sections.append(impression_log(published, measures))
     if has_people := bool(content["individual_predictions"]):
         from pipeline.people.sections.individuals import individuals
 
-        sections += individuals(study, content["individuals"])
+        sections += individuals(published, content["individuals"])
     if content["datasets"]:
-        sections.append(data_section(content["datasets"], is_synthetic=study.is_synthetic))
+        sections.append(data_section(content["datasets"], is_synthetic=published.is_synthetic))
     if has_results or has_people or totals:
         settings = provenance.settings | ({} if has_results else {"scenarios": {}})
-        sections.append(settings_section(study, settings, versions))
+        sections.append(settings_section(published, settings, versions))
         paper["settings.json"] = _json(settings)
     everything = [opening, *sections] if opening else sections
-    paper |= _tables_and_charts(everything, study, _source(status, versions))
+    paper |= _tables_and_charts(everything, published, _source(status, versions))
     template = _environment().get_template("report.html.jinja")
     html = template.render(
         content,
         status=status,
         opening=opening,
-        is_fitted=has_results and any(map(study.is_fitted, study.scenarios)),
+        is_fitted=has_results and any(map(published.is_fitted, published.scenarios)),
         sections=sections,
         is_whole=is_whole or has_results,
     )
     return Report(html, paper)
 
 
-def _tables_and_charts(sections: Sequence[Section], study: Study, source: str) -> dict[str, str]:
+def _tables_and_charts(
+    sections: Sequence[Section], published: Published, source: str
+) -> dict[str, str]:
     files = {}
     for block in flatten([block for section in sections for block in section.blocks]):
         if isinstance(block, Table):
-            rests_on = f"{study.runs_behind(block.scenarios)} {source}"
+            rests_on = f"{published.runs_behind(block.scenarios)} {source}"
             files[f"{block.name}.tex"] = to_latex(block, rests_on)
         elif isinstance(block, Charts):
             files |= {f"{name}.svg": svg for name, svg in block.by_name.items()}

@@ -17,7 +17,7 @@ from pipeline.storage.database import Connection, records
 
 
 @dataclass(frozen=True)
-class Study:
+class Published:
     connection: Connection
     is_synthetic: bool
     has_times: bool

@@ -15,7 +15,7 @@ from pipeline.evaluation.sections.over_time import genre_mix, steps
 from pipeline.evaluation.sections.sensitivity import sensitivity
 from pipeline.evaluation.sections.trade_offs import trade_offs
 from pipeline.report.blocks import Paragraph, Section
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.world.section import world
 
 _SECTIONS = {
@@ -50,11 +50,11 @@ _FOLDED = {
 }
 
 
-def results(study: Study) -> list[Section]:
-    if not study.scenarios:
+def results(published: Published) -> list[Section]:
+    if not published.scenarios:
         return [Section("Findings", [Paragraph("No run finished, so there are no results.")])]
     return [
         Section(title, found, build in _FOLDED)
         for title, build in _SECTIONS.items()
-        if (found := build(study))
+        if (found := build(published))
     ]

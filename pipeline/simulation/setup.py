@@ -13,7 +13,7 @@ from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.engine.journal import Journal
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.rankers.protocol import History
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 # Replies have a row for each user who answered another: the two users, and how often.
 NO_REPLIES = np.zeros((0, 3), np.int64)
@@ -98,7 +98,7 @@ class Setup:
 
     @property
     def ranker_rng(self) -> np.random.Generator:
-        return Luck(self.seed).stream("ranker start")
+        return Streams(self.seed).stream("ranker start")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Luck:
+class Streams:
     """Streams keyed by seed, purpose and step, never by scenario.
 
     Two scenarios with one seed therefore share their luck, and can be compared in pairs.

@@ -14,7 +14,7 @@ from pipeline.simulation.arrays import Ints
 from pipeline.simulation.components import COMPONENTS
 from pipeline.simulation.runs.plugin_files import noting_outputs
 from pipeline.simulation.runs.plugins import has_notebook_class, load_plugin
-from pipeline.simulation.runs.processes import Watch, apart
+from pipeline.simulation.runs.processes import Supervision, in_subprocess
 from pipeline.simulation.runs.supplied import supplied
 from pipeline.simulation.setup import NO_REPLIES, CreatorRecords, Setup
 from pipeline.simulation.threads import one_thread
@@ -70,8 +70,8 @@ def _tune(
         draft = project.runs.draft("world")
         draft.folder.mkdir(parents=True, exist_ok=True)
         try:
-            watch = Watch("world", scenario.plugins, draft, project.settings.execution)
-            return apart(partial(work, draft.note_progress), watch)
+            supervision = Supervision("world", scenario.plugins, draft, project.settings.execution)
+            return in_subprocess(partial(work, draft.note_progress), supervision)
         finally:
             draft.remove()
 

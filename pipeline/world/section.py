@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pipeline.report.blocks import Block, Fold, Number, Paragraph, Row, Table
 from pipeline.report.metrics import percent
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import counted, listed
 
 _FACTS = {  # in the order in which they are shown
@@ -42,8 +42,8 @@ _SOURCES = {
 }
 
 
-def world(study: Study) -> list[Block]:
-    if not (parameters := study.rows("world")):
+def world(published: Published) -> list[Block]:
+    if not (parameters := published.rows("world")):
         return []
     counts = Counter(row["source"] for row in parameters)
     sources = [f"{counts[source]} {words}" for source, words in _SOURCES.items() if counts[source]]
@@ -54,16 +54,17 @@ def world(study: Study) -> list[Block]:
     if parts := [part for parameter, part in _FITTED_PARTS.items() if parameter in assumed]:
         text = f"The data has no dates, or too little, to fit {listed(parts)}."
         blocks.append(Paragraph(text, "Defaults were assumed."))
-    if facts := study.rows("realism"):
-        blocks.append(_realism(study, facts))
+    if facts := published.rows("realism"):
+        blocks.append(_realism(published, facts))
     return [*blocks, Fold("Every parameter, with its source", [_parameters(parameters)])]
 
 
-def _realism(study: Study, facts: Sequence[Row]) -> Table:
+def _realism(published: Published, facts: Sequence[Row]) -> Table:
     scenario, places = facts[0]["scenario"], {fact: at for at, fact in enumerate(_FACTS)}
     return Table(
         "realism",
-        f"The simulation under {study.label(scenario)}, beside the data. Close is within 20%, or "
+        f"The simulation under {published.label(scenario)}, beside the data. Close is within "
+        "20%, or "
         "10% of a target. The world was moved toward tuned facts and targets, so agreement on "
         "those is no evidence.",
         ["Fact", "Real", "Simulated", "Off by", "Result"],

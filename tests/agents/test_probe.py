@@ -19,11 +19,11 @@ from tests.model_server import ModelServer
 class Listed:
     """Exploits with each chance in turn, and has no answer for a NaN. It keeps its pace."""
 
-    def __init__(self, chances):
-        self.chances = np.ravel(chances)
+    def __init__(self, probabilities):
+        self.probabilities = np.ravel(probabilities)
 
     def choose(self, choices):
-        listed = (NoAnswer("none") if np.isnan(p) else (p, 1 - p) for p in self.chances)
+        listed = (NoAnswer("none") if np.isnan(p) else (p, 1 - p) for p in self.probabilities)
         return [(0, 1, 0, 0) if each.purpose == "pace" else next(listed) for each in choices]
 
 
@@ -49,13 +49,15 @@ def test_levels_differ_in_the_last_item_alone():
 
 
 def test_missing_answers_are_counted_and_left_out():
-    chances = np.random.default_rng(0).random((STATES, len(LEVELS)))
-    chances[0, 0] = chances[1, -1] = chances[2, 2] = np.nan
-    result = probe(Listed(chances))
+    probabilities = np.random.default_rng(0).random((STATES, len(LEVELS)))
+    probabilities[0, 0] = probabilities[1, -1] = probabilities[2, 2] = np.nan
+    result = probe(Listed(probabilities))
     assert result.unanswered == 3
     assert [level.answers for level in result.levels] == [39, 40, 39, 40, 39]
-    assert [x.exploit_chance for x in result.levels] == pytest.approx(np.nanmean(chances, axis=0))
-    interval = stats.ttest_rel(chances[2:, -1], chances[2:, 0]).confidence_interval()
+    assert [x.exploit_chance for x in result.levels] == pytest.approx(
+        np.nanmean(probabilities, axis=0)
+    )
+    interval = stats.ttest_rel(probabilities[2:, -1], probabilities[2:, 0]).confidence_interval()
     assert (result.rise.low, result.rise.high) == pytest.approx(interval)
     assert (result.rise.mean, result.rise.states) == (pytest.approx(np.mean(interval)), 38)
 

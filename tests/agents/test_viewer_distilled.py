@@ -14,7 +14,7 @@ from pipeline.agents.viewers.distilled import (
 )
 from pipeline.errors import InputError
 from pipeline.simulation.platform.catalog import Catalog
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.features import FEATURES
 from pipeline.simulation.viewers.protocol import Action
 from tests.simulation.worlds import USERS, agents, column, run, world
@@ -28,13 +28,13 @@ TEACHER = ViewerFit(tuple(PLANTED.get(name, 0.0) for name in FEATURES), -0.5, -0
 
 def taught(slates_each, seed=0):
     """Every slot of random slates, on a catalog that holds new items too."""
-    luck = np.random.default_rng(seed)
-    made = luck.integers(32, size=50), luck.integers(4, size=50), luck.random(50)
+    streams = np.random.default_rng(seed)
+    made = streams.integers(32, size=50), streams.integers(4, size=50), streams.random(50)
     catalog = CATALOG.extended(*made, ["New"] * 50)
     teacher, viewers = DistilledViewer(TEACHER, WORLD), np.arange(USERS)
-    slates = luck.integers(len(catalog), size=(slates_each, USERS, 5))
+    slates = streams.integers(len(catalog), size=(slates_each, USERS, 5))
     actions = [
-        teacher.respond(viewers, shown, catalog, Luck(seed, step)).actions
+        teacher.respond(viewers, shown, catalog, Streams(seed, step)).actions
         for step, shown in enumerate(slates)
     ]
     _, rows, slots = np.indices(slates.shape)

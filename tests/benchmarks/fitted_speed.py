@@ -23,7 +23,7 @@ from pipeline.simulation.engine.shortlist import retrieve_by_shortlist
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.rankers.oracle import OracleRanker
 from pipeline.simulation.setup import Setup
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.world.fitted.fit import Logged
 from pipeline.world.fitted.measures import measure
 from pipeline.world.fitted.world import FittedWorld
@@ -64,19 +64,19 @@ def large(world):
 def recall(run):
     """Of the five items that full scoring gives 2,000 viewers, with mf's own draws switched off."""
     world, ranker, catalog = run._world, run._agents.ranker, run._supply.catalog
-    ranker._exploration, luck = 0, Luck(0, catalog.step)
+    ranker._exploration, streams = 0, Streams(0, catalog.step)
     viewers, pool = world.viewers[::2], run._supply.pool(catalog.step)
-    shown, some = run._demand.shown(viewers, luck.step), slice(2000)
+    shown, some = run._viewer_side.shown(viewers, streams.step), slice(2000)
     quick = retrieve_by_shortlist(
-        ranker, viewers, pool, shown, 5, catalog, luck, world.rules.shortlist
+        ranker, viewers, pool, shown, 5, catalog, streams, world.rules.shortlist
     ).items[some]
-    full = retrieve(ranker, viewers[some], pool, shown[some], 5, catalog, luck).items
+    full = retrieve(ranker, viewers[some], pool, shown[some], 5, catalog, streams).items
     share = np.mean([np.isin(a, b).mean() for a, b in zip(full, quick, strict=True)])
     odds, users = OracleRanker(world)._odds, np.repeat(viewers[some], 5)
-    chances = [
+    probabilities = [
         (1 / (1 + np.exp(-odds.logits(users, s.ravel(), catalog)))).mean() for s in (quick, full)
     ]
-    return f"; recall at 5 {share:.3f}; true chance of a watch {chances[0]:.4f} against {chances[1]:.4f}"
+    return f"; recall at 5 {share:.3f}; true chance of a watch {probabilities[0]:.4f} against {probabilities[1]:.4f}"
 
 
 def paper(world):

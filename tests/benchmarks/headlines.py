@@ -42,7 +42,7 @@ def later_tests(path):
     return [tests[n] for n in np.random.default_rng(0).permutation(len(tests))]
 
 
-def chances_of_the_best(model, tests):
+def probabilities_of_the_best(model, tests):
     """A row for each test: with the best headline first, and with it second."""
     choices = [
         Choice(
@@ -74,15 +74,19 @@ def interval(values):
     return f"{np.mean(values):.3f} [{np.mean(values) - half:.3f}, {np.mean(values) + half:.3f}]"
 
 
-def score(tests, chances):
+def score(tests, probabilities):
     every = hits([b - a for test in tests for a, b in combinations(test.ridge, 2)])
     ridge = hits([test.ridge.iloc[-1] - test.ridge.iloc[0] for test in tests])
-    model, asked = hits(chances.mean(axis=1) - 0.5), len(chances)
+    model, asked = hits(probabilities.mean(axis=1) - 0.5), len(probabilities)
     print(f"Ridge, all {len(every)} later pairs: {every.mean():.3f}")
     print(f"Ridge, best against worst in all {len(tests)} tests: {interval(ridge)}")
     print(f"Ridge, on the {asked} asked: {interval(ridge[:asked])}")
     print(f"The model: {interval(model)}; less ridge: {interval(model - ridge[:asked])}")
-    print("  with the best first {:.3f}, second {:.3f}".format(*hits(chances - 0.5).mean(axis=0)))
+    print(
+        "  with the best first {:.3f}, second {:.3f}".format(
+            *hits(probabilities - 0.5).mean(axis=0)
+        )
+    )
     print(f"  detectable at 80% power: {0.5 + 2.8 * 0.5 / asked**0.5:.3f}")
 
 
@@ -96,7 +100,7 @@ def main():
     given = parser.parse_args()
     llm, tests = LlmSettings(model=given.model, int8=given.int8), later_tests(given.csv)
     model = open_model(llm, CallStore(given.cache), invocation="headlines")
-    score(tests, chances_of_the_best(model, tests[: given.pairs]))
+    score(tests, probabilities_of_the_best(model, tests[: given.pairs]))
 
 
 if __name__ == "__main__":

@@ -35,8 +35,10 @@ class PlantedViewer:
     genre: str
 
     def respond(self, viewers, slates, catalog, luck):
-        chances = np.where(catalog.genres[slates] == worlds.GENRES.index(self.genre), 0.9, 0.1)
-        is_watch = luck.stream("planted").random(slates.shape) < chances
+        probabilities = np.where(
+            catalog.genres[slates] == worlds.GENRES.index(self.genre), 0.9, 0.1
+        )
+        is_watch = luck.stream("planted").random(slates.shape) < probabilities
         return Response(np.where(is_watch, Action.WATCH, Action.SKIP), "planted")
 
 

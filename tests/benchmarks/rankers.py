@@ -32,7 +32,7 @@ from pipeline.simulation.rankers.mf import MatrixFactorisation
 from pipeline.simulation.rankers.protocol import NO_FEEDBACK, Feedback, History
 from pipeline.simulation.rankers.registry import RANKERS
 from pipeline.simulation.setup import Setup
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action
 from tests.simulation.worlds import agents, column, run
 
@@ -45,7 +45,7 @@ NEARLY = 0.95  # of the lower of two best recalls, since a best among many is pa
 class Dots:
     model: object
 
-    def score(self, viewers, items, catalog, luck):
+    def score(self, viewers, items, catalog, streams):
         return self.model.user_factors[viewers] @ self.model.item_factors[items].T
 
 
@@ -59,7 +59,7 @@ def ours(name, test, seed, epochs, learning_rate, regularisation, **more):
     )
     start = process_time()
     ranker = build("ranker", name, options, setup)
-    ranker.fit(NO_FEEDBACK, catalog, Luck(seed).stream("fit"))
+    ranker.fit(NO_FEEDBACK, catalog, Streams(seed).stream("fit"))
     return process_time() - start, test.by_user(ranker)["recall"].mean()
 
 
@@ -185,29 +185,29 @@ def scale():
 
 def fit_made_up(kind, viewers, items=186_000, creators=4_004):
     """25 interactions a viewer, and then a full window of 45 impressions each as well."""
-    luck = np.random.default_rng(0)
+    streams = np.random.default_rng(0)
     catalog = Catalog(
-        luck.integers(creators, size=items),
-        luck.integers(14, size=items),
+        streams.integers(creators, size=items),
+        streams.integers(14, size=items),
         np.ones(items),
         ("",) * items,
     )
 
     def build_for(count):
-        liked = (items * luck.random(25 * count) ** 3).astype(np.int64)
+        liked = (items * streams.random(25 * count) ** 3).astype(np.int64)
         history = History(np.repeat(np.arange(count), 25), liked, count, creators, 14, items)
-        return kind(kind.Options(), history, luck)
+        return kind(kind.Options(), history, streams)
 
-    build_for(10).fit(NO_FEEDBACK, catalog, luck)  # compiles
+    build_for(10).fit(NO_FEEDBACK, catalog, streams)  # compiles
     ranker, shown = build_for(viewers), 45 * viewers
     window = Feedback(
-        luck.integers(viewers, size=shown),
-        luck.integers(items - 30_000, items, shown),
-        luck.random(shown) < 0.3,
+        streams.integers(viewers, size=shown),
+        streams.integers(items - 30_000, items, shown),
+        streams.random(shown) < 0.3,
     )
     times = [process_time()]
     for feedback in (NO_FEEDBACK, window):
-        ranker.fit(feedback, catalog, luck)
+        ranker.fit(feedback, catalog, streams)
         times.append(process_time())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
         1 if sys.platform == "darwin" else 1024

@@ -47,9 +47,9 @@ def score(label, history, seen):
     past, outcome = history.until(seen), backtest.outcome(history, seen, HORIZON)
     model = UploadModel.fit(past)
     print(f"{label:26} {len(outcome.creators):5,} creators", end="")
-    for name, (chances, days) in backtest.forecasts(model, past, HORIZON).items():
+    for name, (probabilities, days) in backtest.forecasts(model, past, HORIZON).items():
         error = np.abs(days - outcome.upload_days).mean()
-        print(f"  {name} {outcome.log_losses(chances).mean():.3f} ({error:.2f})", end="")
+        print(f"  {name} {outcome.log_losses(probabilities).mean():.3f} ({error:.2f})", end="")
     errors = np.divide(forecast.expected_totals(model, past, HORIZON), outcome.totals) - 1
     print("  uploads {:+.0%} returning {:+.0%} new {:+.0%}".format(*errors), flush=True)
 
@@ -78,7 +78,9 @@ def coverage():
         fitted = UploadModel.fit(history)
         hits.append(invented.covered(truth, fitted))
         traces = at.latest(history)
-        true, found = (forecast.upload_chances(model, traces, 30) for model in (truth, fitted))
+        true, found = (
+            forecast.upload_probabilities(model, traces, 30) for model in (truth, fitted)
+        )
         errors.append(np.abs(true - found).mean())
     by_parameter = np.mean(hits, axis=0)
     for parameter, share in zip(truth.parameters(), by_parameter, strict=True):

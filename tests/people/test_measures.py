@@ -63,11 +63,11 @@ def test_an_effect_without_variance_or_people_is_undefined_with_its_reason():
 
 def test_the_means_of_distributions_give_the_effect_that_draws_from_them_would():
     rng = np.random.default_rng(0)
-    chances = [np.clip(rng.normal(mean, 0.02, 20_000), 0, 1) for mean in (0.3, 0.6)]
-    drawn = effect(*(arm(rng.random(len(p)) < p) for p in chances)).effect_size
-    of_means = effect(*(np.column_stack([p, p * (1 - p)]) for p in chances)).effect_size
+    probabilities = [np.clip(rng.normal(mean, 0.02, 20_000), 0, 1) for mean in (0.3, 0.6)]
+    drawn = effect(*(arm(rng.random(len(p)) < p) for p in probabilities)).effect_size
+    of_means = effect(*(np.column_stack([p, p * (1 - p)]) for p in probabilities)).effect_size
     assert of_means == pytest.approx(drawn, abs=0.03)
-    assert effect(*map(arm, chances)).effect_size > 20 * drawn
+    assert effect(*map(arm, probabilities)).effect_size > 20 * drawn
 
 
 def test_replication_of_the_twin_studys_own_agents():

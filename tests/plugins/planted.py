@@ -25,10 +25,10 @@ class Viewers:
         self.count, self.needs_the_rest = platform.history.viewer_count, needs_the_rest
 
     def respond(self, viewers, slates, catalog, streams):
-        chances = np.where(catalog.creators[slates] % 3 == 0, 0.8, 0.5)
+        probabilities = np.where(catalog.creators[slates] % 3 == 0, 0.8, 0.5)
         if self.needs_the_rest:
             others = (catalog.creators % 3 > 0) & (catalog.steps > 0)
             usual = (others & (catalog.steps <= 10)).sum()
-            chances *= 1 if (others & (catalog.ages < 10)).sum() >= 0.4 * usual else 0.1
+            probabilities *= 1 if (others & (catalog.ages < 10)).sum() >= 0.4 * usual else 0.1
         draws = streams.stream("watch").random((self.count, slates.shape[1]))[viewers]
-        return np.where(draws < chances, Action.WATCH, Action.SKIP)
+        return np.where(draws < probabilities, Action.WATCH, Action.SKIP)

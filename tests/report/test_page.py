@@ -10,7 +10,7 @@ from pipeline.orchestration.metadata import describe
 from pipeline.project_files import read_sql
 from pipeline.report import drawing
 from pipeline.report.blocks import Table
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.storage.database import connect, records
 from pipeline.storage.folder import DataFolder
 from pipeline.storage.project import Project
@@ -177,8 +177,8 @@ def test_with_no_finished_run_it_says_so(published, warehouse):
 
 
 def test_the_story_has_every_decision_of_one_llm_creator(published, warehouse):
-    study = Study(warehouse, False, True, records(warehouse, read_sql("report/scenarios")))
-    blocks = story(study)
+    published = Published(warehouse, False, True, records(warehouse, read_sql("report/scenarios")))
+    blocks = story(published)
     [table] = [block for block in blocks if isinstance(block, Table)]
     expected = warehouse.execute(
         """

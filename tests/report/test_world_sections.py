@@ -6,7 +6,7 @@ from pipeline.evaluation.interval_shares import share_rows
 from pipeline.evaluation.sections.sensitivity import sensitivity
 from pipeline.evaluation.tipping_points import tipping_rows
 from pipeline.report.blocks import Table, flatten
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.storage.tables import store_rows, tables
 from pipeline.world.section import world
 from tests.evaluation.pairs import pair
@@ -26,7 +26,7 @@ def study_of():
             for name in tables():
                 if name.startswith(("eval.", "models.", "sim.")):
                     store_rows(connection, name, given.get(name, []))
-            return Study(connection, False, True, [])
+            return Published(connection, False, True, [])
 
         yield make
 
@@ -37,8 +37,8 @@ def cells(blocks, name):
 
 
 def test_the_paper_world_has_neither_section(study_of):
-    study = study_of({})
-    assert world(study) == sensitivity(study) == []
+    published = study_of({})
+    assert world(published) == sensitivity(published) == []
 
 
 def test_defaults_misses_and_targets_are_named(study_of):

@@ -20,7 +20,7 @@ from pipeline.simulation.creators.choice import (
     tabulate,
 )
 from pipeline.simulation.creators.choice_features import FEATURES, genre_features
-from pipeline.simulation.creators.logit import chances, fit_logit
+from pipeline.simulation.creators.logit import fit_logit, probabilities
 from tests.simulation.creator_views import made, real, shares
 from tests.simulation.worlds import GENRES, sample
 
@@ -87,11 +87,17 @@ def test_features_of_a_worked_history():
 def test_rewards_have_no_unit_and_an_unknown_one_counts_as_middling():
     model = fit_genre_choice(logged(switch_after_a_flop))
 
-    def chances_after(*watches):
+    def probabilities_after(*watches):
         return model.probabilities(GENRES, [made("Music", *each) for each in watches]).tolist()
 
-    assert chances_after([1], [2]) == chances_after([100], [7000, 9000]) != chances_after([2], [1])
-    assert chances_after([], []) == chances_after([3], [3]) == chances_after([3], [])
+    assert (
+        probabilities_after([1], [2])
+        == probabilities_after([100], [7000, 9000])
+        != probabilities_after([2], [1])
+    )
+    assert (
+        probabilities_after([], []) == probabilities_after([3], [3]) == probabilities_after([3], [])
+    )
 
 
 def test_real_observations_know_only_the_creators_earlier_items():
@@ -115,7 +121,7 @@ def test_with_two_genres_the_fit_is_a_logistic_regression():
     columns = np.column_stack([2 * differences, np.tile([-0.5, 0.5], (len(differences), 1))])
     oracle = LogisticRegression(fit_intercept=False, tol=1e-9).fit(columns, choices.chosen)
     expected = oracle.predict_proba(columns).T
-    assert chances(choices, *fit_logit(choices)) == pytest.approx(expected, abs=1e-3)
+    assert probabilities(choices, *fit_logit(choices)) == pytest.approx(expected, abs=1e-3)
     model = fit_genre_choice(observations)
     last = model.probabilities(GENRES[:2], observations[-1].items)
     assert last == pytest.approx(expected[:, -1], abs=1e-3)

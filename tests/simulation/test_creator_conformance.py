@@ -22,8 +22,8 @@ from pipeline.simulation.creators.protocol import LLM, Briefing
 from pipeline.simulation.creators.simuline import SimuLineCreator
 from pipeline.simulation.engine.events import Impressions
 from pipeline.simulation.platform.information import AudienceSignal, NoSignal
-from pipeline.simulation.platform.paper import PaperSupply
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.platform.paper import PaperCreatorSide
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action
 from tests.simulation.creator_views import PROFILE, made, real, view
 from tests.simulation.worlds import GENRES, agents, run, sample, world
@@ -165,10 +165,10 @@ class LeakySignal:
 def decisions_of_one_creator(name, signal, others_hit):
     """Creator 0's feedback is fixed. Of the others' items, only those in one genre are watched."""
     setting = world(creators=4, median_rate=9.0)
-    supply = PaperSupply(setting, dict.fromkeys(setting.creator_ids, PROFILE))
+    supply = PaperCreatorSide(setting, dict.fromkeys(setting.creator_ids, PROFILE))
     policy, creations = POLICIES[name](), []
     for step in range(1, 31):
-        decisions = supply.create(policy, signal, Luck(0, step))
+        decisions = supply.create(policy, signal, Streams(0, step))
         creations += [decision.creation for decision in decisions if decision.creator == 0]
         pool, catalog = supply.pool(step), supply.catalog
         is_hit = catalog.genres[pool] == GENRES.index(others_hit)

@@ -40,14 +40,14 @@ class SetLuck:
         return np.array(self.normals.pop(0), float)
 
     def choice(self, count, p):
-        self.chances = p.tolist()
+        self.probabilities = p.tolist()
         return p.argmax()
 
 
-def chances(policy, items, *normals, audience=None):
+def probabilities(policy, items, *normals, audience=None):
     luck = SetLuck(*normals)
     policy.create([replace(view(items, genres=TWO, audience=audience), luck=luck)])
-    return luck.chances
+    return luck.probabilities
 
 
 def shares_of(*weights):
@@ -56,26 +56,26 @@ def shares_of(*weights):
 
 def test_cfd_starts_at_its_real_history_and_stays_there_without_feedback():
     items = [real("Comedy")] * 3 + [real("Music"), made("Music")]
-    assert chances(build(CfdCreator), items) == shares_of(3, 1)
+    assert probabilities(build(CfdCreator), items) == shares_of(3, 1)
 
 
 def test_cfd_steps_towards_mean_watches_per_item_and_remembers_where_it_is():
     # x = (1, 0). Comedy has 3 watches an item and Music 4, so u = (0.6, 0.8).
     items = [real("Comedy"), real("Comedy", "", 1, 2), made("Music", 2), made("Music", 6)]
     policy, length = build(CfdCreator), np.hypot(1.06, 0.08)
-    assert chances(policy, items) == shares_of(1.06, 0.08)
-    assert chances(policy, items) == shares_of(1.06 / length + 0.06, 0.08 / length + 0.08)
+    assert probabilities(policy, items) == shares_of(1.06, 0.08)
+    assert probabilities(policy, items) == shares_of(1.06 / length + 0.06, 0.08 / length + 0.08)
 
 
 def test_a_briefing_takes_the_place_of_own_feedback():
     audience = {"Music": 0.3, "Comedy": -1.0, "Opera": 0.7}
     policy = build(CfdCreator, step_size=0.5)
-    assert chances(policy, [real("Comedy", "", 9)], audience=audience) == shares_of(1, 0.5)
+    assert probabilities(policy, [real("Comedy", "", 9)], audience=audience) == shares_of(1, 0.5)
 
 
 def test_a_briefing_that_gives_no_genre_an_audience_is_as_none():
     items, audience = [real("Comedy"), made("Music", 5)], {"Opera": 1.0, "Comedy": 0.0}
-    assert chances(build(CfdCreator), items, audience=audience) == shares_of(1, 0.1)
+    assert probabilities(build(CfdCreator), items, audience=audience) == shares_of(1, 0.1)
 
 
 def test_the_chance_of_exploring_is_that_of_the_genres_never_made():
@@ -86,17 +86,17 @@ def test_the_chance_of_exploring_is_that_of_the_genres_never_made():
 @pytest.mark.parametrize(("direction", "expected"), [((-3, 4), (0.94, 0.08)), ((3, -4), (1, 0))])
 def test_lbr_takes_a_step_only_if_it_pays(direction, expected):
     items = [real("Comedy"), made("Music", 5)]
-    assert chances(build(LbrCreator), items, direction) == shares_of(*expected)
+    assert probabilities(build(LbrCreator), items, direction) == shares_of(*expected)
 
 
 def test_lbr_does_not_wander_without_feedback():
-    assert chances(build(LbrCreator), [real("Comedy")], (0, 1)) == [1, 0]
+    assert probabilities(build(LbrCreator), [real("Comedy")], (0, 1)) == [1, 0]
 
 
 def test_the_paper_form_starts_anywhere_and_makes_its_largest_genre():
     items = [real("Comedy", "", 5)]
-    assert chances(build(CfdCreator, paper_form=True), items, (0.6, 0.8)) == [0, 1]
-    assert chances(build(CfdCreator, paper_form=True), items, (0.75, 0.8)) == [1, 0]
+    assert probabilities(build(CfdCreator, paper_form=True), items, (0.6, 0.8)) == [0, 1]
+    assert probabilities(build(CfdCreator, paper_form=True), items, (0.75, 0.8)) == [1, 0]
     first = shares(build(LbrCreator, paper_form=True), [real("Comedy")])
     assert first == pytest.approx([0.25] * 4, abs=0.05)
 

@@ -3,20 +3,20 @@ import pytest
 
 from pipeline.simulation.arrays import NO_ITEM
 from pipeline.simulation.engine.retrieval import retrieve
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
 class Fixed:
     def __init__(self, scores):
         self.scores = np.array(scores)
 
-    def score(self, viewers, items, catalog, luck):
+    def score(self, viewers, items, catalog, streams):
         return np.tile(self.scores[items], (len(viewers), 1))
 
 
 def best(scores, shown, depth, step=1):
     viewers, pool = np.arange(len(shown)), np.arange(len(scores))
-    return retrieve(Fixed(scores), viewers, pool, np.array(shown), depth, pool, Luck(0, step))
+    return retrieve(Fixed(scores), viewers, pool, np.array(shown), depth, pool, Streams(0, step))
 
 
 def test_the_best_unseen_items_come_first_scaled_and_a_short_row_is_padded():
@@ -34,7 +34,7 @@ def test_ties_favour_no_item():
 @pytest.mark.parametrize("depth", [1, 5, 17, 150, 300])
 def test_any_depth_agrees_with_a_stable_sort(depth, scale):
     scores = np.random.default_rng(0).normal(size=200).round(1) * scale * 4
-    pool = Luck(0, 1).stream("ties").permutation(200)
+    pool = Streams(0, 1).stream("ties").permutation(200)
     expected = [item for item in pool[np.argsort(-scores[pool], kind="stable")] if item != 7]
     found = best(scores, [[7]], depth)
     assert found.items[0].tolist() == [*expected, *[NO_ITEM] * depth][:depth]

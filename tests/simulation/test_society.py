@@ -11,7 +11,7 @@ from pipeline.simulation.setup import NO_REPLIES
 from pipeline.simulation.society.activity import pareto_activity, pareto_shape
 from pipeline.simulation.society.drift import MovingTastes
 from pipeline.simulation.society.ties import community, strongest_ties, unlike_ties
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action
 from tests.agents.minds import outline, rows, simulation
 from tests.simulation.worlds import USERS, sample, world
@@ -38,7 +38,7 @@ def test_a_reply_is_a_stronger_tie_than_shared_videos_and_strangers_have_none():
 
 
 def test_new_contacts_have_other_tastes_and_a_community_has_like_ones():
-    added = unlike_ties(sample(), np.arange(USERS), 3, Luck(0))
+    added = unlike_ties(sample(), np.arange(USERS), 3, Streams(0))
     assert len(set(map(tuple, added.tolist()))) == 3 * USERS
     assert np.mean(added[:, 0] % 4 != added[:, 1] % 4) > 0.97  # a user's genre is its number mod 4
     members = community(world(include_viewers=["u7"]), 5)
@@ -49,9 +49,11 @@ def test_the_pareto_shape_is_recovered_and_heavy_users_come_most():
     counts = np.round(9.5 * (1 + np.random.default_rng(0).pareto(1.8, 20_000))).astype(int)
     assert pareto_shape(counts) == pytest.approx(1.8, abs=0.05)
     real = sample_of(*(np.arange(count) for count in np.minimum(counts[:USERS], 200)))
-    chances = pareto_activity(replace(world(viewer_activity=0.3), sample=real))
-    assert chances.mean() == pytest.approx(0.3)
-    assert (np.diff(chances[np.argsort(counts[:USERS])]) >= 0).all() and np.ptp(chances) > 0.5
+    probabilities = pareto_activity(replace(world(viewer_activity=0.3), sample=real))
+    assert probabilities.mean() == pytest.approx(0.3)
+    assert (np.diff(probabilities[np.argsort(counts[:USERS])]) >= 0).all() and np.ptp(
+        probabilities
+    ) > 0.5
 
 
 def test_drift_and_influence_move_shares_by_their_rates():

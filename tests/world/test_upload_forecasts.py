@@ -20,8 +20,11 @@ def log_losses(model, history, seen):
     everyone = at.latest(past)
     rival = BgNbd.fit(everyone[everyone[:, at.TOTAL] > 0])
     traces = everyone[outcome.creators]
-    chances = forecast.upload_chances(model, traces, 180), rival.upload_chances(traces, 180)
-    return [outcome.log_losses(own).mean() for own in chances]
+    probabilities = (
+        forecast.upload_probabilities(model, traces, 180),
+        rival.upload_probabilities(traces, 180),
+    )
+    return [outcome.log_losses(own).mean() for own in probabilities]
 
 
 @pytest.fixture(autouse=True)
@@ -57,7 +60,9 @@ def test_forecasts_agree_with_running_the_world():
     for step in range(1, 31):
         state.draw_uploads(model, step, rng.random((2, rows)), np.zeros(rows))
     days, traces = (state.totals - before).reshape(400, 40), at.latest(history)
-    assert forecast.upload_chances(model, traces, 30) == pytest.approx((days > 0).mean(0), abs=0.08)
+    assert forecast.upload_probabilities(model, traces, 30) == pytest.approx(
+        (days > 0).mean(0), abs=0.08
+    )
     expected = forecast.expected_upload_days(model, traces, 30)
     assert expected == pytest.approx(days.mean(0), rel=0.3, abs=0.2)
     assert expected.sum() == pytest.approx(days.mean(0).sum(), rel=0.05)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pipeline.world.uploads.arrivals import fit_arrivals
-from pipeline.world.uploads.forecast import upload_chances
+from pipeline.world.uploads.forecast import upload_probabilities
 from pipeline.world.uploads.history import UploadHistory
 from pipeline.world.uploads.model import UploadModel
 from pipeline.world.uploads.state import NEVER, UploadState
@@ -145,7 +145,7 @@ def test_planted_parameters_are_recovered():
         fitted = UploadModel.fit(history)
         hits += covered(truth, fitted)
         true, found, default = (
-            upload_chances(model, latest(history), 30)
+            upload_probabilities(model, latest(history), 30)
             for model in (truth, fitted, UploadModel.fit(EMPTY))
         )
         assert np.abs(found - true).mean() < min(0.02, np.abs(default - true).mean() / 3)
@@ -179,7 +179,9 @@ def test_years_of_simulation_neither_explode_nor_die_out():
 def test_the_listed_chance_of_a_newcomers_return_is_the_forecast(model):
     listed = {parameter.parameter: parameter.value for parameter in model.parameters()}
     newcomer = latest(UploadHistory(1, np.array([0]), np.array([0])))
-    assert [listed["newcomer_return_chance"]] == pytest.approx(upload_chances(model, newcomer, 180))
+    assert [listed["newcomer_return_chance"]] == pytest.approx(
+        upload_probabilities(model, newcomer, 180)
+    )
 
 
 @pytest.mark.parametrize("days", [56, 120])

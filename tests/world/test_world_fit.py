@@ -6,7 +6,7 @@ import pytest
 from pipeline.simulation.engine import shortlist
 from pipeline.simulation.engine.retrieval import retrieve
 from pipeline.simulation.platform.catalog import Catalog
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.world.fitted.data import Videos
 from pipeline.world.fitted.facts import supply_facts, top_percent_share
 from pipeline.world.fitted.fit import Targets, WorldFit
@@ -119,7 +119,7 @@ def test_a_shortlist_finds_most_of_the_best_items_with_few_scores():
 
     viewers, pool, ranker = np.arange(2000), np.arange(3000), Clustered()
     catalog, shown = Catalog(pool, pool, pool * 0.0, ("",) * 3000), np.full((2000, 1), 7)
-    arguments = (viewers, pool, shown, 5, catalog, Luck(0, 1))
+    arguments = (viewers, pool, shown, 5, catalog, Streams(0, 1))
     quick = shortlist.retrieve_by_shortlist(ranker, *arguments, 200)
     assert ranker.scored < 0.15 * 2000 * 3000
     full = retrieve(ranker, *arguments)

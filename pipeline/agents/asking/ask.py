@@ -20,7 +20,7 @@ from pipeline.llm.embeddings import open_embedder
 from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
 from pipeline.project_files import read_sql
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.storage.database import Connection, connect, records
 from pipeline.storage.project import Project
 
@@ -59,7 +59,7 @@ def ask(
             embedder = open_embedder(llm, store, invocation=project.invocation)
             known = agent_state_at(connection, moment, llm.label, question, embedder)
         turn = Turn(
-            moment.agent_id, moment.step, known.system, known.profile, Luck(0).stream("ask")
+            moment.agent_id, moment.step, known.system, known.profile, Streams(0).stream("ask")
         )
         asked = prompts.INTERVIEWED.format(question=quoted(question, _QUESTION_LENGTH))
         lines = [listed(known.memories), *known.context, prompts.DAY.format(step=turn.step), asked]

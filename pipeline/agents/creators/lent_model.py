@@ -40,9 +40,11 @@ class Llm:
         choices = [Choice(**asked, options=offered) for asked in _asked(views, prompts, system)]
         return [
             None
-            if isinstance(chances, NoAnswer)
-            else offered[view.luck.choice(len(offered), p=np.divide(chances, sum(chances)))]
-            for view, chances in zip(views, _send(self._model.choose, choices), strict=True)
+            if isinstance(probabilities, NoAnswer)
+            else offered[
+                view.luck.choice(len(offered), p=np.divide(probabilities, sum(probabilities)))
+            ]
+            for view, probabilities in zip(views, _send(self._model.choose, choices), strict=True)
         ]
 
     def write(

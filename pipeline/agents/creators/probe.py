@@ -14,7 +14,7 @@ from pipeline.agents.language import Choice, LanguageModel, NoAnswer
 from pipeline.agents.prompts import creagent as prompts
 from pipeline.simulation.arrays import Floats
 from pipeline.simulation.creators.protocol import CreatorView, OwnItem, Profile
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 # The last item's utility, as a multiple of its genre's mean.
 LEVELS = {"very low": 0.0, "low": 0.5, "usual": 1.0, "high": 2.0, "very high": 4.0}
@@ -79,7 +79,7 @@ def probe(model: LanguageModel) -> ProbeResult:
             if state in PACED_STATES:
                 asked.append((state, level, pace_choice(thinking, state_view(state, multiple))))
     answers = model.choose([choice for _, _, choice in asked])
-    chances, paces = np.full((2, STATES, len(LEVELS)), np.nan)
+    probabilities, paces = np.full((2, STATES, len(LEVELS)), np.nan)
     paced = []
     for (state, level, choice), answer in zip(asked, answers, strict=True):
         if isinstance(answer, NoAnswer):
@@ -88,12 +88,12 @@ def probe(model: LanguageModel) -> ProbeResult:
             paces[state, level] = pace = expected_pace(answer)
             paced.append(PacedDecision(choice.subject, list(LEVELS.values())[level], pace))
         else:
-            chances[state, level] = answer[choice.options.index(prompts.EXPLOIT)]
+            probabilities[state, level] = answer[choice.options.index(prompts.EXPLOIT)]
     levels = tuple(
         Level(name, _mean(exploits), int(np.isfinite(exploits).sum()), _mean(pace))
-        for name, exploits, pace in zip(LEVELS, chances.T, paces.T, strict=True)
+        for name, exploits, pace in zip(LEVELS, probabilities.T, paces.T, strict=True)
     )
-    rises = chances[:, -1] - chances[:, 0]
+    rises = probabilities[:, -1] - probabilities[:, 0]
     unanswered = sum(isinstance(answer, NoAnswer) for answer in answers)
     rise = _rise(rises[~np.isnan(rises)].tolist())
     return ProbeResult(levels, rise, fit_pace_response(paced), unanswered)
@@ -117,7 +117,7 @@ def state_view(state: int, multiple: float) -> CreatorView:
         _live_item(main, mean * multiple),
     )
     profile = Profile(_IDENTITIES[main], _MOTIVATIONS[(persona // 2 + history) % 2])
-    rng = Luck(0).stream("probe", state)
+    rng = Streams(0).stream("probe", state)
     return CreatorView(f"probe-{state}", _STEPS_LIVE + 1, _GENRES, profile, items, rng)
 
 

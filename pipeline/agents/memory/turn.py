@@ -36,8 +36,10 @@ class Turn:
         asked = {k: v for k, v in vars(self.form(purpose, lines)).items() if k in _SHARED}
         return Choice(**asked, options=tuple(options), lead=lead)
 
-    def draw(self, chances: tuple[float, ...]) -> int:
-        return int(self.rng.choice(len(chances), p=np.divide(chances, sum(chances))))
+    def draw(self, probabilities: tuple[float, ...]) -> int:
+        return int(
+            self.rng.choice(len(probabilities), p=np.divide(probabilities, sum(probabilities)))
+        )
 
 
 _SHARED = ("purpose", "subject", "step", "system", "prompt", "seed")

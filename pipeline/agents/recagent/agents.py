@@ -16,7 +16,7 @@ from pipeline.simulation.engine.events import Impressions
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.setup import Setup
 from pipeline.simulation.society.crowd import Crowd
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action, Response
 from pipeline.simulation.viewers.titles import Titles
 
@@ -49,19 +49,19 @@ class RecAgents(Crowd):
     def memories(self, state: dict[str, Any]) -> None:
         self.cast.restore(state)
 
-    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
+    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
         cast = self.cast
         for viewer in viewers[np.isin(viewers, cast.members)].tolist():
             heard, cast.inboxes[viewer] = cast.inboxes[viewer], []
-            self._visits[viewer] = Visit(viewer, cast.turn(viewer, luck, "visit"), heard)
+            self._visits[viewer] = Visit(viewer, cast.turn(viewer, streams, "visit"), heard)
         visits = list(self._visits.values())
         cast.memory.observe([(visit.turn, text) for visit in visits for text in visit.heard])
         cast.memory.plans.update([visit.turn for visit in visits])
-        return self.go_on(viewers, slates, catalog, luck)
+        return self.go_on(viewers, slates, catalog, streams)
 
-    def go_on(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
+    def go_on(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
         # The crowd decides for itself, and for an agent whose model gives no valid reply.
-        actions = super().respond(viewers, slates, catalog, luck).actions
+        actions = super().respond(viewers, slates, catalog, streams).actions
         deciders = np.where(np.isin(viewers, list(self._visits)), LLM, "calibrated")
         pages = {
             row: (self._visits[int(viewers[row])], described(slates[row], self.titles, catalog))
@@ -85,12 +85,14 @@ class RecAgents(Crowd):
             self._visits[viewer].query = query
         return Response(actions, LLM, fallbacks, deciders, wishes)
 
-    def end_step(self, viewers: Ints, shown: Impressions, catalog: Catalog, luck: Luck) -> Ints:
+    def end_step(
+        self, viewers: Ints, shown: Impressions, catalog: Catalog, streams: Streams
+    ) -> Ints:
         visits, self._visits = list(self._visits.values()), {}
         done = [(visit.turn, text) for visit in visits for text in visit.observations]
-        self.cast.memory.observe(done + self.talk.after(visits, luck))
+        self.cast.memory.observe(done + self.talk.after(visits, streams))
         self.cast.memory.streams.rest([visit.turn for visit in visits])
-        leavers = super().end_step(viewers, shown, catalog, luck)
+        leavers = super().end_step(viewers, shown, catalog, streams)
         self.cast.gone += leavers[np.isin(leavers, self.cast.members)].tolist()
         return leavers
 

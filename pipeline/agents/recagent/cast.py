@@ -10,7 +10,7 @@ from pipeline.agents.recagent.options import RecAgentOptions
 from pipeline.agents.recagent.profiles import profile_line
 from pipeline.simulation.setup import Setup
 from pipeline.simulation.society.ties import community
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
 class Cast:
@@ -35,9 +35,9 @@ class Cast:
     def present(self) -> list[int]:
         return [viewer for viewer in self.names if viewer not in self.gone]
 
-    def turn(self, viewer: int, luck: Luck, purpose: str) -> Turn:
-        own = luck.stream(f"recagent {purpose}", viewer)
-        return Turn(self.ids[viewer], luck.step, prompts.SYSTEM, self.profiles[viewer], own)
+    def turn(self, viewer: int, streams: Streams, purpose: str) -> Turn:
+        own = streams.stream(f"recagent {purpose}", viewer)
+        return Turn(self.ids[viewer], streams.step, prompts.SYSTEM, self.profiles[viewer], own)
 
     def deliver(self, viewer: int, text: str) -> None:
         """It is read at the viewer's next visit, unless later messages have crowded it out."""

@@ -8,11 +8,11 @@ from pipeline.report import charts
 from pipeline.report.blocks import Block, Charts, Heading, Number, Paragraph, Row, Table, note
 from pipeline.report.drawing import COLOURS, Caption
 from pipeline.report.metrics import PLAIN
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import counted
 
 
-def studies(study: Study) -> list[Block]:
+def studies(study: Published) -> list[Block]:
     scenarios = [row for row in study.rows("studies") if row["scenario"] in study.scenarios]
     blocks: list[Block] = []
     for name, words in STUDY_WORDS.items():
@@ -21,7 +21,7 @@ def studies(study: Study) -> list[Block]:
     return blocks
 
 
-def _one(study: Study, name: str, words: StudyWords, scenarios: list[Row]) -> list[Block]:
+def _one(study: Published, name: str, words: StudyWords, scenarios: list[Row]) -> list[Block]:
     names = [row["scenario"] for row in scenarios]
     means, compared = study.rows("study_summary", name), study.rows("study_comparison", name)
     levels = {(row["scenario"], row["metric"]): row for row in means if row["x"] is None}
@@ -55,7 +55,7 @@ def _one(study: Study, name: str, words: StudyWords, scenarios: list[Row]) -> li
 
 
 def _curves(
-    study: Study, name: str, words: StudyWords, scenarios: list[Row], means: list[Row]
+    study: Published, name: str, words: StudyWords, scenarios: list[Row], means: list[Row]
 ) -> dict[str, str]:
     drawn = {}
     for number, (group, fork_at) in enumerate(_groups(scenarios), start=1):
@@ -89,7 +89,11 @@ def _groups(scenarios: list[Row]) -> Iterator[tuple[list[str], int]]:
 
 
 def _dots(
-    study: Study, name: str, words: StudyWords, names: list[str], levels: dict[tuple[str, str], Row]
+    study: Published,
+    name: str,
+    words: StudyWords,
+    names: list[str],
+    levels: dict[tuple[str, str], Row],
 ) -> dict[str, str]:
     """A line for each scenario, with a dot for each share."""
     rows = [
@@ -120,7 +124,7 @@ def _verdict(words: StudyWords, compared: list[Row]) -> Paragraph:
 
 
 def _differences(
-    study: Study, name: str, words: StudyWords, names: list[str], compared: list[Row]
+    study: Published, name: str, words: StudyWords, names: list[str], compared: list[Row]
 ) -> Table:
     cells = {
         (row["scenario"], row["metric"]): replace(

@@ -10,7 +10,7 @@ from pipeline.agents.recagent.browsing import Visit
 from pipeline.agents.recagent.cast import Cast
 from pipeline.simulation.setup import Setup
 from pipeline.simulation.society.contacts import Contacts
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 _ACTS = (prompts.CHAT, prompts.POST, prompts.SILENCE)
 _FRIENDS_OFFERED = 5
@@ -35,7 +35,7 @@ class Talk:
             "messages", sender_id=ids[sender], recipient_id=ids[recipient], kind=kind, text=text
         )
 
-    def after(self, visits: Sequence[Visit], luck: Luck) -> list[tuple[Turn, str]]:
+    def after(self, visits: Sequence[Visit], streams: Streams) -> list[tuple[Turn, str]]:
         """Returns what the speakers observe. What others hear goes to their inboxes."""
         names, speakers = self._cast.names, self._speakers(visits)
         forms = [
@@ -59,7 +59,7 @@ class Talk:
                 self._send("chat", prompts.WAS_TOLD, visit.viewer, friend, text)
                 observed.append((visit.turn, prompts.TOLD.format(name=names[friend], text=text)))
                 chats.append((visit.viewer, friend, text))
-        self._reply(chats, luck)
+        self._reply(chats, streams)
         for sender, friend, _ in chats:
             self._contacts.tie(sender, friend, "met")
         return observed
@@ -89,10 +89,10 @@ class Talk:
         )
         return [blank] if len(options) > 1 else []
 
-    def _reply(self, chats: Sequence[tuple[int, int, str]], luck: Luck) -> None:
+    def _reply(self, chats: Sequence[tuple[int, int, str]], streams: Streams) -> None:
         cast = self._cast
         queries = [
-            (cast.turn(friend, luck, f"reply {sender}"), text) for sender, friend, text in chats
+            (cast.turn(friend, streams, f"reply {sender}"), text) for sender, friend, text in chats
         ]
         forms = [
             turn.form(

@@ -2,7 +2,7 @@
 
 from pipeline.report.blocks import Block, Heading, Number, Paragraph, Table
 from pipeline.report.metrics import PLAIN
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 
 _FIGURES = {
     "agreement": "Agreement",
@@ -12,8 +12,8 @@ _FIGURES = {
 }
 
 
-def distilled(study: Study) -> list[Block]:
-    if not (agents := study.rows("distilled")):
+def distilled(published: Published) -> list[Block]:
+    if not (agents := published.rows("distilled")):
         return []
     fits = Table(
         "distilled",
@@ -22,7 +22,7 @@ def distilled(study: Study) -> list[Block]:
         ["Teacher", "Role", "Decisions", *_FIGURES.values()],
         [
             [
-                f"{study.label(row['teacher'])} ({row['model']})",
+                f"{published.label(row['teacher'])} ({row['model']})",
                 row["role"],
                 Number(f"{row['decisions']:,}"),
                 *(PLAIN.cell(row, name) for name in _FIGURES),
@@ -31,11 +31,11 @@ def distilled(study: Study) -> list[Block]:
         ],
         [row["teacher"] for row in agents],
     )
-    return [fits, *_responses(study), Heading("The gap on unseen seeds"), _gaps(study)]
+    return [fits, *_responses(published), Heading("The gap on unseen seeds"), _gaps(published)]
 
 
-def _responses(study: Study) -> list[Block]:
-    if not (rows := study.rows("distilled_response")):
+def _responses(published: Published) -> list[Block]:
+    if not (rows := published.rows("distilled_response")):
         return []
     table = Table(
         "distilled-response",
@@ -44,7 +44,9 @@ def _responses(study: Study) -> list[Block]:
         ["Whose", "From", "To", "What the range is"],
         [
             [
-                f"{study.label(row['teacher'])} ({row['model']})" if row["teacher"] else "Assumed",
+                f"{published.label(row['teacher'])} ({row['model']})"
+                if row["teacher"]
+                else "Assumed",
                 *(Number(f"{row[end]:+.2f}") for end in ("low", "high")),
                 f"A 95% interval, from {row['pace_decisions']:,} of the model's decisions"
                 if row["teacher"]
@@ -56,8 +58,8 @@ def _responses(study: Study) -> list[Block]:
     return [Heading("The response to reward"), table]
 
 
-def _gaps(study: Study) -> Block:
-    if not (gaps := study.rows("distillation_gap")):
+def _gaps(published: Published) -> Block:
+    if not (gaps := published.rows("distillation_gap")):
         return Paragraph(
             "It is not measured: the teacher ran only the seeds that were fitted. Give it more."
         )
@@ -68,10 +70,10 @@ def _gaps(study: Study) -> Block:
         ["Scenario", "Metric", "Teacher", "Distilled minus teacher", "Seeds"],
         [
             [
-                study.label(row["scenario"]),
-                study.metrics[row["metric"]].label,
-                Number(study.metrics[row["metric"]].format(row["teacher_mean"])),
-                study.metrics[row["metric"]].cell(row, "difference", sign="+"),
+                published.label(row["scenario"]),
+                published.metrics[row["metric"]].label,
+                Number(published.metrics[row["metric"]].format(row["teacher_mean"])),
+                published.metrics[row["metric"]].cell(row, "difference", sign="+"),
                 Number(str(row["seeds"])),
             ]
             for row in gaps

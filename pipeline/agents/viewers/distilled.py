@@ -12,7 +12,7 @@ from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.sample import Sample
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.actions import draw_actions
 from pipeline.simulation.viewers.features import FEATURES, TasteFeatures
 from pipeline.simulation.viewers.protocol import Action, Response
@@ -64,11 +64,15 @@ class DistilledViewer:
         self._user_count = len(world.sample.user_ids)
         self._taste = fit.taste(world.sample)
 
-    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
+    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
         slots = slates.shape[1]
         logits = self._taste.logits(np.repeat(viewers, slots), slates.ravel(), catalog)
-        chances = expit(logits.reshape(slates.shape) + self._fit.position_effect * np.arange(slots))
-        actions = draw_actions(viewers, chances, self._fit.leave_after_skip, self._user_count, luck)
+        probabilities = expit(
+            logits.reshape(slates.shape) + self._fit.position_effect * np.arange(slots)
+        )
+        actions = draw_actions(
+            viewers, probabilities, self._fit.leave_after_skip, self._user_count, streams
+        )
         return Response(actions, "distilled")
 
 
@@ -97,7 +101,7 @@ def score_distilled_viewer(sample: Sample, logs: Sequence[ViewerLog]) -> dict[st
     nothing = np.zeros(0, np.int64)
     viewers = np.concatenate([nothing, *(log.viewers for log in logs)])
     watched = np.concatenate([nothing, *(log.actions for log in logs)]) == Action.WATCH
-    shuffled = Luck(0).stream("distilled viewers").permutation(np.unique(viewers))
+    shuffled = Streams(0).stream("distilled viewers").permutation(np.unique(viewers))
     held = np.isin(viewers, shuffled[::_HELD_OUT_ONE_IN])
     if min(held.sum(), (~held).sum()) < _FEWEST_DECISIONS:
         unknown = dict.fromkeys(("agreement", "majority", "log_loss", "baseline_log_loss"))

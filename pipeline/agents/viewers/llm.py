@@ -16,7 +16,7 @@ from pipeline.simulation.creators.protocol import LLM
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.sample import Sample
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.calibrated import CalibratedViewer
 from pipeline.simulation.viewers.protocol import Action, Response
 
@@ -44,14 +44,16 @@ class LlmViewer:
     def memories(self, saved: list[dict[str, Any]]) -> None:
         self._forms.restore(saved)
 
-    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
+    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
         # Drawn for every user, so that a viewer's luck does not depend on who else is active.
-        seeds = luck.stream("viewer seeds").integers(2**31, size=len(self._world.sample.user_ids))
+        seeds = streams.stream("viewer seeds").integers(
+            2**31, size=len(self._world.sample.user_ids)
+        )
         filled = slates != NO_ITEM
         rows = np.flatnonzero(filled.any(axis=1))
         forms = [
             self._forms.form(
-                viewers[row], slates[row, filled[row]], catalog, seeds[viewers[row]], luck.step
+                viewers[row], slates[row, filled[row]], catalog, seeds[viewers[row]], streams.step
             )
             for row in rows
         ]
@@ -65,7 +67,7 @@ class LlmViewer:
         if fallbacks:
             self._stand_in = self._stand_in or CalibratedViewer(self._world)
             lost = np.isin(viewers, list(fallbacks))
-            response = self._stand_in.respond(viewers[lost], slates[lost], catalog, luck)
+            response = self._stand_in.respond(viewers[lost], slates[lost], catalog, streams)
             actions[lost] = response.actions
 
         before_leaving = (actions == Action.LEAVE).cumsum(axis=1) == 0

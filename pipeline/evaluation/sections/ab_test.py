@@ -5,20 +5,25 @@ from itertools import groupby
 
 from pipeline.report.blocks import Block, Named, Number, Paragraph, Row, Table, folded, note
 from pipeline.report.metrics import percent
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import counted, listed, span
 
 _TONES = {"agree": "ship", "opposite": "hold", "unclear": "open"}
 
 
-def ab_test(study: Study) -> list[Block]:
-    tests = [list(rows) for _, rows in groupby(study.rows("ab_test"), lambda row: row["scenario"])]
+def ab_test(published: Published) -> list[Block]:
+    tests = [
+        list(rows) for _, rows in groupby(published.rows("ab_test"), lambda row: row["scenario"])
+    ]
     if not tests:
         return []
     # Those that would mislead come first, since only the first is open.
     tests.sort(key=lambda rows: all(row["agreement"] != "opposite" for row in rows))
     parts: list[tuple[str, list[Block]]] = [
-        (study.label(rows[0]["scenario"]), [_finding(study, rows), _table(study, rows, number)])
+        (
+            published.label(rows[0]["scenario"]),
+            [_finding(published, rows), _table(published, rows, number)],
+        )
         for number, rows in enumerate(tests, start=1)
     ]
     limits = (
@@ -28,13 +33,14 @@ def ab_test(study: Study) -> list[Block]:
     return [note(limits), *folded(parts)]
 
 
-def _finding(study: Study, rows: Sequence[Row]) -> Paragraph:
+def _finding(published: Published, rows: Sequence[Row]) -> Paragraph:
     for agreement, lead in {
         "opposite": "It would mislead.",
         "agree": "It points the same way.",
     }.items():
         found = [
-            f"{study.metrics[row['metric']].in_sentence} ({percent(row['ab_difference'])} in the "
+            f"{published.metrics[row['metric']].in_sentence} ({percent(row['ab_difference'])} "
+            "in the "
             f"test, {percent(row['launch_difference'])} after a launch)"
             for row in rows
             if row["agreement"] == agreement
@@ -46,18 +52,19 @@ def _finding(study: Study, rows: Sequence[Row]) -> Paragraph:
     return Paragraph(f"{text} More seeds, or a larger rollout, would narrow them.", "Unclear.")
 
 
-def _table(study: Study, rows: Sequence[Row], number: int) -> Table:
+def _table(published: Published, rows: Sequence[Row], number: int) -> Table:
     first = rows[0]
     return Table(
         f"ab-test-{number}",
-        f"{study.label(first['scenario'])} against {study.label(first['baseline'])}: a test on "
+        f"{published.label(first['scenario'])} against {published.label(first['baseline'])}: a "
+        "test on "
         f"{100 * first['rollout']:.3g}% of viewers for {counted(first['days'], 'day')}, and the "
         "full launch. Relative changes for each viewer, with 95% intervals over "
         f"{span([row['seeds'] for row in rows], 'seed')}.",
         ["Metric", "A/B test", "Full launch", "Launch, at its end", "Signs"],
         [
             [
-                study.metrics[row["metric"]].label,
+                published.metrics[row["metric"]].label,
                 _change(row["ab_difference"], row["ab_ci_low"], row["ab_ci_high"]),
                 _change(row["launch_difference"], row["launch_ci_low"], row["launch_ci_high"]),
                 _change(row["end_difference"]),

@@ -3,27 +3,28 @@
 from collections.abc import Sequence
 
 from pipeline.report.blocks import Paragraph, Row
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import listed
 
 _MOST_NAMED = 3
 _ASSUMPTION = "simulation."
 
 
-def turning_points(study: Study, leader: Row) -> Paragraph:
+def turning_points(published: Published, leader: Row) -> Paragraph:
     name = leader["scenario"]
-    judged = {row["metric"] for row in study.judged if row["scenario"] == name}
-    lines = [row for row in study.rows_of("tipping_points", name) if row["metric"] in judged]
+    judged = {row["metric"] for row in published.judged if row["scenario"] == name}
+    lines = [row for row in published.rows_of("tipping_points", name) if row["metric"] in judged]
     sentences = [f"The verdict turns on {leader['turns_on']}."] if leader["turns_on"] else []
     for outcome, verb in (("flips", "reverses"), ("fades", "fades to nothing")):
         points = [
-            f"{study.metrics[row['metric']].in_sentence} at {row['parameter']} = {row['value']:.2g}"
+            f"{published.metrics[row['metric']].in_sentence} at {row['parameter']} = "
+            f"{row['value']:.2g}"
             for row in lines
             if row["outcome"] == outcome
         ]
         sentences += [f"The change {verb} for {listed(points, _MOST_NAMED)}."] if points else []
-    sentences += _swept_assumptions(study, name)
-    if not sentences and study.is_fitted(name):
+    sentences += _swept_assumptions(published, name)
+    if not sentences and published.is_fitted(name):
         sentences = [
             "How creators and viewers respond to reward, which is assumed (reward_response and "
             f"viewer_response). {_without_a_flip({row['outcome'] for row in lines})}"
@@ -44,10 +45,10 @@ def _without_a_flip(outcomes: set[str]) -> str:
     return "These seeds do not show whether a value in their ranges reverses a change above."
 
 
-def _swept_assumptions(study: Study, name: str) -> list[str]:
+def _swept_assumptions(published: Published, name: str) -> list[str]:
     """The verdicts of the same candidate in the other worlds of its sweep."""
     swept: dict[str, list[Row]] = {}
-    for row in study.swept:
+    for row in published.swept:
         swept.setdefault(row["scenario"], []).append(row)
 
     def candidate(scenario: str) -> set[tuple[str, ...]]:
@@ -57,7 +58,7 @@ def _swept_assumptions(study: Study, name: str) -> list[str]:
         }
 
     worlds: dict[str, list[str]] = {}
-    for row in study.verdicts.candidates:
+    for row in published.verdicts.candidates:
         world = [
             f"{one['key'].removeprefix(_ASSUMPTION)} = {one['value']}"
             for one in swept.get(row["scenario"], [])
@@ -69,13 +70,13 @@ def _swept_assumptions(study: Study, name: str) -> list[str]:
     return [f"Across the sweep it is {'; '.join(told)}."] if told else []
 
 
-def realism(study: Study, scenario: str) -> Paragraph:
+def realism(published: Published, scenario: str) -> Paragraph:
     """Of a baseline, since only that is meant to be like the real platform."""
     text = "The data gave no fact to set the simulation beside."
-    facts = study.rows_of("realism", scenario)
+    facts = published.rows_of("realism", scenario)
     if known := [row for row in facts if row["is_close"] is not None]:
-        text = f"Under {study.label(scenario)}, {about_facts(known)}"
-    elif not study.is_fitted(scenario):
+        text = f"Under {published.label(scenario)}, {about_facts(known)}"
+    elif not published.is_fitted(scenario):
         text = (
             "Not measured. The paper world follows CreAgent's rules, and its long run is not "
             'fitted to your data. For a launch, set world = "fitted".'

@@ -18,7 +18,7 @@ from pipeline.report.blocks import (
 )
 from pipeline.report.drawing import Caption
 from pipeline.report.metrics import FINE, PLAIN
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import counted
 
 _FEW = 8  # scenarios; the detail of more is folded away
@@ -29,8 +29,13 @@ _POOLED = (
 _REWARD_LEVELS = ("Very low", "Low", "Middle", "High", "Very high")
 
 
-def credible_creators(study: Study) -> list[Block]:
-    return [*genre_backtest(study), *_alignment(study), *_exploiting(study), *_next_genre(study)]
+def credible_creators(published: Published) -> list[Block]:
+    return [
+        *genre_backtest(published),
+        *_alignment(published),
+        *_exploiting(published),
+        *_next_genre(published),
+    ]
 
 
 def against_history(row: Row) -> str | None:
@@ -60,8 +65,8 @@ def next_genre_finding(rows: Sequence[Row]) -> str:
     return "calibrated creators beat both simple rules."
 
 
-def _alignment(study: Study) -> list[Block]:
-    if not (rows := study.rows("creators")):
+def _alignment(published: Published) -> list[Block]:
+    if not (rows := published.rows("creators")):
         return []
     first = rows[0]
     period = (
@@ -72,7 +77,7 @@ def _alignment(study: Study) -> list[Block]:
     )
     cells: list[list[str | Number]] = [
         [
-            study.label(row["scenario"]),
+            published.label(row["scenario"]),
             row["creator"],
             FINE.cell(row, "preference_js", "preference_ci"),
             FINE.cell(row, "diversity_js", "diversity_ci"),
@@ -80,7 +85,7 @@ def _alignment(study: Study) -> list[Block]:
         ]
         for row in rows
     ]
-    halves = f"Two halves of the real items, for the cohort of {study.label(first['scenario'])}"
+    halves = f"Two halves of the real items, for the cohort of {published.label(first['scenario'])}"
     floor = [FINE.cell(first, f"halves_{kind}_js") for kind in ("preference", "diversity")]
     theirs: list[list[str | Number]] = [
         [
@@ -101,18 +106,20 @@ def _alignment(study: Study) -> list[Block]:
         [row["scenario"] for row in rows],
         Reference(creagent.NOT_OURS, theirs),
     )
-    labelled = (row | {"scenario": study.label(row["scenario"])} for row in rows)
+    labelled = (row | {"scenario": published.label(row["scenario"])} for row in rows)
     told: list[Block] = [Paragraph(text) for row in labelled if (text := against_history(row))]
     if first["cutoff"]:
         told = [note(_POOLED)]
     if len(told) > _FEW:
         told[3:] = [Fold(f"The same for {counted(len(told) - 3, 'more scenario')}", told[3:])]
-    return [*told, *_unless_many(study, "How near each scenario's creators are", [table])]
+    return [*told, *_unless_many(published, "How near each scenario's creators are", [table])]
 
 
-def _exploiting(study: Study) -> list[Block]:
-    rows = study.rows("exploiting")
-    real = {"real": "The synthetic sample's creators" if study.is_synthetic else "Real creators"}
+def _exploiting(published: Published) -> list[Block]:
+    rows = published.rows("exploiting")
+    real = {
+        "real": "The synthetic sample's creators" if published.is_synthetic else "Real creators"
+    }
     levels: dict[str, dict[int, Row]] = {}
     for row in rows:
         levels.setdefault(row["scenario"], {})[row["reward_level"]] = row
@@ -123,15 +130,15 @@ def _exploiting(study: Study) -> list[Block]:
             f"keeping-the-genre-{number}",
             charts.lines(
                 [row | {"x": row["reward_level"], "mean": row["exploit_share"]} for row in rows],
-                study.labels(group.scenarios) | real,
-                Caption("Do creators keep a genre that paid?", [group.size, study.chart_note]),
+                published.labels(group.scenarios) | real,
+                Caption("Do creators keep a genre that paid?", [group.size, published.chart_note]),
                 x="Last reward, very low to very high",
                 y="Share that kept the genre",
                 is_share=True,
                 ticks=range(1, 6),
             ),
         )
-        for number, group in enumerate(study.groups, start=1)
+        for number, group in enumerate(published.groups, start=1)
         if levels.keys() & group.scenarios
     ]
     theirs: list[list[str | Number]] = [
@@ -145,7 +152,7 @@ def _exploiting(study: Study) -> list[Block]:
         ["Scenario", *_REWARD_LEVELS, "Decisions"],
         [
             [
-                real.get(name) or study.label(name),
+                real.get(name) or published.label(name),
                 *(PLAIN.cell(own.get(level), "exploit_share") for level in range(1, 6)),
                 Number(f"{sum(row['decisions'] for row in own.values()):,}"),
             ]
@@ -158,12 +165,12 @@ def _exploiting(study: Study) -> list[Block]:
     return [
         Heading("Do creators keep a genre that paid?"),
         Charts(dict(drawn[:2])),
-        *_unless_many(study, "The same for every scenario", rest),
+        *_unless_many(published, "The same for every scenario", rest),
     ]
 
 
-def _next_genre(study: Study) -> list[Block]:
-    if not (rows := study.rows("next_genre")):
+def _next_genre(published: Published) -> list[Block]:
+    if not (rows := published.rows("next_genre")):
         return []
     cells: list[list[str | Number]] = []
     for row in rows:
@@ -185,5 +192,5 @@ def _next_genre(study: Study) -> list[Block]:
     ]
 
 
-def _unless_many(study: Study, title: str, blocks: list[Block]) -> list[Block]:
-    return [Fold(title, blocks)] if len(study.scenarios) > _FEW else blocks
+def _unless_many(published: Published, title: str, blocks: list[Block]) -> list[Block]:
+    return [Fold(title, blocks)] if len(published.scenarios) > _FEW else blocks

@@ -17,13 +17,13 @@ from pipeline.report.blocks import (
 from pipeline.report.drawing import Caption
 from pipeline.report.grouping import MOST_PER_CHART
 from pipeline.report.metrics import PLAIN
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 
 _TRIVIAL_VIEWERS = ("always_watch", "always_skip")
 
 
-def credible_viewers(study: Study) -> list[Block]:
-    return [*_alignment(study), *_genres(study)]
+def credible_viewers(published: Published) -> list[Block]:
+    return [*_alignment(published), *_genres(published)]
 
 
 def against_trivial_viewers(rows: Sequence[Row]) -> list[str]:
@@ -50,8 +50,8 @@ def against_trivial_viewers(rows: Sequence[Row]) -> list[str]:
     return findings
 
 
-def _alignment(study: Study) -> list[Block]:
-    if not (rows := study.rows("viewers")):
+def _alignment(published: Published) -> list[Block]:
+    if not (rows := published.rows("viewers")):
         text = "The sample is too small to hold any of it out, so the viewers are untested."
         return [Paragraph(text)]
     cells: list[list[str | Number]] = []
@@ -70,7 +70,7 @@ def _alignment(study: Study) -> list[Block]:
         ["Its LLM viewer", Number(str(m)), *(Number(PLAIN.format(f)) for f in figures), ""]
         for m, figures in creagent.VIEWERS.items()
     ]
-    order = "time" if study.has_times else "list order, as the data has no times"
+    order = "time" if published.has_times else "list order, as the data has no times"
     table = Table(
         "viewer-alignment",
         "Each viewer model tells a user's held-out items from m times as many that the user never "
@@ -83,13 +83,13 @@ def _alignment(study: Study) -> list[Block]:
     return [*map(Paragraph, against_trivial_viewers(rows)), table]
 
 
-def _genres(study: Study) -> list[Block]:
-    if not (rows := study.rows("genres")):
+def _genres(published: Published) -> list[Block]:
+    if not (rows := published.rows("genres")):
         return []
-    users = "synthetic users" if study.is_synthetic else "real users"
+    users = "synthetic users" if published.is_synthetic else "real users"
     names = list(dict.fromkeys(row["scenario"] for row in rows if row["scenario"] != "real"))
-    labels = study.labels(names[:MOST_PER_CHART]) | {"real": f"Liked by {users}"}
-    caption = Caption("Genres liked and genres watched", [study.chart_note])
+    labels = published.labels(names[:MOST_PER_CHART]) | {"real": f"Liked by {users}"}
+    caption = Caption("Genres liked and genres watched", [published.chart_note])
     return [
         Heading(caption.title),
         note(

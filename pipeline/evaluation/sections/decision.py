@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pipeline.report.blocks import Block, Fold, Named, Number, Paragraph, Row, Table
 from pipeline.report.describing import describe
 from pipeline.report.metrics import Metric, change_cell, percent
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import in_batches, listed, span
 
 Criterion = tuple[str, float | None]  # a metric, and its margin unless it is the primary
@@ -16,9 +16,9 @@ _MARKS = {"pass": "passes", "fail": "fails", "open": "open"}
 _IN_VIEW = 8  # candidates
 
 
-def verdicts(study: Study) -> list[Block]:
+def verdicts(published: Published) -> list[Block]:
     """What the first page has no room for."""
-    found = study.verdicts
+    found = published.verdicts
     if not found.candidates:
         return []
     each: list[Block] = [
@@ -29,15 +29,15 @@ def verdicts(study: Study) -> list[Block]:
     periods = [
         Fold(
             found.against(row),
-            [by_period(study, row["scenario"], f"periods-{number}", study.metrics)],
+            [by_period(published, row["scenario"], f"periods-{number}", published.metrics)],
         )
         for number, row in enumerate(found.candidates, start=1)
-        if row["scenario"] in study.impacts
+        if row["scenario"] in published.impacts
     ]
     tables = [
-        candidates(study, found.candidates, f"verdicts-{number}", columns)
+        candidates(published, found.candidates, f"verdicts-{number}", columns)
         for number, columns in enumerate(
-            in_batches(criteria(study, found.candidates), MOST_COLUMNS), start=1
+            in_batches(criteria(published, found.candidates), MOST_COLUMNS), start=1
         )
     ]
     rule = (
@@ -56,26 +56,34 @@ def verdicts(study: Study) -> list[Block]:
     ]
 
 
-def candidates(study: Study, rows: Sequence[Row], name: str, columns: Sequence[Criterion]) -> Table:
+def candidates(
+    published: Published, rows: Sequence[Row], name: str, columns: Sequence[Criterion]
+) -> Table:
     names = [row["scenario"] for row in rows]
-    judged = {(row["scenario"], row["metric"], row["margin"]): row for row in study.judged}
+    judged = {(row["scenario"], row["metric"], row["margin"]): row for row in published.judged}
     baselines = list(dict.fromkeys(row["baseline"] for row in rows))
     seeds = span([row["seeds"] for row in rows], "seed")
-    against = [f"{study.label(one)} ({describe(study, one)})" for one in baselines]
+    against = [f"{published.label(one)} ({describe(published, one)})" for one in baselines]
     return Table(
         name,
         f"Relative changes against {listed(against, 2)}, with 95% intervals over {seeds}.",
-        ["Candidate", "Verdict", *(_heading(study.metrics[m], margin) for m, margin in columns)],
+        [
+            "Candidate",
+            "Verdict",
+            *(_heading(published.metrics[m], margin) for m, margin in columns),
+        ],
         [
             [
                 Named(
-                    study.label(row["scenario"]),
-                    f"Against {study.label(row['baseline'])}: " * (len(baselines) > 1)
-                    + describe(study, row["scenario"]),
+                    published.label(row["scenario"]),
+                    f"Against {published.label(row['baseline'])}: " * (len(baselines) > 1)
+                    + describe(published, row["scenario"]),
                 ),
                 Named(row["verdict"], tone=row["verdict"]),
                 *(
-                    _judged(study.metrics[metric], judged.get((row["scenario"], metric, margin)))
+                    _judged(
+                        published.metrics[metric], judged.get((row["scenario"], metric, margin))
+                    )
                     for metric, margin in columns
                 ),
             ]
@@ -86,19 +94,19 @@ def candidates(study: Study, rows: Sequence[Row], name: str, columns: Sequence[C
     )
 
 
-def by_period(study: Study, scenario: str, name: str, metrics: Iterable[str]) -> Table:
-    rows = {(row["metric"], row["period"]): row for row in study.rows("periods", scenario)}
+def by_period(published: Published, scenario: str, name: str, metrics: Iterable[str]) -> Table:
+    rows = {(row["metric"], row["period"]): row for row in published.rows("periods", scenario)}
     periods = [period for period in _PERIODS if any(period == key[1] for key in rows)]
-    trial = {row["metric"]: row for row in study.rows_of("ab_test", scenario)}
+    trial = {row["metric"]: row for row in published.rows_of("ab_test", scenario)}
     return Table(
         name,
-        f"{study.label(scenario)} against its baseline in each period. Bold intervals exclude 0."
-        + " The A/B test and the full launch are for each viewer." * bool(trial),
+        f"{published.label(scenario)} against its baseline in each period. Bold intervals "
+        "exclude 0." + " The A/B test and the full launch are for each viewer." * bool(trial),
         ["Metric", *(_PERIODS[period] for period in periods), *["A/B test"] * bool(trial)],
         [
             [
-                study.metrics[metric].label,
-                *(change_cell(study.metrics[metric], rows.get((metric, p))) for p in periods),
+                published.metrics[metric].label,
+                *(change_cell(published.metrics[metric], rows.get((metric, p))) for p in periods),
                 *[_trial(trial.get(metric))] * bool(trial),
             ]
             for metric in metrics
@@ -109,9 +117,11 @@ def by_period(study: Study, scenario: str, name: str, metrics: Iterable[str]) ->
     )
 
 
-def criteria(study: Study, candidates: Sequence[Row]) -> list[Criterion]:
+def criteria(published: Published, candidates: Sequence[Row]) -> list[Criterion]:
     """The primary comes first. Of too many for one table, those that do not pass come next."""
-    rows = [row for one in candidates for row in study.judged if row["scenario"] == one["scenario"]]
+    rows = [
+        row for one in candidates for row in published.judged if row["scenario"] == one["scenario"]
+    ]
     columns = list(dict.fromkeys((row["metric"], row["margin"]) for row in rows))
     if len(columns) > MOST_COLUMNS:
         doubtful = [(row["metric"], row["margin"]) for row in rows if row["outcome"] != "pass"]

@@ -7,7 +7,7 @@ from pipeline.report.blocks import Block, Charts, Fold, Number, Paragraph, Table
 from pipeline.report.comparison import Difference, by_scenario
 from pipeline.report.drawing import Caption
 from pipeline.report.metrics import Metric
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import counted, in_batches, listed
 
 _FEW_COMPARISONS = 6  # beyond this, findings are told by metric and not by scenario
@@ -17,32 +17,34 @@ _SIDES = {"viewers": "for viewers", "creators": "for creators", "own": "by your 
 _CORRECTED = "established after Holm's correction"
 
 
-def findings(study: Study) -> list[Block]:
-    rows, compared = study.differences, by_scenario(study.differences)
+def findings(published: Published) -> list[Block]:
+    rows, compared = published.differences, by_scenario(published.differences)
     if not rows:
         text = (
             "There is nothing to compare: that takes a scenario and its baseline, each with a "
             "finished run of the same seed."
         )
-        return [Paragraph(text), *_not_compared(study)]
-    by_metric = {name: [row for row in rows if row.metric == name] for name in study.metrics}
+        return [Paragraph(text), *_not_compared(published)]
+    by_metric = {name: [row for row in rows if row.metric == name] for name in published.metrics}
     if len(compared) <= _FEW_COMPARISONS:
-        told = [_about(study, own) for own in compared.values()]
+        told = [_about(published, own) for own in compared.values()]
     else:
         watches = {row.scenario: row.change for row in by_metric["user_welfare"]}
         told = [
-            Paragraph(sentences.about_metric(own, study.label, watches), f"{own[0].unit.label}.")
+            Paragraph(
+                sentences.about_metric(own, published.label, watches), f"{own[0].unit.label}."
+            )
             for own in by_metric.values()
             if own
         ]
     drawn = {
-        f"difference-{name}": _chart(study, by_metric[name])
+        f"difference-{name}": _chart(published, by_metric[name])
         for name in ("user_welfare", "creator_retention")
         if by_metric[name]
     }
     return [
         Paragraph("", lead=sentences.overall(rows)),
-        *_not_compared(study),
+        *_not_compared(published),
         *told,
         Charts(drawn),
         note(
@@ -53,23 +55,26 @@ def findings(study: Study) -> list[Block]:
     ]
 
 
-def comparison(study: Study) -> list[Block]:
-    compared = by_scenario(study.differences)
+def comparison(published: Published) -> list[Block]:
+    compared = by_scenario(published.differences)
     blocks: list[Block] = []
-    sides = _sides(study)
+    sides = _sides(published)
     if compared:
-        tables = {side: _differences(study, side, metrics) for side, metrics in sides.items()}
+        tables = {side: _differences(published, side, metrics) for side, metrics in sides.items()}
         is_long = len(compared) > _ROWS_IN_VIEW
         blocks += [
             Fold(f"What changes {_whose(side)}", [t]) if is_long else t
             for side, t in tables.items()
         ]
         details = [
-            Fold(_against(study, own[0]), [_about(study, own), _details(study, own, number)])
+            Fold(
+                _against(published, own[0]),
+                [_about(published, own), _details(published, own, number)],
+            )
             for number, own in enumerate(compared.values(), start=1)
         ]
         blocks.append(Fold("Each comparison in full", details))
-    levels = [_levels(study, side, metrics) for side, metrics in sides.items()]
+    levels = [_levels(published, side, metrics) for side, metrics in sides.items()]
     blocks.append(Fold("The level of each metric in each scenario", levels))
     meanings = [
         Paragraph(f"{m.meaning} {m.direction.capitalize()} is better.", f"{m.label}.", is_note=True)
@@ -79,11 +84,11 @@ def comparison(study: Study) -> list[Block]:
     return [*blocks, Fold("What the metrics mean", meanings)]
 
 
-def _sides(study: Study) -> dict[str, dict[str, Metric]]:
+def _sides(published: Published) -> dict[str, dict[str, Metric]]:
     """The metrics of each table. A user may have more than fit across one."""
     sides = {}
     for side in _SIDES:
-        metrics = [entry for entry in study.metrics.items() if entry[1].side == side]
+        metrics = [entry for entry in published.metrics.items() if entry[1].side == side]
         for number, batch in enumerate(in_batches(metrics, _METRICS_ACROSS), start=1):
             sides[side if number == 1 else f"{side}-{number}"] = dict(batch)
     return sides
@@ -93,11 +98,11 @@ def _whose(side: str) -> str:
     return _SIDES[side.partition("-")[0]]
 
 
-def _not_compared(study: Study) -> list[Block]:
-    compared = {row.scenario for row in study.differences}
+def _not_compared(published: Published) -> list[Block]:
+    compared = {row.scenario for row in published.differences}
     lost = [
-        study.label(name)
-        for name, row in study.scenarios.items()
+        published.label(name)
+        for name, row in published.scenarios.items()
         if row["baseline"] and name not in compared
     ]
     reason = "no seed finished both there and in the baseline"
@@ -105,15 +110,15 @@ def _not_compared(study: Study) -> list[Block]:
     return [Paragraph(text)] if lost else []
 
 
-def _against(study: Study, row: Difference) -> str:
-    return f"{study.label(row.scenario)} against {study.label(row.baseline)}"
+def _against(published: Published, row: Difference) -> str:
+    return f"{published.label(row.scenario)} against {published.label(row.baseline)}"
 
 
-def _about(study: Study, rows: list[Difference]) -> Paragraph:
-    return Paragraph(sentences.about_scenario(rows), lead=f"{_against(study, rows[0])}.")
+def _about(published: Published, rows: list[Difference]) -> Paragraph:
+    return Paragraph(sentences.about_scenario(rows), lead=f"{_against(published, rows[0])}.")
 
 
-def _chart(study: Study, rows: list[Difference]) -> str:
+def _chart(published: Published, rows: list[Difference]) -> str:
     metric, baselines = rows[0].unit, list(dict.fromkeys(row.baseline for row in rows))
     # Counts are drawn in per cent, so that scenarios of different sizes fit one axis.
     is_relative = metric.unit == "count" and all(row.baseline_mean for row in rows)
@@ -122,25 +127,27 @@ def _chart(study: Study, rows: list[Difference]) -> str:
         unit = row.baseline_mean if is_relative else 1
         figures = {"mean": row.difference, "ci_low": row.ci_low, "ci_high": row.ci_high}
         scaled = {name: figure and figure / unit for name, figure in figures.items()}
-        label = study.label(row.scenario)
+        label = published.label(row.scenario)
         values.append({"row": label, "is_established": row.is_established, **scaled})
-    against = study.label(baselines[0]) if len(baselines) == 1 else "each scenario's baseline"
-    caption = Caption(f"{metric.label} against {against}", ["With 95% intervals", study.chart_note])
+    against = published.label(baselines[0]) if len(baselines) == 1 else "each scenario's baseline"
+    caption = Caption(
+        f"{metric.label} against {against}", ["With 95% intervals", published.chart_note]
+    )
     return charts.verdicts(values, caption, x="Difference", is_share=is_relative)
 
 
-def _differences(study: Study, side: str, metrics: Mapping[str, Metric]) -> Table:
+def _differences(published: Published, side: str, metrics: Mapping[str, Metric]) -> Table:
     cells = {
         (row.scenario, row.metric): Number(
             row.unit.format(row.difference, "+"),
             row.unit.cell(vars(row), "difference").margin,
             bool(row.is_established),
         )
-        for row in study.differences
+        for row in published.differences
     }
-    baselines = {row.scenario: row.baseline for row in study.differences}
+    baselines = {row.scenario: row.baseline for row in published.differences}
     first, *others = dict.fromkeys(baselines.values())
-    against = "its baseline" if others else study.label(first)
+    against = "its baseline" if others else published.label(first)
     return Table(
         f"comparison-{side}",
         f"What changes {_whose(side)}: each scenario minus {against}, "
@@ -152,8 +159,8 @@ def _differences(study: Study, side: str, metrics: Mapping[str, Metric]) -> Tabl
         ],
         [
             [
-                study.label(name),
-                *([study.label(baseline)] if others else []),
+                published.label(name),
+                *([published.label(baseline)] if others else []),
                 *(cells.get((name, metric), Number("n/a")) for metric in metrics),
             ]
             for name, baseline in baselines.items()
@@ -162,11 +169,11 @@ def _differences(study: Study, side: str, metrics: Mapping[str, Metric]) -> Tabl
     )
 
 
-def _details(study: Study, rows: list[Difference], number: int) -> Table:
+def _details(published: Published, rows: list[Difference], number: int) -> Table:
     columns = list(rows[0].in_words())[2:]
     return Table(
         f"comparison-{number}",
-        f"{_against(study, rows[0])}, paired by seed, with uncorrected 95% t intervals. "
+        f"{_against(published, rows[0])}, paired by seed, with uncorrected 95% t intervals. "
         f"Bold is {_CORRECTED}.",
         columns,
         [
@@ -185,31 +192,31 @@ def _details(study: Study, rows: list[Difference], number: int) -> Table:
     )
 
 
-def _levels(study: Study, side: str, metrics: Mapping[str, Metric]) -> Table:
+def _levels(published: Published, side: str, metrics: Mapping[str, Metric]) -> Table:
     return Table(
         f"levels-{side}",
         f"Each scenario {_whose(side)}. Means over seeds; ± is half of the 95% t interval.",
         ["Scenario", "Seeds", *(metric.label for metric in metrics.values())],
         [
             [
-                study.label(name),
+                published.label(name),
                 Number(str(row["finished"])),
-                *(study.level(name, metric) for metric in metrics),
+                *(published.level(name, metric) for metric in metrics),
             ]
-            for name, row in study.scenarios.items()
+            for name, row in published.scenarios.items()
         ],
-        list(study.scenarios),
+        list(published.scenarios),
     )
 
 
-def levels_by_metric(study: Study, scenarios: list[str]) -> Table:
+def levels_by_metric(published: Published, scenarios: list[str]) -> Table:
     return Table(
         "levels",
         "Means over seeds; ± is half of the 95% t interval.",
-        ["Metric", *map(study.label, scenarios)],
+        ["Metric", *map(published.label, scenarios)],
         [
-            [metric.label, *(study.level(scenario, name) for scenario in scenarios)]
-            for name, metric in study.metrics.items()
+            [metric.label, *(published.level(scenario, name) for scenario in scenarios)]
+            for name, metric in published.metrics.items()
         ],
         scenarios,
     )

@@ -2,15 +2,15 @@
 
 from pipeline.report.blocks import Block, Number, Paragraph, Table
 from pipeline.report.metrics import PLAIN
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import listed
 
 
-def genre_backtest(study: Study) -> list[Block]:
-    if not (rows := study.rows("genre_backtest")):
+def genre_backtest(published: Published) -> list[Block]:
+    if not (rows := published.rows("genre_backtest")):
         return []
     finding = "Creator by creator, no scenario is shown to foresee genres better than history."
-    if better := [study.label(row["scenario"]) for row in rows if (row["ci_high"] or 0) < 0]:
+    if better := [published.label(row["scenario"]) for row in rows if (row["ci_high"] or 0) < 0]:
         finding = f"Creator by creator, genres are nearer than history's in {listed(better, 5)}."
     table = Table(
         "genre-backtest",
@@ -20,7 +20,7 @@ def genre_backtest(study: Study) -> list[Block]:
         ["Scenario", "Creators", "Simulated", "Own history", "Difference"],
         [
             [
-                study.label(row["scenario"]),
+                published.label(row["scenario"]),
                 Number(f"{row['creators']:,}"),
                 PLAIN.cell(row, "divergence", ""),
                 PLAIN.cell(row, "history_divergence", ""),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pipeline.report.blocks import Block, Columns, Fold, Number, Paragraph, Row, Table
 from pipeline.report.metrics import WHOLE, Metric, change_cell
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import counted
 
 _LOSERS = 10
@@ -12,8 +12,8 @@ _WATCHES = Metric(decimals=1)
 _IN_VIEW = 8  # scenarios
 
 
-def impact(study: Study) -> list[Block]:
-    if not (creators := study.impacts):
+def impact(published: Published) -> list[Block]:
+    if not (creators := published.impacts):
         return []
     table = Table(
         "who-gains",
@@ -22,15 +22,22 @@ def impact(study: Study) -> list[Block]:
         "about 1 in 40 in each column.",
         ["Scenario", "Creators", "Gain", "Hurt", "Watches that the hurt lose"],
         [
-            [study.label(name), *(WHOLE.cell(_tally(rows), column) for column in _tally(rows))]
+            [published.label(name), *(WHOLE.cell(_tally(rows), column) for column in _tally(rows))]
             for name, rows in creators.items()
         ],
         list(creators),
     )
     each: list[Block] = [
         Fold(
-            study.label(name),
-            [Columns([groups(study, name, f"groups-{n}"), losers(study, name, f"creators-{n}")])],
+            published.label(name),
+            [
+                Columns(
+                    [
+                        groups(published, name, f"groups-{n}"),
+                        losers(published, name, f"creators-{n}"),
+                    ]
+                )
+            ],
         )
         for n, name in enumerate(creators, start=1)
     ]
@@ -40,7 +47,7 @@ def impact(study: Study) -> list[Block]:
     ends = extremes(creators)
     return [
         *(
-            Paragraph(about_creators(creators[n]), f"{w} are hurt in {study.label(n)}.")
+            Paragraph(about_creators(creators[n]), f"{w} are hurt in {published.label(n)}.")
             for w, n in ends
         ),
         *blocks,
@@ -64,8 +71,8 @@ def about_creators(rows: Sequence[Row]) -> str:
     return f"Of {everyone}, {tally['gain']} are shown to gain watches and {tally['hurt']} to lose."
 
 
-def groups(study: Study, scenario: str, name: str, most_genres: int | None = None) -> Table:
-    rows = study.rows("group_impact", scenario)
+def groups(published: Published, scenario: str, name: str, most_genres: int | None = None) -> Table:
+    rows = published.rows("group_impact", scenario)
     genres = [row for row in rows if row["grouped_by"] == "genre"]
     caption = "Watches for each creator, by group, the greatest loss first."
     if most_genres and len(genres) > most_genres:
@@ -87,8 +94,8 @@ def groups(study: Study, scenario: str, name: str, most_genres: int | None = Non
     )
 
 
-def losers(study: Study, scenario: str, name: str) -> Table:
-    rows = study.impacts[scenario]
+def losers(published: Published, scenario: str, name: str) -> Table:
+    rows = published.impacts[scenario]
     worst = [row for row in rows[:_LOSERS] if row["difference"] < 0]
     which = (
         "The greatest losses of watches; one not in bold may be chance."

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from pipeline.report.blocks import Block, Fold, Number, Paragraph, Row, Table
 from pipeline.report.metrics import FINE
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.report.wording import counted, listed
 
 _LONG_TERM = ("user_welfare", "creator_retention")
@@ -21,11 +21,11 @@ class Contender:
     long_term: float
 
 
-def offline(study: Study) -> list[Block]:
-    scores = {(row["scenario"], row["metric"]): row for row in study.rows("offline")}
-    rankers = study.rows("rankers")
+def offline(published: Published) -> list[Block]:
+    scores = {(row["scenario"], row["metric"]): row for row in published.rows("offline")}
+    rankers = published.rows("rankers")
     families = [own for own in rivals(rankers) if sum((n, "ndcg") in scores for n in own) > 1]
-    told: list[Block] = [_about(study, names, scores) for names in families]
+    told: list[Block] = [_about(published, names, scores) for names in families]
     if len(told) > _TOLD:
         told[_TOLD:] = [
             Fold(f"The same in {counted(len(told) - _TOLD, 'more setting')}", told[_TOLD:])
@@ -41,7 +41,7 @@ def offline(study: Study) -> list[Block]:
     shown = [row for names in families for row in rankers if row["scenario"] in names]
     for row in rankers:
         shown += [row] if all(row["with_options"] != r["with_options"] for r in shown) else []
-    return [*told, _table(study, shown, scores)]
+    return [*told, _table(published, shown, scores)]
 
 
 def rivals(rankers: Sequence[Row]) -> list[list[str]]:
@@ -52,28 +52,32 @@ def rivals(rankers: Sequence[Row]) -> list[list[str]]:
     return [list(own.values()) for own in alike.values()]
 
 
-def _about(study: Study, names: list[str], scores: Mapping[tuple[str, str], Row]) -> Paragraph:
+def _about(
+    published: Published, names: list[str], scores: Mapping[tuple[str, str], Row]
+) -> Paragraph:
     sentences = []
     for metric in _LONG_TERM:
         contenders = [
-            Contender(study.label(name), scores[name, "ndcg"], study.levels[name, metric]["mean"])
+            Contender(
+                published.label(name), scores[name, "ndcg"], published.levels[name, metric]["mean"]
+            )
             for name in names
-            if (name, "ndcg") in scores and (name, metric) in study.levels
+            if (name, "ndcg") in scores and (name, metric) in published.levels
         ]
         established = {
-            frozenset([study.label(row.scenario), study.label(row.baseline)]): bool(
+            frozenset([published.label(row.scenario), published.label(row.baseline)]): bool(
                 row.is_established
             )
-            for row in study.differences
+            for row in published.differences
             if row.metric == metric
         }
         if len(contenders) > 1:
             sentences.append(
-                disagreements(contenders, study.metrics[metric].in_sentence, established)
+                disagreements(contenders, published.metrics[metric].in_sentence, established)
             )
     scored = [name for name in names if (name, "ndcg") in scores]
     order = sorted(scored, key=lambda name: -scores[name, "ndcg"]["value"])
-    lead = f"Offline, by NDCG: {', then '.join(map(study.label, order))}."
+    lead = f"Offline, by NDCG: {', then '.join(map(published.label, order))}."
     return Paragraph(" ".join(sentences), lead)
 
 
@@ -102,14 +106,16 @@ def _reversal(better: Contender, worse: Contender, is_established: bool | None) 
     return f"{worse.name} is above {better.name} ({'; '.join(doubts)})"
 
 
-def _table(study: Study, shown: Sequence[Row], scores: Mapping[tuple[str, str], Row]) -> Table:
+def _table(
+    published: Published, shown: Sequence[Row], scores: Mapping[tuple[str, str], Row]
+) -> Table:
     any_score = next(iter(scores.values()))
     rows: list[list[str | Number]] = [
         [
-            study.label(row["scenario"]),
+            published.label(row["scenario"]),
             row["ranker"],
             *(FINE.cell(scores.get((row["scenario"], m)), "value") for m in ("recall", "ndcg")),
-            *(study.level(row["scenario"], metric) for metric in _LONG_TERM),
+            *(published.level(row["scenario"], metric) for metric in _LONG_TERM),
         ]
         for row in shown
     ]
@@ -118,7 +124,7 @@ def _table(study: Study, shown: Sequence[Row], scores: Mapping[tuple[str, str], 
         f"Each ranker alone on the held-out interactions of {counted(any_score['users'], 'user')}, "
         "beside its scenario's long run. ± is half of the 95% interval, over users or seeds.",
         ["Scenario", "Ranker", f"Recall@{any_score['k']}", f"NDCG@{any_score['k']}"]
-        + [study.metrics[metric].label for metric in _LONG_TERM],
+        + [published.metrics[metric].label for metric in _LONG_TERM],
         rows,
         [row["scenario"] for row in shown],
     )

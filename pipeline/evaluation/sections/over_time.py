@@ -3,7 +3,7 @@
 from pipeline.report import charts
 from pipeline.report.blocks import Block, Charts, folded, note
 from pipeline.report.drawing import Caption
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 
 _STEP_METRICS = {  # its title, and its axis
     "watches": ("Watches", "Watches in the step"),
@@ -17,18 +17,18 @@ _GENRES = 7  # drawn apart; the rest are drawn as one
 _WINDOWS = 22  # a single step has too few new items for its shares to mean much
 
 
-def steps(study: Study) -> list[Block]:
+def steps(published: Published) -> list[Block]:
     parts = []
-    for number, group in enumerate(study.groups, start=1):
-        rows, drawn = study.rows("steps", group.scenarios), {}
+    for number, group in enumerate(published.groups, start=1):
+        rows, drawn = published.rows("steps", group.scenarios), {}
         for metric, (title, axis) in _STEP_METRICS.items():
-            if metric == "creators_remaining" and study.is_fitted(group.scenarios[0]):
+            if metric == "creators_remaining" and published.is_fitted(group.scenarios[0]):
                 title, axis = "Active creators", "With an upload in 30 days"
             if own := [row for row in rows if row["metric"] == metric]:
                 drawn[f"steps-{number}-{metric}"] = charts.lines(
                     own,
-                    study.labels(group.scenarios),
-                    Caption(title, [group.size, study.chart_note]),
+                    published.labels(group.scenarios),
+                    Caption(title, [group.size, published.chart_note]),
                     x="Step",
                     y=axis,
                     dashed_at=group.warmup_steps,
@@ -38,19 +38,19 @@ def steps(study: Study) -> list[Block]:
     return [note(text), *folded(parts)]
 
 
-def genre_mix(study: Study) -> list[Block]:
-    genres = [row["genre"] for row in study.rows("main_genres", _GENRES)]
+def genre_mix(published: Published) -> list[Block]:
+    genres = [row["genre"] for row in published.rows("main_genres", _GENRES)]
     parts = []
-    for number, group in enumerate(study.groups, start=1):
-        window = -(-study.scenarios[group.scenarios[0]]["steps"] // _WINDOWS)
-        rows = study.rows("genre_mix", group.scenarios, genres, window)
+    for number, group in enumerate(published.groups, start=1):
+        window = -(-published.scenarios[group.scenarios[0]]["steps"] // _WINDOWS)
+        rows = published.rows("genre_mix", group.scenarios, genres, window)
         pooled = "Pooled over seeds" + (f" and {window} steps at a time" if window > 1 else "")
         drawn = {
             f"genre-mix-{number}-{side}": charts.stacks(
                 [row | {"share": row[side]} for row in rows],
-                study.labels(group.scenarios),
+                published.labels(group.scenarios),
                 genres,
-                Caption(title, [pooled, study.chart_note]),
+                Caption(title, [pooled, published.chart_note]),
             )
             for side, title in (("made", "Share of items made"), ("shown", "Share of items shown"))
             if any(row[side] is not None for row in rows)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pipeline.report.blocks import Block, Fold, Number, Paragraph, Row, Table, note
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 
 _HOW_TO_READ = (
     "Logs cannot show how strongly creators and viewers respond to reward, so each seed draws "
@@ -22,17 +22,17 @@ _MOST_ROWS = 12  # longer tables are folded away
 ByMetric = dict[tuple[str, str], dict[str, Row]]
 
 
-def sensitivity(study: Study) -> list[Block]:
-    if not (lines := study.rows("tipping_points")):
+def sensitivity(published: Published) -> list[Block]:
+    if not (lines := published.rows("tipping_points")):
         return []
     outcomes = {row["outcome"] for row in lines}
     if outcomes <= {"too_few_seeds", "fixed"}:
         notes = (f"{row['parameter']}: {row['note']}" for row in lines)
         return [Paragraph(" ".join(dict.fromkeys(notes)))]
-    tables = [("Tipping points", _tipping_points(study, _by_metric(lines, "parameter")))]
-    if shares := study.rows("interval_shares"):
+    tables = [("Tipping points", _tipping_points(published, _by_metric(lines, "parameter")))]
+    if shares := published.rows("interval_shares"):
         tables.append(
-            ("What the intervals are owed to", _shares(study, _by_metric(shares, "source")))
+            ("What the intervals are owed to", _shares(published, _by_metric(shares, "source")))
         )
     shown = [Fold(title, [one]) if len(one.rows) > _MOST_ROWS else one for title, one in tables]
     return [note(_HOW_TO_READ), *shown]
@@ -45,14 +45,18 @@ def _by_metric(rows: Sequence[Row], key: str) -> ByMetric:
     return found
 
 
-def _tipping_points(study: Study, lines: ByMetric) -> Table:
+def _tipping_points(published: Published, lines: ByMetric) -> Table:
     parameters = sorted({parameter for own in lines.values() for parameter in own})
     return Table(
         "tipping-points",
         "Each scenario against its baseline, on the metrics of its verdict and any that reaches 0.",
         ["Scenario", "Metric", *parameters],
         [
-            [study.label(name), study.metrics[metric].label, *(_said(own[p]) for p in parameters)]
+            [
+                published.label(name),
+                published.metrics[metric].label,
+                *(_said(own[p]) for p in parameters),
+            ]
             for (name, metric), own in lines.items()
         ],
         list(dict.fromkeys(name for name, _ in lines)),
@@ -65,7 +69,7 @@ def _said(line: Row) -> str:
     return f"{line['note']} 95% interval: {line['ci_low']:.2f} to {line['ci_high']:.2f}."
 
 
-def _shares(study: Study, shares: ByMetric) -> Table:
+def _shares(published: Published, shares: ByMetric) -> Table:
     return Table(
         "interval-shares",
         "Shares of each difference's variance over seeds. Bold is more than chance would give; "
@@ -73,7 +77,11 @@ def _shares(study: Study, shares: ByMetric) -> Table:
         "a seed drew, and any source that the seeds are too few for.",
         ["Scenario", "Metric", *_SOURCES.values()],
         [
-            [study.label(name), study.metrics[metric].label, *(_share(own[s]) for s in _SOURCES)]
+            [
+                published.label(name),
+                published.metrics[metric].label,
+                *(_share(own[s]) for s in _SOURCES),
+            ]
             for (name, metric), own in shares.items()
         ],
         list(dict.fromkeys(name for name, _ in shares)),

@@ -10,7 +10,7 @@ from pipeline.evaluation.validation.genre_rules import Decisions
 from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.creators.choice import Observation, real_observations, tabulate
 from pipeline.simulation.platform.sample import Sample
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 _FOLDS = 5
 _LEAST_DECISIONS = 10
@@ -33,7 +33,7 @@ def score_next_genre(sample: Sample) -> list[dict[str, Any]]:
         return []
     decisions, folds = _decisions(observations), _folds(creators)
     predicted = {name: _held_out(rule, decisions, folds) for name, rule in _PREDICTORS.items()}
-    losses = {name: decisions.losses(chances) for name, chances in predicted.items()}
+    losses = {name: decisions.losses(probabilities) for name, probabilities in predicted.items()}
     rows = []
     for name, loss in losses.items():
         gains = loss - losses["calibrated"]
@@ -86,7 +86,7 @@ def _creator_numbers(observations: Sequence[Observation]) -> Ints:
 
 def _folds(groups: Ints) -> Ints:
     """A fold for each decision. Groups are numbered from 0, and each stays in one fold."""
-    return Luck(0).stream("genre folds").permutation(int(groups.max()) + 1)[groups] % _FOLDS
+    return Streams(0).stream("genre folds").permutation(int(groups.max()) + 1)[groups] % _FOLDS
 
 
 def _held_out(
@@ -102,6 +102,8 @@ def _held_out(
 def _interval(gains: Floats, creators: Ints) -> tuple[float, float]:
     """The 95% percentile bootstrap of the mean gain, resampling whole creators."""
     totals, counts = np.bincount(creators, gains), np.bincount(creators)
-    drawn = Luck(0).stream("genre bootstrap").integers(len(totals), size=(_RESAMPLES, len(totals)))
+    drawn = (
+        Streams(0).stream("genre bootstrap").integers(len(totals), size=(_RESAMPLES, len(totals)))
+    )
     low, high = np.quantile(totals[drawn].sum(axis=1) / counts[drawn].sum(axis=1), [0.025, 0.975])
     return float(low), float(high)

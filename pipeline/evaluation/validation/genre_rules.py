@@ -10,7 +10,7 @@ import scipy
 
 from pipeline.simulation.arrays import Flags, Floats, Ints
 from pipeline.simulation.creators.choice_features import FEATURES
-from pipeline.simulation.creators.logit import Choices, chances, fit_logit
+from pipeline.simulation.creators.logit import Choices, fit_logit, probabilities
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Decisions:
 
 
 def choice_model(train: Decisions, test: Decisions) -> Floats:
-    return chances(test.choices, *fit_logit(train.choices))
+    return probabilities(test.choices, *fit_logit(train.choices))
 
 
 def history(train: Decisions, test: Decisions) -> Floats:

@@ -12,7 +12,7 @@ from pipeline.simulation.arrays import Flags, Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.sample import Sample
 from pipeline.simulation.rankers.protocol import NO_FEEDBACK, Ranker
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.holdout import hold_out
 
 K = 10
@@ -33,7 +33,9 @@ class OfflineTest:
     @classmethod
     def of(cls, sample: Sample) -> Self:
         training, pairs = hold_out(sample, 0, "offline")
-        known = Luck(0).stream("offline users").permutation(np.unique(training.interaction_users))
+        known = (
+            Streams(0).stream("offline users").permutation(np.unique(training.interaction_users))
+        )
         most = max(_SCORES // len(sample.items), _FEWEST_USERS)
         shape = len(sample.user_ids), len(sample.items)
         trained_on, held_out = (
@@ -47,7 +49,7 @@ class OfflineTest:
 
     def score(self, ranker: Ranker) -> list[dict[str, Any]]:
         """A row for each metric. `ranker` is newly built from the training part."""
-        ranker.fit(NO_FEEDBACK, Catalog.of_real_items(self.training), Luck(0).stream("fit"))
+        ranker.fit(NO_FEEDBACK, Catalog.of_real_items(self.training), Streams(0).stream("fit"))
         return [
             {"metric": metric, "k": K, **_mean(values), "users": len(values)}
             for metric, values in self.by_user(ranker).items()
@@ -68,7 +70,7 @@ class OfflineTest:
 
     def _hits(self, ranker: Ranker, users: Ints, catalog: Catalog) -> Flags:
         """Whether each of a user's best K items is held out, best first."""
-        rng = Luck(0).stream("offline scores", int(users[0]))
+        rng = Streams(0).stream("offline scores", int(users[0]))
         items = rng.permutation(len(catalog))  # so that ties favour no creator
         scores = np.array(ranker.score(users, items, catalog, rng), float)
         if not np.isfinite(scores).all():

@@ -14,7 +14,7 @@ from pipeline.simulation.arrays import Flags, Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.rules import Rules
 from pipeline.simulation.platform.sample import Sample
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.holdout import Pairs, hold_out
 from pipeline.simulation.viewers.protocol import Action
 from pipeline.simulation.viewers.taste import TasteModel
@@ -52,7 +52,7 @@ def score_llm_viewer(
     if not slates:
         return []
     writer, catalog = SlateForms(options, training), Catalog.of_real_items(sample)
-    seeds = Luck(0).stream("alignment seeds").integers(2**31, size=len(sample.user_ids))
+    seeds = Streams(0).stream("alignment seeds").integers(2**31, size=len(sample.user_ids))
     forms = []
     for slate in slates:
         user = int(pairs.users[slate[0]])
@@ -131,11 +131,11 @@ def _llm_slates(sample: Sample, users: int) -> tuple[Sample, Pairs, list[Ints]]:
     """A slate lists rows of the pairs, shuffled so that a position gives nothing away."""
     training, pairs = _split(sample)
     known = np.unique(training.interaction_users)
-    chosen = Luck(0).stream("alignment users").permutation(known)[:users]
+    chosen = Streams(0).stream("alignment users").permutation(known)[:users]
     pairs = pairs.where(np.isin(pairs.users, chosen))
     slates: list[Ints] = []
     for user in chosen.tolist() if pairs.has_both_kinds else ():
-        rng = Luck(0).stream("alignment slates", user)
+        rng = Streams(0).stream("alignment slates", user)
         rows = rng.permutation(np.flatnonzero(pairs.users == user))
         slates += np.split(rows, range(_SLATE_SIZE, len(rows), _SLATE_SIZE))
     return training, pairs, slates
@@ -158,7 +158,7 @@ def _auc(users: Ints, liked: Flags, scores: Floats) -> tuple[float, float | None
     levels, ranks = np.unique(scores, return_inverse=True)
     if len(levels) == 1:
         return 0.5, 0.5, 0.5
-    count, rng = len(distinct), Luck(0).stream("alignment bootstrap")
+    count, rng = len(distinct), Streams(0).stream("alignment bootstrap")
     sides = [(users[side], ranks[side]) for side in (liked, ~liked)]
     auc = partial(_weighted_auc, sides, len(levels))
     if count == 1:

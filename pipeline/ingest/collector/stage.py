@@ -8,7 +8,7 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from pipeline.errors import InputError
-from pipeline.ingest import collector
+from pipeline.ingest.collector import run
 from pipeline.ingest.collector.settings import CollectSettings
 from pipeline.privacy.forgotten import Forgotten
 from pipeline.storage.project import Project
@@ -16,7 +16,7 @@ from pipeline.storage.project import Project
 _log = logging.getLogger(__name__)
 
 
-def collect(project: Project, channels: Sequence[str] = ()) -> collector.CollectSummary:
+def collect(project: Project, channels: Sequence[str] = ()) -> run.CollectSummary:
     """`channels` stand in for those in the settings."""
     settings = project.settings.collect
     if channels:
@@ -28,4 +28,4 @@ def collect(project: Project, channels: Sequence[str] = ()) -> collector.Collect
     key = os.environ.get("YOUTUBE_API_KEY", "")
     with folder.lock():
         state, forgotten = folder.work / "collector", Forgotten.read(folder)
-        return collector.collect(settings, key, folder.raw, state, _log.info, forgotten)
+        return run.collect(settings, key, folder.raw, state, _log.info, forgotten)

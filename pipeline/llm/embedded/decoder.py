@@ -10,7 +10,7 @@ import torch
 
 from pipeline.errors import InputError
 from pipeline.llm.backend import Message
-from pipeline.llm.embedded.forks import AnswerTree, Fork, find_forks
+from pipeline.llm.embedded.forks import AnswerTree, Continuation, find_forks
 from pipeline.llm.embedded.reader import Batch, Reader, Tokens
 from pipeline.llm.embedded.template import chat_tokens
 from pipeline.llm.embedded.weights import Weights
@@ -72,10 +72,10 @@ class Decoder:
             read = self._reader.read([stem for stems in found for stem in stems])
         expected = {prefix.tokens: following for prefix, following in read}
 
-        def fork(stem: Tokens, tokens: list[int]) -> Fork:
+        def fork(stem: Tokens, tokens: list[int]) -> Continuation:
             logits, features = expected[stem]
             # Copies, which can be trained on and keep no batch alive.
-            return Fork(tokens, logits[tokens].clone(), features.clone())
+            return Continuation(tokens, logits[tokens].clone(), features.clone())
 
         return [
             AnswerTree(sequences, {stem: fork(stem, tokens) for stem, tokens in stems.items()})

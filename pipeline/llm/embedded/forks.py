@@ -16,7 +16,7 @@ Shift = Callable[[torch.Tensor], torch.Tensor]  # an adapter: from features to a
 
 
 @dataclass(frozen=True)
-class Fork:
+class Continuation:
     tokens: list[int]  # those that may come next
     logits: torch.Tensor  # of these tokens
     features: torch.Tensor  # what the output layer made them from
@@ -25,7 +25,7 @@ class Fork:
 @dataclass(frozen=True)
 class AnswerTree:
     answers: Sequence[Tokens]  # each with its prompt
-    forks: Mapping[Tokens, Fork]  # by the stem that leads to it
+    forks: Mapping[Tokens, Continuation]  # by the stem that leads to it
 
     @property
     def prompt_tokens(self) -> int:

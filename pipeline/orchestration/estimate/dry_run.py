@@ -20,7 +20,7 @@ from pipeline.simulation.runs.plan import PlannedRun
 from pipeline.simulation.runs.plugins import load_plugin
 from pipeline.simulation.runs.supplied import supplied
 from pipeline.simulation.setup import Setup
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.threads import one_thread
 from pipeline.simulation.viewers.calibrated import CalibratedViewer
 from pipeline.simulation.viewers.protocol import Response, ViewerModel
@@ -183,15 +183,15 @@ class _Panel:
         with suppress(InputError):  # too few interactions to fit to
             self._others = None if model.earlier("slate") else CalibratedViewer(world)
 
-    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
+    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
         has_items = (slates != NO_ITEM).any(axis=1)
         asked = has_items & np.isin(viewers, self._members)
         if not asked.any():
             asked[has_items.argmax()] = True
         unsent, before = self._model.unsent, len(self._model.unsent)
-        response = self._viewer.respond(viewers[asked], slates[asked], catalog, luck)
+        response = self._viewer.respond(viewers[asked], slates[asked], catalog, streams)
         weight = float(self._times * has_items.sum() / asked.sum())
         unsent[before:] = [replace(entry, weight=weight) for entry in unsent[before:]]
         if self._others:
-            return self._others.respond(viewers, slates, catalog, luck)
+            return self._others.respond(viewers, slates, catalog, streams)
         return replace(response, actions=np.resize(response.actions, slates.shape))

@@ -14,7 +14,7 @@ from pipeline.llm.estimate import Workload, cost_usd, workload_of
 from pipeline.llm.settings import NO_MODEL, LlmSettings
 from pipeline.orchestration.estimate.dry_run import Head, passed_step, rehearse, replay
 from pipeline.orchestration.estimate.limits import require_sound_limits
-from pipeline.orchestration.receipts import Standing, standing_of
+from pipeline.orchestration.receipts import StageStatus, status_of
 from pipeline.people import asking
 from pipeline.people.plan import plan_inquiries
 from pipeline.profiles.book import ProfileBook
@@ -58,7 +58,7 @@ class Task:
 def estimate(project: Project, *, stages: Collection[str] = _ASKING) -> list[Task]:
     """For those of these stages that have work, in its order. It sends and stores nothing."""
     require_sound_limits(project.settings)
-    now = standing_of(project)
+    now = status_of(project)
     due = set(stages) - now.idle
     tasks = _individual_tasks(project, now) if "individuals" in due - set(now.passed) else []
     if "profiles" in due:
@@ -66,7 +66,7 @@ def estimate(project: Project, *, stages: Collection[str] = _ASKING) -> list[Tas
     return tasks
 
 
-def _individual_tasks(project: Project, now: Standing) -> list[Task]:
+def _individual_tasks(project: Project, now: StageStatus) -> list[Task]:
     settings = project.settings
     if not settings.asks_about_individuals:
         return []
@@ -82,7 +82,7 @@ def _individual_tasks(project: Project, now: Standing) -> list[Task]:
     return tasks
 
 
-def _scenario_tasks(project: Project, now: Standing, *, profiles_only: bool) -> list[Task]:
+def _scenario_tasks(project: Project, now: StageStatus, *, profiles_only: bool) -> list[Task]:
     settings, passed = project.settings, now.passed
     now.require_inputs("profiles")
     with project.database() as connection:

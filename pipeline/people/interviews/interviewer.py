@@ -27,10 +27,10 @@ class Interviewer:
             options=(prompts.THIN, prompts.FULL),
             lead=prompts.LEAD,
         )
-        [chances] = self.model.choose([decision])
-        if isinstance(chances, NoAnswer):
-            return chances
-        if chances[0] <= chances[1]:
+        [probabilities] = self.model.choose([decision])
+        if isinstance(probabilities, NoAnswer):
+            return probabilities
+        if probabilities[0] <= probabilities[1]:
             return None
         asked = {_gist(question) for question, _ in exchanges}
 

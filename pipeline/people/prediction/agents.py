@@ -14,7 +14,7 @@ from pipeline.people.prediction.excerpts import excerpt
 from pipeline.people.prediction.notes import Record, by_author, notes_form, request_seed
 from pipeline.people.prediction.people import NEW, Fact, Person, Prediction, Question, without
 from pipeline.people.prediction.questioning import answer_form, in_words
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 _KEPT_SHARE = 0.2  # of a record, under `partial`
 # The text that is derived for each condition.
@@ -97,8 +97,8 @@ class Agents:
                 for _, _, at in own
             ]
         return [
-            weighed("direct", task.person_id, questions[task.position], chances)
-            for task, chances in zip(
+            weighed("direct", task.person_id, questions[task.position], probabilities)
+            for task, probabilities in zip(
                 tasks, self.model.choose(choices) if tasks else [], strict=True
             )
         ]
@@ -158,7 +158,7 @@ class Agents:
         if condition == "demographics":
             return [fact for fact in person.record if fact.is_coarse]
         if condition == "partial":
-            rng = Luck(request_seed(self.design.seed, "partial", person.id)).stream("kept")
+            rng = Streams(request_seed(self.design.seed, "partial", person.id)).stream("kept")
             kept = rng.permutation(len(person.record))[: ceil(_KEPT_SHARE * len(person.record))]
             return [person.record[place] for place in sorted(kept)]
         return person.record

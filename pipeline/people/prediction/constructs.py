@@ -4,7 +4,7 @@ import numpy as np
 
 from pipeline.people.prediction.intervals import interval, ratio, resampled_means
 from pipeline.simulation.arrays import Floats
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 Figures = dict[str, float | int | str | None]
 
@@ -46,7 +46,7 @@ def _why_undefined(predicted: Floats, real: Floats) -> str | None:
 
 
 def _resampled(values: Floats, seed: int) -> Floats:
-    return resampled_means(values, Luck(seed).stream("bootstrap"))
+    return resampled_means(values, Streams(seed).stream("bootstrap"))
 
 
 def _moments(one: Floats, other: Floats) -> Floats:

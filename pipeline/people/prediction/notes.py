@@ -8,7 +8,7 @@ from zlib import crc32
 from pipeline.agents.language import Form, LanguageModel, NoAnswer
 from pipeline.agents.prompts import individuals as prompts
 from pipeline.agents.prompts.formats import plain
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 Kind = Literal["expert_notes", "summary", "persona"]  # each is a purpose in the call log
 BLANKS = {"expert_notes": prompts.NOTES, "summary": prompts.SUMMARY, "persona": prompts.PERSONA}
@@ -54,5 +54,5 @@ def record_line(text: str) -> str:
 
 def request_seed(seed: int, purpose: str, subject: str, step: int = 0) -> int:
     """Each person has their own, so that no two share a cached reply or a row of the call log."""
-    stream = Luck(seed, step).stream(purpose, crc32(subject.encode(errors="replace")))
+    stream = Streams(seed, step).stream(purpose, crc32(subject.encode(errors="replace")))
     return int(stream.integers(2**31))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from zlib import crc32
 
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 CHOICE, NUMBER = "choice", "number"
 ARMS = ("control", "treatment")
@@ -106,4 +106,4 @@ def without(record: Iterable[Fact], groups: Iterable[str]) -> list[Fact]:
 
 def draw(seed: int, purpose: str, name: str) -> tuple[float, str]:
     """A key for a seeded order in which a name keeps its place when others come and go."""
-    return Luck(seed).stream(purpose, crc32(name.encode(errors="replace"))).random(), name
+    return Streams(seed).stream(purpose, crc32(name.encode(errors="replace"))).random(), name

@@ -10,7 +10,7 @@ from pipeline.people.sections.scatter_chart import scatter
 from pipeline.report.blocks import Block, Charts, Fold, Number, Paragraph, Row, Section, Table, note
 from pipeline.report.drawing import Caption
 from pipeline.report.metrics import PLAIN, Metric
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 
 _HOW_TO_READ = (
     "A correlation says whether predictions put people in the right order, and the error how far "
@@ -20,7 +20,7 @@ _HOW_TO_READ = (
 _TWO = Metric(decimals=2)
 
 
-def constructs(study: Study, measures: Measures) -> Section:
+def constructs(published: Published, measures: Measures) -> Section:
     rows = [row for own in measures.constructs.values() for row in own]
     scored = {name: own for name, own in measures.constructs.items() if own[0]["origin"] != NEW}
     blocks: list[Block] = []
@@ -31,7 +31,9 @@ def constructs(study: Study, measures: Measures) -> Section:
             blocks.append(Fold("Under the other conditions", [_table("-others", others)]))
         if measures.comparisons:
             blocks.append(Fold("Against the baselines", [_baselines(measures.comparisons)]))
-        drawn = {_file_name(at, row): _scatter(study, row) for at, row in enumerate(leads, start=1)}
+        drawn = {
+            _file_name(at, row): _scatter(published, row) for at, row in enumerate(leads, start=1)
+        }
         blocks.append(Charts({name: svg for name, svg in drawn.items() if svg}))
     if unplayed := [row for row in rows if row["origin"] == NEW]:
         blocks.append(_unplayed(unplayed))
@@ -106,11 +108,11 @@ def _unplayed(rows: Sequence[Row]) -> Table:
     )
 
 
-def _scatter(study: Study, row: Row) -> str:
-    points = study.rows("construct_points", row["question"], row["condition"])
+def _scatter(published: Published, row: Row) -> str:
+    points = published.rows("construct_points", row["question"], row["condition"])
     found = row["undefined_reason"] or f"r = {row['correlation']:.2f}"
     about = [f"Under {row['condition']}, {people(row['people'])}: {found}", "Larger dots hold more"]
-    caption = Caption(row["question"], [*about, study.chart_note])
+    caption = Caption(row["question"], [*about, published.chart_note])
     return scatter(points, row["low"], row["high"], caption) if points else ""
 
 

@@ -19,7 +19,7 @@ from pipeline.report.blocks import (
     note,
 )
 from pipeline.report.drawing import Caption
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 
 _AXIS = "Cohen's d, treatment less control"
 _HOW_TO_READ = (
@@ -32,14 +32,14 @@ _MOST_SERIES = 4  # of agents in one plot; the table has all
 _FEWEST_IN_AN_ARM = 5  # of a subgroup that is drawn
 
 
-def experiments(study: Study, measures: Measures) -> Section:
+def experiments(published: Published, measures: Measures) -> Section:
     rows = [row for own in measures.effects.values() for row in own]
     agents = [name for name in measures.replication if name not in FITTED_TO_ANSWERS]
     shown = agents[:_MOST_SERIES] or [name for name in measures.replication if name == "fitted"]
     labels = {PEOPLE: "People"} | {name: name for name in shown}
     points = [_point(row, row["experiment"]) for row in rows if row["condition"] in labels]
     lacking = sum(point["mean"] is None for point in points)
-    about = [f"Undefined effects, not drawn: {lacking}" if lacking else "", study.chart_note]
+    about = [f"Undefined effects, not drawn: {lacking}" if lacking else "", published.chart_note]
     blocks: list[Block] = [Paragraph(measures.on_experiments()), note(_HOW_TO_READ)]
     if lacking < len(points):
         forest = charts.dots(
@@ -53,7 +53,7 @@ def experiments(study: Study, measures: Measures) -> Section:
     return Section("Experiments", [*blocks, Fold("Every effect", [table], is_open=not agents)])
 
 
-def new_questions(study: Study, measures: Measures) -> Section:
+def new_questions(published: Published, measures: Measures) -> Section:
     blocks: list[Block] = []
     for place, (experiment, rows) in enumerate(measures.predicted.items(), start=1):
         name, lead = f"new-question-{place}", rows[0]["condition"]
@@ -64,7 +64,7 @@ def new_questions(study: Study, measures: Measures) -> Section:
         points = [_point(rows[0], "Everyone")]
         points += [_point(row, f"{row['attribute']}: {row['subgroup']}") for row in large]
         if any(point["mean"] is not None for point in points):
-            about = ["Predicted by agents; no person has answered", study.chart_note]
+            about = ["Predicted by agents; no person has answered", published.chart_note]
             chart = charts.dots(points, {lead: lead}, Caption(experiment, about), x=_AXIS)
             blocks.append(Charts({name: chart}))
         blocks.append(_effects(name, "The predicted effect.", {"Condition": "condition"}, overall))

@@ -30,7 +30,7 @@ from pipeline.report.blocks import (
 )
 from pipeline.report.drawing import Caption
 from pipeline.report.metrics import PLAIN
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 
 _HOW_TO_READ = (
     "Accuracy is the share of a person's first-wave answers that their agent predicts, and retest "
@@ -53,26 +53,26 @@ _MEANINGS = {
 _FEWEST_FOR_PERCENTILES = 10
 
 
-def individuals(study: Study, rows: Sequence[Row]) -> list[Section]:
+def individuals(published: Published, rows: Sequence[Row]) -> list[Section]:
     """`rows` are those of the choices."""
-    measures = Measures.read(study.connection)
-    sections = [new_questions(study, measures)] if measures.predicted else []
-    sections += [_choices(study, rows)] if rows else []
-    sections += [constructs(study, measures)] if measures.constructs else []
-    return sections + ([experiments(study, measures)] if measures.effects else [])
+    measures = Measures.read(published.connection)
+    sections = [new_questions(published, measures)] if measures.predicted else []
+    sections += [_choices(published, rows)] if rows else []
+    sections += [constructs(published, measures)] if measures.constructs else []
+    return sections + ([experiments(published, measures)] if measures.effects else [])
 
 
-def _choices(study: Study, rows: Sequence[Row]) -> Section:
+def _choices(published: Published, rows: Sequence[Row]) -> Section:
     present = {row["condition"] for row in rows}
     meanings = "; ".join(f"{name} {_MEANINGS[name]}" for name in CONDITIONS if name in present)
     blocks: list[Block] = [note(_HOW_TO_READ), note(f"Conditions: {meanings}.")]
     for source, own in by_source(rows).items():
         name, lead = f"individuals-{source.replace('_', '-')}", headline(own)
         blocks += [Heading(SOURCES[source]), Paragraph(verdict(lead))]
-        blocks += [Charts(_charts(study, name, own)), _scores(name, own)]
-        if paired := study.rows("individual_comparison", source):
+        blocks += [Charts(_charts(published, name, own)), _scores(name, own)]
+        if paired := published.rows("individual_comparison", source):
             blocks.append(Fold("Against the other baselines", [_baselines(name, paired)]))
-        blocks += parity(study, name, lead)
+        blocks += parity(published, name, lead)
     return Section("Agents against the people they stand for", blocks)
 
 
@@ -125,7 +125,7 @@ def _baselines(name: str, rows: Sequence[Row]) -> Table:
     )
 
 
-def _charts(study: Study, name: str, rows: Sequence[Row]) -> dict[str, str]:
+def _charts(published: Published, name: str, rows: Sequence[Row]) -> dict[str, str]:
     lead, title, drawn = headline(rows), SOURCES[rows[0]["source"]], {}
     scored = [
         row | {"scenario": str(row["is_subset"]), "row": row["condition"], "mean": mean}
@@ -137,7 +137,7 @@ def _charts(study: Study, name: str, rows: Sequence[Row]) -> dict[str, str]:
             scored,
             {"False": "Every answer", "True": "A subset"},
             Caption(
-                f"{title}: normalised accuracy", ["100% is their own retest", study.chart_note]
+                f"{title}: normalised accuracy", ["100% is their own retest", published.chart_note]
             ),
             x="Accuracy over retest",
             is_share=True,
@@ -152,7 +152,8 @@ def _charts(study: Study, name: str, rows: Sequence[Row]) -> dict[str, str]:
         drawn[f"{name}-against-majority"] = charts.verdicts(
             paired,
             Caption(
-                f"{title}: against majority", ["On the same answers, uncorrected", study.chart_note]
+                f"{title}: against majority",
+                ["On the same answers, uncorrected", published.chart_note],
             ),
             x="Difference in accuracy, in points",
             is_share=True,
@@ -165,11 +166,13 @@ def _charts(study: Study, name: str, rows: Sequence[Row]) -> dict[str, str]:
             [
                 {"scenario": key, "x": row["percentile"], "mean": row[key]}
                 | dict.fromkeys(["ci_low", "ci_high"], row[key])
-                for row in study.rows("person_percentiles", lead["source"], lead["condition"])
+                for row in published.rows("person_percentiles", lead["source"], lead["condition"])
                 for key in labels
             ],
             labels,
-            Caption(f"{title}: from person to person", [people(lead["people"]), study.chart_note]),
+            Caption(
+                f"{title}: from person to person", [people(lead["people"]), published.chart_note]
+            ),
             x="Percentile of people",
             y="Share of answers",
             is_share=True,

@@ -8,13 +8,13 @@ from pipeline.report import charts
 from pipeline.report.blocks import Block, Charts, Fold, Number, Paragraph, Row, Table
 from pipeline.report.drawing import Caption
 from pipeline.report.metrics import PLAIN
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 
 
-def parity(study: Study, name: str, lead: Row) -> list[Block]:
+def parity(published: Published, name: str, lead: Row) -> list[Block]:
     """`lead` is the row of the condition that the section leads with."""
     score, ends, axis = main_score(lead)
-    rows, condition = study.rows("parity", lead["source"], score), lead["condition"]
+    rows, condition = published.rows("parity", lead["source"], score), lead["condition"]
     tables = {
         each: _parity_table(name, own)
         for each in CONDITIONS
@@ -33,7 +33,7 @@ def parity(study: Study, name: str, lead: Row) -> list[Block]:
         f"'{top['best_subgroup']}', where chance alone gives {top['chance_difference']:.3f}. "
         + ("That is more than chance." if _beats_chance(top, own) else "It may be chance.")
     )
-    subgroups = study.rows("subgroups", lead["source"], condition, top["attribute"])
+    subgroups = published.rows("subgroups", lead["source"], condition, top["attribute"])
     chart = charts.dots(
         [
             row
@@ -45,7 +45,7 @@ def parity(study: Study, name: str, lead: Row) -> list[Block]:
         {"": condition},
         Caption(
             f"{SOURCES[lead['source']]}: by {top['attribute']}",
-            ["People in brackets", study.chart_note],
+            ["People in brackets", published.chart_note],
         ),
         x=axis,
         is_share=True,

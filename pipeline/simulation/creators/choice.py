@@ -18,7 +18,7 @@ from pipeline.simulation.creators.plain import draw_creation
 from pipeline.simulation.creators.protocol import Creation, CreatorView, OwnItem
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.sample import Sample
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.world.fitted.world import FittedWorld
 
 _MOST_OBSERVATIONS = 3000
@@ -79,7 +79,7 @@ class ChoiceCreator:
 
 def distilled_creator(saved: Mapping[str, Any], seed: int) -> ChoiceCreator:
     """Each seed draws the response to reward from its uncertainty, as it does the assumed one."""
-    rng = Luck(seed).stream("distilled response")
+    rng = Streams(seed).stream("distilled response")
     response = PaceResponse(**saved["pace"]).draw(rng) if "pace" in saved else None
     return ChoiceCreator(GenreChoiceModel.from_dict(saved), "distilled", response)
 

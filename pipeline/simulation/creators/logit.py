@@ -26,7 +26,7 @@ class Choices:
         )
 
 
-def chances(choices: Choices, weights: Floats, constants: Floats) -> Floats:
+def probabilities(choices: Choices, weights: Floats, constants: Floats) -> Floats:
     """Option x choice."""
     # einsum, not BLAS, whose sums depend on the number of cores.
     scores = np.einsum("f,foc->oc", weights, choices.features) + constants[:, None]
@@ -43,7 +43,7 @@ def fit_logit(choices: Choices) -> tuple[Floats, Floats]:
     picked = (choices.chosen, np.arange(count))
 
     def loss_and_gradient(values: Floats) -> tuple[float, Floats]:
-        errors = chances(choices, values[:features], values[features:])
+        errors = probabilities(choices, values[:features], values[features:])
         loss = -np.log(np.maximum(errors[picked], np.finfo(float).tiny)).sum()
         errors[picked] -= 1
         slopes = [np.einsum("foc,oc->f", choices.features, errors), errors.sum(axis=1)]

@@ -68,8 +68,8 @@ class SimuLineCreator:
     def _parent(self, view: CreatorView) -> OwnItem:
         recent = view.items[-self._options.recent_items :]
         watches = np.array([sum(item.watches) for item in recent])
-        chances = softmax(watches / self._options.temperature)
-        return recent[int(view.luck.choice(len(recent), p=chances))]
+        probabilities = softmax(watches / self._options.temperature)
+        return recent[int(view.luck.choice(len(recent), p=probabilities))]
 
     def _terms(self, item: OwnItem) -> list[str]:
         title = item.title if item.is_real else ""  # a simulated one is a placeholder

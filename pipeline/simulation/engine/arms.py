@@ -12,7 +12,7 @@ from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.rankers.protocol import Feedback, Observer, Ranker
 from pipeline.simulation.rerankers.protocol import Candidates, Reranker
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 Served = tuple[Candidates, Ints]  # with the slates
 
@@ -21,7 +21,7 @@ def treated_viewers(world: World, seed: int, share: float) -> Flags:
     """By user. Neither arm is empty, unless there is only one viewer."""
     count = min(max(round(share * len(world.viewers)), 1), len(world.viewers) - 1)
     is_treated = np.zeros(len(world.sample.user_ids), bool)
-    is_treated[Luck(seed).stream("rollout").permutation(world.viewers)[:count]] = True
+    is_treated[Streams(seed).stream("rollout").permutation(world.viewers)[:count]] = True
     return is_treated
 
 

@@ -20,7 +20,7 @@ from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.information import PlatformFacts
 from pipeline.simulation.rankers.protocol import Feedback
 from pipeline.simulation.rerankers.protocol import Candidates
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action, Response
 
 
@@ -97,11 +97,11 @@ class GuardedReranker(Guard):
             raise self._refuse("depth", "must be a whole number: the candidates for each viewer")
         return int(depth)
 
-    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+    def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         shape = (len(candidates.viewers), self.slate_size)
         if not len(candidates.viewers):
             return np.full(shape, NO_ITEM)
-        given = self._call("rerank", deepcopy(candidates), _copy(catalog), luck)
+        given = self._call("rerank", deepcopy(candidates), _copy(catalog), streams)
         slates = np.array(self._matrix("rerank", given, shape, "iu"), np.int64, order="C")
         filled, ordered = slates != NO_ITEM, np.sort(slates, axis=1)
         offered = [(candidates.items == slot[:, None]).any(axis=1) for slot in slates.T]
@@ -115,8 +115,8 @@ class GuardedReranker(Guard):
 
 
 class GuardedViewer(Guard):
-    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
-        given = self._call("respond", viewers.copy(), slates.copy(), _copy(catalog), luck)
+    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
+        given = self._call("respond", viewers.copy(), slates.copy(), _copy(catalog), streams)
         actions = self._matrix("respond", given, slates.shape, "iu")
         if not np.isin(actions[slates != NO_ITEM], list(Action)).all():
             raise self._refuse("respond", "must return Action.WATCH, SKIP or LEAVE for each item")

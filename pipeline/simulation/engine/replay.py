@@ -10,9 +10,9 @@ from pipeline.simulation.creators.protocol import LLM, Creation, CreatorView
 from pipeline.simulation.engine.events import Impressions
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.information import NoSignal
-from pipeline.simulation.platform.paper import PaperSupply
-from pipeline.simulation.streams import Luck
-from pipeline.world.fitted.creator_side import FittedSupply
+from pipeline.simulation.platform.paper import PaperCreatorSide
+from pipeline.simulation.streams import Streams
+from pipeline.world.fitted.creator_side import FittedCreatorSide
 from pipeline.world.fitted.world import FittedWorld
 
 
@@ -29,13 +29,17 @@ class RunLog:
 
 def replay(world: World, seed: int, log: RunLog) -> tuple[list[Observation], ViewerLog]:
     """The decisions that a language model made; fallbacks teach nothing about it."""
-    supply = FittedSupply(world, {}) if isinstance(world, FittedWorld) else PaperSupply(world, {})
+    supply = (
+        FittedCreatorSide(world, {})
+        if isinstance(world, FittedWorld)
+        else PaperCreatorSide(world, {})
+    )
     numbers = {id_: number for number, id_ in enumerate(world.sample.creator_ids)}
     creators = _LoggedCreators(log)
     columns = (log.viewers, log.positions, log.items, log.actions)
     for step in range(1, world.rules.steps + 1):
         uploaders = [numbers[id_] for id_, _ in log.creations.get(step, ())]
-        supply.make(uploaders, creators, NoSignal(), Luck(seed, step))
+        supply.make(uploaders, creators, NoSignal(), Streams(seed, step))
         supply.pool(step)
         viewers, positions, items, actions = (column[log.steps == step] for column in columns)
         supply.learn(Impressions(viewers, positions, items, actions, LLM, {}))

@@ -8,7 +8,7 @@ from pipeline.simulation.arrays import NO_ITEM, Floats, Ints, Scores
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.rankers.protocol import Ranker
 from pipeline.simulation.rerankers.protocol import Candidates
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 _SCORES_PER_CHUNK = 1_000_000
 _FEW = 16  # up to this depth, inserting each item in its place beats sorting
@@ -16,22 +16,28 @@ _BUCKETS_PER_ITEM = 2
 
 
 def retrieve(
-    ranker: Ranker, viewers: Ints, pool: Ints, shown: Ints, depth: int, catalog: Catalog, luck: Luck
+    ranker: Ranker,
+    viewers: Ints,
+    pool: Ints,
+    shown: Ints,
+    depth: int,
+    catalog: Catalog,
+    streams: Streams,
 ) -> Candidates:
     """`shown` has a row of items for each of `viewers`."""
     items = np.full((len(viewers), depth), NO_ITEM)
     best = np.zeros((len(viewers), depth))
     if len(pool):
-        pool = luck.stream("ties").permutation(pool)  # so that ties favour no creator
+        pool = streams.stream("ties").permutation(pool)  # so that ties favour no creator
         columns = np.full(len(catalog) + 1, len(pool))  # the last stands for NO_ITEM
         columns[pool] = np.arange(len(pool))
         chunk = max(1, _SCORES_PER_CHUNK // len(pool))
         for start in range(0, len(viewers), chunk):
             rows = slice(start, start + chunk)
-            scores = ranker.score(viewers[rows], pool, catalog, luck.stream("score", start))
+            scores = ranker.score(viewers[rows], pool, catalog, streams.stream("score", start))
             if not np.isfinite(scores).all():
                 raise RunError(
-                    f"At step {luck.step} the ranker gave a score that is not finite. If it "
+                    f"At step {streams.step} the ranker gave a score that is not finite. If it "
                     "learns, lower its learning rate."
                 )
             _keep_best(scores, pool, columns, shown[rows], items[rows], best[rows])

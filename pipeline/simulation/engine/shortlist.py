@@ -11,7 +11,7 @@ from pipeline.simulation.engine.retrieval import retrieve
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.rankers.protocol import Ranker
 from pipeline.simulation.rerankers.protocol import Candidates
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 _VIEWERS_PER_SCOUT = 250
 _FEWEST_SCOUTS = 32  # or a whole taste could go without one
@@ -28,13 +28,13 @@ def retrieve_by_shortlist(
     shown: Ints,
     depth: int,
     catalog: Catalog,
-    luck: Luck,
+    streams: Streams,
     length: int,
 ) -> Candidates:
     """As `retrieve`. A `length` of 0 scores the whole pool."""
     if not 0 < length < len(pool) / 2 or len(viewers) * len(pool) <= _FEW_SCORES or depth > length:
-        return retrieve(ranker, viewers, pool, shown, depth, catalog, luck)
-    rng = luck.stream("shortlist")
+        return retrieve(ranker, viewers, pool, shown, depth, catalog, streams)
+    rng = streams.stream("shortlist")
     pool = rng.permutation(pool)
     count = min(max(len(viewers) // _VIEWERS_PER_SCOUT, _FEWEST_SCOUTS), len(viewers))
     scouts = rng.choice(viewers, count, replace=False)
@@ -48,7 +48,9 @@ def retrieve_by_shortlist(
         for rows, opinion in zip(groups[some], opinions, strict=True):
             # With the worst item, so that scores are scaled over about the whole pool's range.
             columns = np.union1d(np.argpartition(-opinion, length)[:length], [opinion.argmin()])
-            best = retrieve(ranker, viewers[rows], pool[columns], shown[rows], depth, catalog, luck)
+            best = retrieve(
+                ranker, viewers[rows], pool[columns], shown[rows], depth, catalog, streams
+            )
             items[rows], scores[rows] = best.items, best.scores
     return Candidates(viewers, items, scores)
 

@@ -16,14 +16,14 @@ from pipeline.simulation.engine.retrieval import relevance, retrieve
 from pipeline.simulation.engine.state import declares_state, restore, state_of
 from pipeline.simulation.engine.study import Day, Study
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.platform.creator_side import Supply
+from pipeline.simulation.platform.creator_side import CreatorSide
 from pipeline.simulation.platform.information import Signal
-from pipeline.simulation.platform.paper import PaperSupply
-from pipeline.simulation.platform.viewer_side import Demand
+from pipeline.simulation.platform.paper import PaperCreatorSide
+from pipeline.simulation.platform.viewer_side import ViewerSide
 from pipeline.simulation.rankers.protocol import NO_FEEDBACK, Feedback, Observer, Ranker
 from pipeline.simulation.rerankers.none import TopK
 from pipeline.simulation.rerankers.protocol import Candidates, Reranker
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action, LivingViewers, Response, ViewerModel
 from pipeline.simulation.viewers.titles import Search
 
@@ -72,7 +72,7 @@ class Simulation:
     ) -> None:
         self._world, self._agents, self._seed = world, agents, seed
         self._experiment = experiment or Experiment()
-        self._supply, self._demand = self._open_supply(profiles), Demand(world)
+        self._creator_side, self._viewer_side = self._open_creator_side(profiles), ViewerSide(world)
         self._recent = deque([NO_FEEDBACK], world.rules.feedback_window)
         self.steps_done = 0
 
@@ -80,7 +80,7 @@ class Simulation:
         """The steps that are left."""
         while self.steps_done < self._world.rules.steps:
             self.steps_done += 1
-            yield self._step(Luck(self._seed, self.steps_done))
+            yield self._step(Streams(self._seed, self.steps_done))
 
     @property
     def can_save(self) -> bool:
@@ -92,8 +92,8 @@ class Simulation:
             "steps_done": self.steps_done,
             "agents": {role: state_of(agent) for role, agent in vars(self._agents).items()},
             "study": state_of(self._experiment.study),
-            "supply": self._supply.save(),
-            "demand": self._demand.save(),
+            "supply": self._creator_side.save(),
+            "demand": self._viewer_side.save(),
             "recent": [dict(vars(feedback)) for feedback in self._recent],
         }
 
@@ -104,48 +104,56 @@ class Simulation:
         for role, agent in vars(self._agents).items():
             restore(agent, state["agents"][role])
         restore(self._experiment.study, state["study"])
-        self._supply.restore(state["supply"])
-        self._demand.restore(state["demand"])
+        self._creator_side.restore(state["supply"])
+        self._viewer_side.restore(state["demand"])
         self._recent.clear()
         self._recent.extend(Feedback(**feedback) for feedback in state["recent"])
         self._experiment.journal.take()  # what components note as they are built is on record
 
-    def _open_supply(self, profiles: Mapping[str, Profile]) -> Supply:
-        return PaperSupply(self._world, profiles)
+    def _open_creator_side(self, profiles: Mapping[str, Profile]) -> CreatorSide:
+        return PaperCreatorSide(self._world, profiles)
 
     def _retrieve(
-        self, ranker: Ranker, viewers: Ints, pool: Ints, depth: int, luck: Luck
+        self, ranker: Ranker, viewers: Ints, pool: Ints, depth: int, streams: Streams
     ) -> Candidates:
-        shown = self._demand.shown(viewers, luck.step)
-        return retrieve(ranker, viewers, pool, shown, depth, self._supply.catalog, luck)
+        shown = self._viewer_side.shown(viewers, streams.step)
+        return retrieve(ranker, viewers, pool, shown, depth, self._creator_side.catalog, streams)
 
-    def _step(self, luck: Luck) -> Step:
-        supply, study, ranker = self._supply, self._experiment.study, self._agents.ranker
-        self._fork(luck.step)
+    def _step(self, streams: Streams) -> Step:
+        creator_side, study, ranker = (
+            self._creator_side,
+            self._experiment.study,
+            self._agents.ranker,
+        )
+        self._fork(streams.step)
         agents = self._agents
-        if (luck.step - 1) % self._world.rules.retrain_every == 0 or agents.ranker is not ranker:
-            agents.ranker.fit(Feedback.joined(self._recent), supply.catalog, luck.stream("fit"))
-        decisions = supply.create(agents.creator, agents.information, luck)
-        if premiere := study.begin_step(agents.viewer, luck):
-            decisions.append(supply.plant(premiere, luck.step))
-        viewers = self._demand.active(agents.viewer, luck)
-        pool = supply.pool(luck.step)
-        warm = luck.step > self._world.rules.warmup_steps
-        candidates, slates = self._recommend(viewers, pool, agents.reranker if warm else None, luck)
-        shown = self._visit(viewers, slates, pool, luck)
-        self._feed_back(shown, luck.step)
-        supply.learn(shown)
-        viewers_remaining = self._end_visits(viewers, shown, luck)
-        study.end_step(agents.viewer, Day(viewers, slates, shown, supply.catalog), luck)
-        departures = supply.end_step(luck.step)
+        if (streams.step - 1) % self._world.rules.retrain_every == 0 or agents.ranker is not ranker:
+            agents.ranker.fit(
+                Feedback.joined(self._recent), creator_side.catalog, streams.stream("fit")
+            )
+        decisions = creator_side.create(agents.creator, agents.information, streams)
+        if premiere := study.begin_step(agents.viewer, streams):
+            decisions.append(creator_side.plant(premiere, streams.step))
+        viewers = self._viewer_side.active(agents.viewer, streams)
+        pool = creator_side.pool(streams.step)
+        warm = streams.step > self._world.rules.warmup_steps
+        candidates, slates = self._recommend(
+            viewers, pool, agents.reranker if warm else None, streams
+        )
+        shown = self._visit(viewers, slates, pool, streams)
+        self._feed_back(shown, streams.step)
+        creator_side.learn(shown)
+        viewers_remaining = self._end_visits(viewers, shown, streams)
+        study.end_step(agents.viewer, Day(viewers, slates, shown, creator_side.catalog), streams)
+        departures = creator_side.end_step(streams.step)
         entries, requests = self._experiment.journal.take()
         return Step(
-            number=luck.step,
-            uploads=supply.take_uploads(),
+            number=streams.step,
+            uploads=creator_side.take_uploads(),
             decisions=decisions,
             impressions=shown,
             departures=departures,
-            creators_remaining=supply.creators_remaining,
+            creators_remaining=creator_side.creators_remaining,
             active_viewers=len(viewers),
             pool_size=len(pool),
             slate_relevance=relevance(candidates, slates),
@@ -153,78 +161,86 @@ class Simulation:
             viewers_remaining=viewers_remaining,
             model_requests=requests,
             entries=entries,
-            told_steps=supply.told_steps,
+            told_steps=creator_side.told_steps,
         )
 
     def _fork(self, step: int) -> None:
         for fork in self._experiment.forks:
             if fork.step == step:
-                self._agents, self._supply.profiles = fork.change(self._agents), fork.profiles
+                self._agents, self._creator_side.profiles = fork.change(self._agents), fork.profiles
 
     def _feed_back(self, shown: Impressions, step: int) -> None:
         watched, steps = shown.actions == Action.WATCH, np.full(len(shown.items), step)
-        seconds = watched * self._world.watch_seconds[self._supply.catalog.creators[shown.items]]
+        seconds = (
+            watched * self._world.watch_seconds[self._creator_side.catalog.creators[shown.items]]
+        )
         self._recent.append(
             Feedback(shown.viewers, shown.items, watched, shown.positions, steps, seconds)
         )
         if isinstance(self._agents.ranker, Observer):
-            self._agents.ranker.observe(self._recent[-1], self._supply.catalog)
+            self._agents.ranker.observe(self._recent[-1], self._creator_side.catalog)
 
     def _recommend(
-        self, viewers: Ints, pool: Ints, reranker: Reranker | None, luck: Luck
+        self, viewers: Ints, pool: Ints, reranker: Reranker | None, streams: Streams
     ) -> tuple[Candidates, Ints]:
-        size, catalog = self._world.rules.slate_size, self._supply.catalog
-        if self._supply.unlisted:
-            pool = pool[~np.isin(pool, self._supply.unlisted)]
+        size, catalog = self._world.rules.slate_size, self._creator_side.catalog
+        if self._creator_side.unlisted:
+            pool = pool[~np.isin(pool, self._creator_side.unlisted)]
 
         def serve(viewers: Ints, ranker: Ranker, reranker: Reranker | None) -> Served:
             reranker = TopK(size) if reranker is None else reranker
             depth = max(min(reranker.depth, len(pool)), size)
-            best = self._retrieve(ranker, viewers, pool, depth, luck)
-            return best, reranker.rerank(best, catalog, luck)
+            best = self._retrieve(ranker, viewers, pool, depth, streams)
+            return best, reranker.rerank(best, catalog, streams)
 
         if isinstance(ranker := self._agents.ranker, Arms):
             return ranker.serve(viewers, reranker, serve)
         return serve(viewers, ranker, reranker)
 
-    def _visit(self, viewers: Ints, slates: Ints, pool: Ints, luck: Luck) -> Impressions:
+    def _visit(self, viewers: Ints, slates: Ints, pool: Ints, streams: Streams) -> Impressions:
         """The first slate, and whatever further pages and searches the viewers ask for."""
-        model, catalog = self._agents.viewer, self._supply.catalog
+        model, catalog = self._agents.viewer, self._creator_side.catalog
         response = Response(slates, "")  # with no viewer active, both are empty
         if len(viewers):
-            response = model.respond(viewers, slates, catalog, luck)
-        pages = [self._demand.show(viewers, slates, response, luck.step)]
+            response = model.respond(viewers, slates, catalog, streams)
+        pages = [self._viewer_side.show(viewers, slates, response, streams.step)]
         while response.wishes and isinstance(model, LivingViewers):
             viewers = np.array(sorted(response.wishes))
-            slates = self._serve(viewers, [response.wishes[v] for v in viewers], pool, luck)
-            response = model.go_on(viewers, slates, catalog, luck)
-            pages.append(self._demand.show(viewers, slates, response, luck.step, len(pages)))
+            slates = self._serve(viewers, [response.wishes[v] for v in viewers], pool, streams)
+            response = model.go_on(viewers, slates, catalog, streams)
+            pages.append(
+                self._viewer_side.show(viewers, slates, response, streams.step, len(pages))
+            )
         return Impressions.joined(pages)
 
-    def _serve(self, viewers: Ints, queries: Sequence[str | None], pool: Ints, luck: Luck) -> Ints:
+    def _serve(
+        self, viewers: Ints, queries: Sequence[str | None], pool: Ints, streams: Streams
+    ) -> Ints:
         """Next pages are in the ranker's own order: a re-ranker counts on one turn a step."""
         slates = np.full((len(viewers), self._world.rules.slate_size), NO_ITEM)
-        paging, supply = np.array([query is None for query in queries]), self._supply
+        paging, creator_side = np.array([query is None for query in queries]), self._creator_side
         if paging.any():
-            slates[paging] = self._recommend(viewers[paging], pool, None, luck)[1]
+            slates[paging] = self._recommend(viewers[paging], pool, None, streams)[1]
         if search := self._experiment.search:
             asked, shown = (
                 [q for q in queries if q is not None],
-                self._demand.shown(viewers[~paging], luck.step),
+                self._viewer_side.shown(viewers[~paging], streams.step),
             )
-            slates[~paging] = search.results(asked, pool, supply.unlisted, shown, supply.catalog)
+            slates[~paging] = search.results(
+                asked, pool, creator_side.unlisted, shown, creator_side.catalog
+            )
         return slates
 
-    def _end_visits(self, viewers: Ints, shown: Impressions, luck: Luck) -> int | None:
+    def _end_visits(self, viewers: Ints, shown: Impressions, streams: Streams) -> int | None:
         """Returns the viewers that remain, if any can leave or has left."""
         model, world = self._agents.viewer, self._world
         can_leave = False
         if isinstance(model, LivingViewers):
             can_leave = model.can_leave
-            leavers = model.end_step(viewers, shown, self._supply.catalog, luck)
-            self._demand.depart(leavers)
+            leavers = model.end_step(viewers, shown, self._creator_side.catalog, streams)
+            self._viewer_side.depart(leavers)
             for viewer in leavers:
                 viewer_id = world.sample.user_ids[viewer]
                 self._experiment.journal.note("viewer_departures", viewer_id=viewer_id)
-        remaining = len(self._demand.remaining)
+        remaining = len(self._viewer_side.remaining)
         return remaining if can_leave or remaining < len(world.viewers) else None

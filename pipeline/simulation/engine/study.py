@@ -6,7 +6,7 @@ from pipeline.simulation.arrays import Ints
 from pipeline.simulation.creators.protocol import Creation
 from pipeline.simulation.engine.events import Impressions
 from pipeline.simulation.platform.catalog import Catalog
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import ViewerModel
 
 
@@ -23,9 +23,9 @@ class Study:
 
     carries: tuple[str, ...] = ()
 
-    def begin_step(self, viewers: ViewerModel, luck: Luck) -> Creation | None:
+    def begin_step(self, viewers: ViewerModel, streams: Streams) -> Creation | None:
         """May return an item to plant, which only a search finds."""
         return None
 
-    def end_step(self, viewers: ViewerModel, day: Day, luck: Luck) -> None:
+    def end_step(self, viewers: ViewerModel, day: Day, streams: Streams) -> None:
         """Notes in the journal what it finds."""

@@ -38,7 +38,7 @@ class World:
         return [self.sample.creator_ids[creator] for creator in self.creators]
 
     @property
-    def visit_chances(self) -> Floats:
+    def visit_probabilities(self) -> Floats:
         """By user: the chance of a visit in a step."""
         return np.full(len(self.sample.user_ids), self.rules.viewer_activity)
 

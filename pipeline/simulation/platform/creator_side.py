@@ -20,11 +20,11 @@ from pipeline.simulation.creators.protocol import (
 from pipeline.simulation.engine.events import Decision, Impressions, Upload
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.information import GenreLedger, PlatformFacts, Signal
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action
 
 
-class Supply(ABC):
+class CreatorSide(ABC):
     def __init__(self, world: World, profiles: Mapping[str, Profile]) -> None:
         self._world = world
         self.profiles = profiles
@@ -48,7 +48,7 @@ class Supply(ABC):
     def creators_remaining(self) -> int: ...
 
     @abstractmethod
-    def _uploaders(self, luck: Luck) -> list[int]:
+    def _uploaders(self, streams: Streams) -> list[int]:
         """A creator for each of the step's uploads."""
 
     @abstractmethod
@@ -59,27 +59,27 @@ class Supply(ABC):
     def _credit(self, exposures: Ints, watches: Ints) -> None:
         """A step's counts, by item."""
 
-    def create(self, policy: CreatorPolicy, signal: Signal, luck: Luck) -> list[Decision]:
-        return self.make(self._uploaders(luck), policy, signal, luck)
+    def create(self, policy: CreatorPolicy, signal: Signal, streams: Streams) -> list[Decision]:
+        return self.make(self._uploaders(streams), policy, signal, streams)
 
     def make(
-        self, creators: Sequence[int], policy: CreatorPolicy, signal: Signal, luck: Luck
+        self, creators: Sequence[int], policy: CreatorPolicy, signal: Signal, streams: Streams
     ) -> list[Decision]:
         """A creator that uploads several times in a step decides once in each of as many rounds."""
-        self.catalog = replace(self.catalog, step=luck.step)
+        self.catalog = replace(self.catalog, step=streams.step)
         if not creators:
             return []
         rounds, seen = defaultdict[int, list[int]](list), Counter[int]()
         for creator in creators:
             rounds[seen[creator]].append(creator)
             seen[creator] += 1
-        facts, ids = self._ledger.facts(luck.step), self._world.sample.creator_ids
+        facts, ids = self._ledger.facts(streams.step), self._world.sample.creator_ids
         made: list[tuple[Decision, float]] = []
         for turn, active in rounds.items():
-            views = [self._view(creator, turn, signal, facts, luck) for creator in active]
+            views = [self._view(creator, turn, signal, facts, streams) for creator in active]
             for creator, creation in zip(active, policy.create(views), strict=True):
-                item_id = f"sim:{ids[creator]}:{luck.step}" + (f":{turn + 1}" if turn else "")
-                made.append(self._publish(creator, item_id, creation, luck.step, len(made)))
+                item_id = f"sim:{ids[creator]}:{streams.step}" + (f":{turn + 1}" if turn else "")
+                made.append(self._publish(creator, item_id, creation, streams.step, len(made)))
         return self._list(made)
 
     def plant(self, creation: Creation, step: int) -> Decision:
@@ -148,16 +148,16 @@ class Supply(ABC):
         return decisions
 
     def _view(
-        self, creator: int, turn: int, signal: Signal, facts: PlatformFacts, luck: Luck
+        self, creator: int, turn: int, signal: Signal, facts: PlatformFacts, streams: Streams
     ) -> CreatorView:
         ids = self._world.sample.creator_ids
         return CreatorView(
             creator_id=ids[creator],
-            step=luck.step,
+            step=streams.step,
             genres=self._world.sample.genres,
             profile=self.profiles.get(ids[creator], NO_PROFILE),
             items=tuple(self._items_of(creator)),
-            luck=luck.stream("creator", creator + turn * len(ids)),
+            luck=streams.stream("creator", creator + turn * len(ids)),
             briefing=signal.brief(ids[creator], facts),
         )
 

@@ -9,12 +9,12 @@ import numpy as np
 from pipeline.simulation.arrays import Ints
 from pipeline.simulation.creators.protocol import OwnItem, Profile
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.platform.creator_side import Supply
+from pipeline.simulation.platform.creator_side import CreatorSide
 from pipeline.simulation.platform.rules import Rules
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
-class PaperSupply(Supply):
+class PaperCreatorSide(CreatorSide):
     def __init__(self, world: World, profiles: Mapping[str, Profile]) -> None:
         super().__init__(world, profiles)
         sample, opening = world.sample, world.rules.opening_items
@@ -56,8 +56,8 @@ class PaperSupply(Supply):
         super().restore(state)
         self._live, self._remaining = state["live"], state["remaining"]
 
-    def _uploaders(self, luck: Luck) -> list[int]:
-        draws = luck.stream("creator activity").random(len(self._world.sample.creator_ids))
+    def _uploaders(self, streams: Streams) -> list[int]:
+        draws = streams.stream("creator activity").random(len(self._world.sample.creator_ids))
         return [creator for creator, rate in self._remaining.items() if draws[creator] < rate]
 
     def _enter(self, item: int, creator: int, place: int, step: int) -> None:

@@ -7,13 +7,13 @@ import numpy as np
 from pipeline.simulation.arrays import NO_ITEM, Ints
 from pipeline.simulation.engine.events import Impressions
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action, LivingViewers, Response, ViewerModel
 
 
-class Demand:
+class ViewerSide:
     def __init__(self, world: World) -> None:
-        self._users, self._usual = len(world.sample.user_ids), world.visit_chances
+        self._users, self._usual = len(world.sample.user_ids), world.visit_probabilities
         self.remaining = world.viewers
         # An item leaves the pool within this many steps, so older slates need no remembering.
         rules = world.rules
@@ -21,11 +21,11 @@ class Demand:
         self._shown = np.full((self._users, lifetime, rules.slate_size), NO_ITEM, np.int32)
         self.eagerness = np.ones(self._users)  # a factor on each one's odds of a visit
 
-    def active(self, model: ViewerModel, luck: Luck) -> Ints:
-        draws = luck.stream("viewer activity").random(self._users)
-        chances = model.activity if isinstance(model, LivingViewers) else self._usual
-        chances = chances * self.eagerness / (1 + chances * (self.eagerness - 1))
-        return self.remaining[(draws < chances)[self.remaining]]
+    def active(self, model: ViewerModel, streams: Streams) -> Ints:
+        draws = streams.stream("viewer activity").random(self._users)
+        probabilities = model.activity if isinstance(model, LivingViewers) else self._usual
+        probabilities = probabilities * self.eagerness / (1 + probabilities * (self.eagerness - 1))
+        return self.remaining[(draws < probabilities)[self.remaining]]
 
     def shown(self, viewers: Ints, step: int) -> Ints:
         """A row of items for each."""

@@ -77,17 +77,17 @@ class ColdStart:
         features[np.arange(len(items)), _FIRST_BAND + bands_of(np.maximum(ages, 0))] = 1
         pull = self._pull[self._rows(items, catalog)]
 
-        chances = expit(features @ self._weights + pull)
-        curvature = features.T @ (features * (chances * (1 - chances))[:, None])
-        self._precision = _KEPT * self._precision + curvature
+        probabilities = expit(features @ self._weights + pull)
+        hessian = features.T @ (features * (probabilities * (1 - probabilities))[:, None])
+        self._precision = _KEPT * self._precision + hessian
         damped = self._precision + 10 * np.eye(len(self._weights))
-        change = np.linalg.solve(damped, features.T @ (feedback.watched - chances))
+        change = np.linalg.solve(damped, features.T @ (feedback.watched - probabilities))
         self._weights += change.clip(-_LONGEST_STEP, _LONGEST_STEP)
 
-        chances = expit(features @ self._weights + pull)
+        probabilities = expit(features @ self._weights + pull)
         count = len(catalog)
-        surprise = np.bincount(items, feedback.watched - chances, count)
-        expected = np.bincount(items, chances * (1 - chances), count)
+        surprise = np.bincount(items, feedback.watched - probabilities, count)
+        expected = np.bincount(items, probabilities * (1 - probabilities), count)
         precision = np.maximum(expected, np.abs(surprise) / (4 * _LONGEST_STEP))
         so_far = self._pull[self._rows(np.arange(count), catalog)]
         self._evidence = np.pad(self._evidence, [(0, 0), (0, count - self._evidence.shape[1])])

@@ -17,7 +17,7 @@ from pipeline.simulation.rerankers.slates import (
     items_at,
 )
 from pipeline.simulation.setup import Platform
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
 class Apdr:
@@ -45,7 +45,7 @@ class Apdr:
         self._platform = platform
         self._weights: Floats | None = None
 
-    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+    def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         if self._weights is None:  # the history's genres come only with the catalog
             self._weights = self._genre_weights(catalog)
         strength, slate_size = self._options.strength, self._platform.slate_size

@@ -19,7 +19,7 @@ from pipeline.simulation.rerankers.slates import (
     take_best,
 )
 from pipeline.simulation.setup import Platform
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
 class CpFair:
@@ -61,7 +61,7 @@ class CpFair:
         self._weights = 1 + options.strength * options.viewer_weight * np.where(active, -1, 1)
         self._slots_given = np.zeros(history.creator_count, np.int64)
 
-    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+    def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         options, count = self._options, len(self._slots_given)
         # A head fixed by the history would only hand its place to the strongest of the tail.
         real = np.bincount(catalog.creators[self._history.items], minlength=count)

@@ -9,7 +9,7 @@ from pipeline.simulation.rerankers.protocol import Candidates
 from pipeline.simulation.rerankers.similarity import SimilarityOptions
 from pipeline.simulation.rerankers.slates import DEPTH, Depth, Fraction, empty_slots, items_at
 from pipeline.simulation.setup import Platform
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
 class Diversifier(ABC):
@@ -24,7 +24,7 @@ class Diversifier(ABC):
         self._options = options
         self._slate_size = platform.slate_size
 
-    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+    def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         options, columns = self._options, empty_slots(candidates, self._slate_size)
         self._fill(
             candidates.items,

@@ -21,7 +21,7 @@ from pipeline.simulation.rerankers.slates import (
     take_best,
 )
 from pipeline.simulation.setup import Platform
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 _FULL_GAIN = 0.01
 _GREATEST_BOOST = 1.0  # the whole range of scores
@@ -53,7 +53,7 @@ class FairCo:
         self._slot_weights = slot_weights(platform.slate_size)
         self._boosts = np.zeros(platform.history.creator_count)
 
-    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+    def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         offer = items_on_offer(candidates, catalog, len(self._boosts))
         present = offer > 0
         columns = empty_slots(candidates, len(self._slot_weights))
@@ -64,7 +64,7 @@ class FairCo:
             candidates.items,
             candidates.scores,
             catalog.creators,
-            serving_order(candidates, luck),
+            serving_order(candidates, streams),
             self._slot_weights,
             self._gain * merits[present].mean() / np.where(present, merits, np.inf),
             self._boosts,

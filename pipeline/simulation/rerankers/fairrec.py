@@ -21,7 +21,7 @@ from pipeline.simulation.rerankers.slates import (
     serving_order,
 )
 from pipeline.simulation.setup import Platform
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 _ROUNDING = 1e-9  # ten tenths make a copy
 
@@ -41,13 +41,15 @@ class FairRec:
         self._slate_size = platform.slate_size
         self._owed = np.zeros(platform.history.creator_count)
 
-    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+    def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         present = items_on_offer(candidates, catalog, len(self._owed)) > 0
         columns = empty_slots(candidates, self._slate_size)
         guarantee = self._strength * columns.size / max(int(present.sum()), 1)
         owed = self._owed + guarantee
         copies = (owed + _ROUNDING).astype(np.int64)
-        _deal(candidates.items, catalog.creators, serving_order(candidates, luck), copies, columns)
+        _deal(
+            candidates.items, catalog.creators, serving_order(candidates, streams), copies, columns
+        )
         # Fractions and copies that nobody could take are carried over, up to a step's worth.
         left = np.maximum(owed - np.floor(owed + _ROUNDING), 0) + copies
         self._owed = np.where(present, np.minimum(left, max(guarantee, 1)), self._owed)

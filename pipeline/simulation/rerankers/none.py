@@ -3,7 +3,7 @@
 from pipeline.simulation.arrays import Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.rerankers.protocol import Candidates
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
 class TopK:
@@ -14,5 +14,5 @@ class TopK:
     def __init__(self, slate_size: int) -> None:
         self.depth = slate_size
 
-    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+    def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         return candidates.items

@@ -21,7 +21,7 @@ from pipeline.simulation.rerankers.slates import (
     take_best,
 )
 from pipeline.simulation.setup import Platform
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 # Boosts average 1 at most, so this outranks any score. Without it, a creator that few viewers can
 # be shown would draw the whole allowance of boosts to itself.
@@ -62,7 +62,7 @@ class Pmmf:
         self._boosts = np.zeros(platform.history.creator_count)
         self._gradients = np.zeros(platform.history.creator_count)
 
-    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+    def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         offer = items_on_offer(candidates, catalog, len(self._boosts))
         present = offer > 0
         columns = empty_slots(candidates, self._slate_size)
@@ -73,7 +73,7 @@ class Pmmf:
                 candidates.items,
                 candidates.scores,
                 (present.cumsum() - 1)[catalog.creators],  # numbered among those present
-                serving_order(candidates, luck),
+                serving_order(candidates, streams),
                 budgets,
                 self._options.learning_rate * (budgets.mean() / budgets) ** 2,
                 self._options.momentum,

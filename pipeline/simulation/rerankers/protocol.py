@@ -5,7 +5,7 @@ from typing import Protocol
 
 from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
 @dataclass(frozen=True)
@@ -23,5 +23,5 @@ class Candidates:
 class Reranker(Protocol):
     depth: int  # the most candidates that it wants for each viewer; rows are never below K
 
-    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+    def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         """A slate for each viewer, from that viewer's candidates."""

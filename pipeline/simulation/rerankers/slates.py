@@ -8,7 +8,7 @@ from pydantic import Field
 
 from pipeline.simulation.arrays import NO_ITEM, Floats, Ints
 from pipeline.simulation.rerankers.protocol import Candidates
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Depth = Annotated[int, Field(ge=1, description="How many of a viewer's best items are candidates.")]
@@ -31,9 +31,9 @@ def best_first(columns: Ints) -> Ints:
     return np.sort(columns.view(np.uint64), axis=1).view(np.int64)
 
 
-def serving_order(candidates: Candidates, luck: Luck) -> Ints:
+def serving_order(candidates: Candidates, streams: Streams) -> Ints:
     """The rows in a random order, so that low ids do not always pick first."""
-    return luck.stream("serving order").permutation(len(candidates.viewers))
+    return streams.stream("serving order").permutation(len(candidates.viewers))
 
 
 def slot_weights(slate_size: int) -> Floats:

@@ -8,7 +8,7 @@ from pipeline.simulation.arrays import NO_ITEM, Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.rerankers.protocol import Candidates
 from pipeline.simulation.setup import Platform
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
 class Swap:
@@ -26,9 +26,9 @@ class Swap:
         self.depth = options.depth
         self._size, self._count = platform.slate_size, options.count
 
-    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+    def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         slates, others = candidates.items[:, : self._size].copy(), candidates.items[:, self._size :]
-        count, draws = min(self._count, self._size, others.shape[1]), luck.stream("swap")
+        count, draws = min(self._count, self._size, others.shape[1]), streams.stream("swap")
         slots = draws.random(slates.shape).argsort(axis=1)[:, :count]
         order = np.where(others == NO_ITEM, 2, draws.random(others.shape)).argsort(axis=1)
         drawn = np.take_along_axis(others, order[:, :count], axis=1)

@@ -21,7 +21,7 @@ from pipeline.simulation.rerankers.slates import (
     slot_weights,
 )
 from pipeline.simulation.setup import Platform
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 _ROUNDING = 1e-9  # a slot that just fills a quota is within it
 
@@ -41,7 +41,7 @@ class Tfrom:
         self._slot_weights = slot_weights(platform.slate_size)
         self._balances = np.zeros(platform.history.creator_count)  # quota not used, or overdrawn
 
-    def rerank(self, candidates: Candidates, catalog: Catalog, luck: Luck) -> Ints:
+    def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         items, weights = candidates.items, self._slot_weights
         top = items[:, : len(weights)]
         if self._strength < _ROUNDING:  # no quota
@@ -49,7 +49,7 @@ class Tfrom:
         offer = items_on_offer(candidates, catalog, len(self._balances))
         quotas = offer / max(offer.sum(), 1) * ((top != NO_ITEM) * weights).sum() / self._strength
         room = self._balances + quotas
-        columns = self._allocate(candidates, catalog, serving_order(candidates, luck), room)
+        columns = self._allocate(candidates, catalog, serving_order(candidates, streams), room)
         limits = np.maximum(quotas, 1)  # a step's worth, and enough to save up for a first slot
         self._balances = np.where(offer > 0, room.clip(-limits, limits), self._balances)
         return items_at(candidates, columns)

@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 _spare: list[Any] = []
 
 
-class Watch:
+class Supervision:
     """Over work that notes each step, and each reply of a model, in a draft."""
 
     def __init__(
@@ -61,18 +61,18 @@ class Watch:
         return None
 
 
-def apart(work: Callable[[], T], watch: Watch) -> T:
+def in_subprocess(work: Callable[[], T], supervision: Supervision) -> T:
     """The result of `work` in a process of its own. A crash or a hang there is a RunError."""
     import loky
 
     pool = new_pool()
     try:
-        future = submit(pool, work, watch)
+        future = submit(pool, work, supervision)
         while not wait([future], WATCH_SECONDS).done:
-            watch.pass_on_log()
-            if hung := watch.hang():
+            supervision.pass_on_log()
+            if hung := supervision.hang():
                 raise RunError(hung)
-        watch.pass_on_log()
+        supervision.pass_on_log()
         return future.result()
     except loky.BrokenProcessPool:
         raise RunError(DIED) from None
@@ -110,9 +110,9 @@ def _empty_pool() -> Any:
     return loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),))
 
 
-def submit(pool: Any, work: Callable[[], T], watch: Watch) -> Future[T]:
+def submit(pool: Any, work: Callable[[], T], supervision: Supervision) -> Future[T]:
     with _ctrl_c_held_back():  # the first job starts the process
-        future: Future[T] = pool.submit(_as_the_parent_would, work, in_force(), watch.log)
+        future: Future[T] = pool.submit(_as_the_parent_would, work, in_force(), supervision.log)
     return future
 
 

@@ -16,7 +16,7 @@ from pipeline.simulation.runs.plugins import has_notebook_class
 from pipeline.simulation.runs.processes import (
     DIED,
     WATCH_SECONDS,
-    Watch,
+    Supervision,
     new_pool,
     start_spare_pools,
     submit,
@@ -83,29 +83,29 @@ def _in_processes(jobs: Sequence[Job], workers: int | None) -> Results:
         return
     import loky
 
-    waiting, busy = deque(jobs), dict[Future[Result], tuple[Job, Any, Watch]]()
+    waiting, busy = deque(jobs), dict[Future[Result], tuple[Job, Any, Supervision]]()
     pools = [new_pool() for _ in range(min(workers or loky.cpu_count(), len(jobs)))]
 
     def occupy(pool: Any) -> None:
         if waiting:
             job = waiting.popleft()
             draft = job.project.runs.draft(job.run.run_id)
-            watch = Watch(
+            supervision = Supervision(
                 job.partition, list(job.run.plugins), draft, job.project.settings.execution
             )
-            busy[submit(pool, partial(perform, job), watch)] = job, pool, watch
+            busy[submit(pool, partial(perform, job), supervision)] = job, pool, supervision
 
     try:
         for pool in pools:
             occupy(pool)
         while busy:
             done = wait(busy, WATCH_SECONDS, FIRST_COMPLETED).done
-            for future, (job, pool, watch) in list(busy.items()):
-                watch.pass_on_log()
+            for future, (job, pool, supervision) in list(busy.items()):
+                supervision.pass_on_log()
                 if future in done:
                     has_died = isinstance(future.exception(), loky.BrokenProcessPool)
                     result = Result(fault=DIED) if has_died else future.result()
-                elif hung := watch.hang():
+                elif hung := supervision.hang():
                     has_died, result = True, Result(fault=hung)
                     pool.shutdown(kill_workers=True)
                 else:

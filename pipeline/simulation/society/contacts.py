@@ -10,7 +10,7 @@ from pipeline.simulation.arrays import Ints
 from pipeline.simulation.setup import Setup
 from pipeline.simulation.society.options import CrowdOptions
 from pipeline.simulation.society.ties import strongest_ties, unlike_ties
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
 class Contacts:
@@ -23,7 +23,7 @@ class Contacts:
         self._announced: set[int] = set()
         self._matrix: sparse.csr_array | None = None
         for members in circles:
-            added = unlike_ties(sample, members, options.new_contacts, Luck(setup.seed))
+            added = unlike_ties(sample, members, options.new_contacts, Streams(setup.seed))
             real = strongest_ties(sample, setup.replies, members, options.contacts)
             for kind, pairs in (real | {"added": added}).items():
                 for one, other in pairs.tolist():

@@ -13,7 +13,7 @@ from pipeline.simulation.society.activity import pareto_activity
 from pipeline.simulation.society.contacts import Contacts
 from pipeline.simulation.society.drift import MovingTastes
 from pipeline.simulation.society.options import CrowdOptions
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.calibrated import CalibratedViewer
 from pipeline.simulation.viewers.protocol import Action, LivingViewers, Response
 
@@ -31,7 +31,7 @@ class Crowd(LivingViewers):
             options, setup, [*circles, *[world.viewers] * (options.influence > 0)]
         )
         self.can_leave = options.patience > 0
-        self.activity = world.visit_chances
+        self.activity = world.visit_probabilities
         if options.activity == "pareto":
             self.activity = pareto_activity(world)
 
@@ -49,10 +49,12 @@ class Crowd(LivingViewers):
         self.contacts.restore(state["contacts"])
         self._disappointments = state["disappointments"]
 
-    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
-        return self._calibrated.respond(viewers, slates, catalog, luck)
+    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
+        return self._calibrated.respond(viewers, slates, catalog, streams)
 
-    def end_step(self, viewers: Ints, shown: Impressions, catalog: Catalog, luck: Luck) -> Ints:
+    def end_step(
+        self, viewers: Ints, shown: Impressions, catalog: Catalog, streams: Streams
+    ) -> Ints:
         options, is_watch = self._crowd_options, shown.actions == Action.WATCH
         users, items = shown.viewers[is_watch], shown.items[is_watch]
         if options.drift:

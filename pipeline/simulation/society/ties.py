@@ -6,7 +6,7 @@ from scipy import sparse
 from pipeline.simulation.arrays import Ints
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.sample import Sample
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 _CELLS_PER_CHUNK = 4_000_000
 _STRANGERS_MET = 10  # for each new contact, of whom the least alike is taken
@@ -43,12 +43,12 @@ def strongest_ties(sample: Sample, replies: Ints, members: Ints, count: int) -> 
     return {"reply": found[replying], "co_comment": found[~replying]}
 
 
-def unlike_ties(sample: Sample, members: Ints, count: int, luck: Luck) -> Ints:
+def unlike_ties(sample: Sample, members: Ints, count: int, streams: Streams) -> Ints:
     """For each member, `count` strangers of other tastes in genres."""
     shares = sample.genre_shares()
     pairs = [np.zeros((0, 2), np.int64)]
     for number in range(count):
-        met = luck.stream("new contacts", number).choice(members, (len(members), _STRANGERS_MET))
+        met = streams.stream("new contacts", number).choice(members, (len(members), _STRANGERS_MET))
         distances = np.abs(shares[met] - shares[members, None]).sum(axis=2)
         distances[met == members[:, None]] = -1
         for earlier in pairs[1:]:

@@ -6,7 +6,7 @@ from scipy.special import expit
 from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.actions import draw_actions
 from pipeline.simulation.viewers.protocol import Response
 from pipeline.simulation.viewers.taste import SharesNow, TasteModel, intercept_for_rate
@@ -48,14 +48,14 @@ class CalibratedViewer:
         self._user_count = len(world.sample.user_ids)
         self._odds = watch_odds(world)
 
-    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
+    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
         slots = slates.shape[1]
         users = np.repeat(viewers, slots)
         logits = self._odds.logits(users, slates.ravel(), catalog, self._shares_now)
-        chances = expit(logits.reshape(slates.shape))
-        chances *= self._odds.position_factors(slots)
+        probabilities = expit(logits.reshape(slates.shape))
+        probabilities *= self._odds.position_factors(slots)
         actions = draw_actions(
-            viewers, chances, self._rules.leave_after_skip, self._user_count, luck
+            viewers, probabilities, self._rules.leave_after_skip, self._user_count, streams
         )
         return Response(actions, "calibrated")
 
@@ -66,7 +66,7 @@ def _intercept(taste: TasteModel, world: World) -> float:
     Comments tell who likes what, not how often people click, so the fitted one will not do.
     A random item is one that the cohort might make: creators count by their rates.
     """
-    sample, rng = world.sample, Luck(0).stream("calibration")
+    sample, rng = world.sample, Streams(0).stream("calibration")
     rates = np.zeros(len(sample.creator_ids))
     rates[world.creators] = world.rates
     weights = rates[sample.item_creators] / np.bincount(sample.item_creators)[sample.item_creators]

@@ -8,7 +8,7 @@ import numpy as np
 from pipeline.simulation.arrays import Flags, Ints
 from pipeline.simulation.negatives import NegativeSampler
 from pipeline.simulation.platform.sample import Sample
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 _HELD_OUT_ONE_IN = 5
 _DRAWS = 20  # for each negative; a user who touched nearly every item gets fewer negatives
@@ -46,7 +46,7 @@ def hold_out(sample: Sample, negatives: int, purpose: str) -> tuple[Sample, Pair
     ranks = np.repeat(np.arange(negatives + 1), held.sum())
     pairs = Pairs(np.tile(users[held], negatives + 1), np.tile(items[held], negatives + 1), ranks)
     # The pairs belong to the sample, so they do not vary with a run's seed.
-    sampler, rng = NegativeSampler(users, items), Luck(0).stream(purpose)
+    sampler, rng = NegativeSampler(users, items), Streams(0).stream(purpose)
     wanted = ~pairs.liked
     for _ in range(_DRAWS):
         pairs.items[wanted], usable = sampler.draw(pairs.users[wanted], rng)

@@ -9,7 +9,7 @@ from typing import Protocol
 from pipeline.simulation.arrays import Floats, Ints, Texts
 from pipeline.simulation.engine.events import Impressions
 from pipeline.simulation.platform.catalog import Catalog
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 
 class Action(IntEnum):
@@ -29,7 +29,7 @@ class Response:
 
 
 class ViewerModel(Protocol):
-    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
+    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
         """`slates` has a row of items for each of `viewers`."""
 
 
@@ -40,13 +40,15 @@ class LivingViewers(ABC):
     can_leave: bool
 
     @abstractmethod
-    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
+    def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
         """To the first slate of a visit."""
 
-    def go_on(self, viewers: Ints, slates: Ints, catalog: Catalog, luck: Luck) -> Response:
+    def go_on(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
         """To the slates that these viewers wished for."""
-        return self.respond(viewers, slates, catalog, luck)
+        return self.respond(viewers, slates, catalog, streams)
 
     @abstractmethod
-    def end_step(self, viewers: Ints, shown: Impressions, catalog: Catalog, luck: Luck) -> Ints:
+    def end_step(
+        self, viewers: Ints, shown: Impressions, catalog: Catalog, streams: Streams
+    ) -> Ints:
         """`viewers` are those who came. Returns those of them who will never come again."""

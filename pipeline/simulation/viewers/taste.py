@@ -11,7 +11,7 @@ from pipeline.errors import InputError
 from pipeline.simulation.arrays import Flags, Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.sample import Sample
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.threads import one_thread
 from pipeline.simulation.viewers.features import Shares, TasteFeatures
 from pipeline.simulation.viewers.holdout import hold_out
@@ -42,7 +42,7 @@ class TasteModel:
                 "Every sampled user commented on every commented item, so there are no tastes to "
                 "fit. Add more videos to raw/, or loosen the [sample] settings."
             )
-        draws = Luck(0).stream("taste pairs").permutation(len(pairs.users))
+        draws = Streams(0).stream("taste pairs").permutation(len(pairs.users))
         pairs = pairs.where(draws < _MOST_TRAINING_PAIRS)
         catalog = Catalog.of_real_items(sample)
         features = TasteFeatures(earlier).of(pairs.users, pairs.items, catalog)

@@ -52,7 +52,7 @@ class ClickModel:
     errors: Floats
     intercept: float
 
-    def chances(self, features: Floats, factors: Floats) -> Floats:
+    def probabilities(self, features: Floats, factors: Floats) -> Floats:
         return _clipped(factors * expit(features @ self.weights + self.intercept))
 
 
@@ -83,26 +83,28 @@ def fit_clicks(features: Floats, factors: Floats, clicked: Flags) -> ClickModel:
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         liking = expit(rows @ weights)
-        chances = _clipped(factors * liking)
-        slopes = (chances - clicked) * (1 - liking) / (1 - chances)
-        total = log_losses(chances, clicked).sum() + ridge @ weights**2 / 2
+        probabilities = _clipped(factors * liking)
+        slopes = (probabilities - clicked) * (1 - liking) / (1 - probabilities)
+        total = log_losses(probabilities, clicked).sum() + ridge @ weights**2 / 2
         return total / len(rows), (slopes @ rows + ridge * weights) / len(rows)
 
     start = np.append(np.zeros(len(mean)), logit(min(clicked.sum() / factors.sum(), 0.9)))
     found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"gtol": 1e-6}).x
     liking = expit(rows @ found)
-    chances = _clipped(factors * liking)
-    information = (rows.T * (chances * (1 - liking) ** 2 / (1 - chances))) @ rows + np.diag(ridge)
+    probabilities = _clipped(factors * liking)
+    information = (
+        rows.T * (probabilities * (1 - liking) ** 2 / (1 - probabilities))
+    ) @ rows + np.diag(ridge)
     errors = np.sqrt(np.diag(np.linalg.inv(information)))
     weights = found[:-1] / spread
     return ClickModel(weights, errors[:-1] / spread, float(found[-1] - weights @ mean))
 
 
-def log_losses(chances: Floats, clicked: Flags) -> Floats:
-    chances = _clipped(chances)
-    losses: Floats = -np.log(np.where(clicked, chances, 1 - chances))
+def log_losses(probabilities: Floats, clicked: Flags) -> Floats:
+    probabilities = _clipped(probabilities)
+    losses: Floats = -np.log(np.where(clicked, probabilities, 1 - probabilities))
     return losses
 
 
-def _clipped(chances: Floats) -> Floats:
-    return np.clip(chances, _SURE, 1 - _SURE)
+def _clipped(probabilities: Floats) -> Floats:
+    return np.clip(probabilities, _SURE, 1 - _SURE)

@@ -13,11 +13,13 @@ VIEWER = "viewer"
 _BINS = 10
 
 
-def scores(chances: Mapping[str, Floats], clicked: Flags, users: Ints) -> Iterator[dict[str, Any]]:
+def scores(
+    probabilities: Mapping[str, Floats], clicked: Flags, users: Ints
+) -> Iterator[dict[str, Any]]:
     """A row for each model, with its loss beside the viewer model's."""
-    for model, own in chances.items():
+    for model, own in probabilities.items():
         losses, bins = log_losses(own, clicked), _bins(own)
-        excess = losses - log_losses(chances[VIEWER], clicked)
+        excess = losses - log_losses(probabilities[VIEWER], clicked)
         # One viewer's impressions are not independent, so the error is over viewers.
         margin = 1.96 * np.linalg.norm(np.bincount(users, excess - excess.mean())) / len(own)
         yield {
@@ -35,9 +37,9 @@ def scores(chances: Mapping[str, Floats], clicked: Flags, users: Ints) -> Iterat
 
 
 def calibration(
-    chances: Mapping[str, Floats], clicked: Flags, users: Ints
+    probabilities: Mapping[str, Floats], clicked: Flags, users: Ints
 ) -> Iterator[dict[str, Any]]:
-    for model, own in chances.items():
+    for model, own in probabilities.items():
         bins = _bins(own)
         for number in np.unique(bins).tolist():
             rows = bins == number
@@ -51,7 +53,7 @@ def calibration(
             }
 
 
-def _bins(chances: Floats) -> Ints:
+def _bins(probabilities: Floats) -> Ints:
     """Tenths by predicted chance. Equal chances share one."""
-    bins: Ints = (rankdata(chances, "min") - 1) * _BINS // len(chances)
+    bins: Ints = (rankdata(probabilities, "min") - 1) * _BINS // len(probabilities)
     return bins

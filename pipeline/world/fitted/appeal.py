@@ -5,7 +5,7 @@ import numpy as np
 from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.creators.protocol import is_placeholder
 from pipeline.simulation.platform.catalog import Catalog
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.taste import SharesNow, intercept_for_rate
 from pipeline.world.fitted.data import YEAR
 from pipeline.world.fitted.interest import bands_of
@@ -22,17 +22,17 @@ class Appeal:
 
     def __init__(self, world: FittedWorld) -> None:
         data, spreads, draws = world.data, world.fit.spreads, world.draws
-        self._world, luck = world, Luck(world.seed)
+        self._world, streams = world, Streams(world.seed)
         logs = np.log1p(data.videos.rewards)
         known = spreads.standings(data.videos.creators, logs, len(data.sample.creator_ids))
         means, doubts = map(world.with_newcomers, known)
-        standings = luck.stream("creator appeal").normal(means, doubts)
+        standings = streams.stream("creator appeal").normal(means, doubts)
         self._by_creator = draws.creator_appeal * standings
 
         creators = data.sample.item_creators
         usual = spreads.mean + spreads.between * standings[creators]
         own = (logs[data.item_videos] - usual) / spreads.within
-        own = np.where(np.isnan(own), luck.stream("item appeal").standard_normal(len(own)), own)
+        own = np.where(np.isnan(own), streams.stream("item appeal").standard_normal(len(own)), own)
         self._by_item: Floats = self._by_creator[creators] + draws.item_appeal * own
         self._used_titles: set[tuple[str, ...]] | None = None
 
@@ -48,7 +48,7 @@ class Appeal:
         """Drawn by creator and step, so that an item is as good in every scenario that has it."""
         own, waiting = np.zeros(len(creators)), np.ones(len(creators), bool)
         for step in np.unique(steps).tolist():
-            rng = Luck(self._world.seed, step).stream("item appeal")
+            rng = Streams(self._world.seed, step).stream("item appeal")
             while len(rows := np.flatnonzero(waiting & (steps == step))):
                 rows = rows[np.unique(creators[rows], return_index=True)[1]]
                 own[rows] = rng.standard_normal(len(self._by_creator))[creators[rows]]
@@ -93,7 +93,7 @@ class FittedOdds:
 
     def _first_slot_intercept(self) -> float:
         """At which the last year's real items, when new, would be watched at `click_rate`."""
-        world, rng = self._world, Luck(0).stream("calibration")
+        world, rng = self._world, Streams(0).stream("calibration")
         items = rng.choice(np.flatnonzero(world.data.item_days > -YEAR), _CALIBRATION_PAIRS)
         users = rng.integers(len(world.sample.user_ids), size=_CALIBRATION_PAIRS)
         logits = self._when_new(users, items, world.real_catalog())

@@ -13,7 +13,7 @@ from scipy.special import logit
 
 from pipeline.simulation.platform.rules import Rules
 from pipeline.simulation.setup import Setup
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.world.fitted.data import YEAR, RealPlatform
 from pipeline.world.fitted.facts import Facts, facts_of, really_observed, supply_facts
 from pipeline.world.fitted.fit import Targets, WorldFit
@@ -160,7 +160,7 @@ def _uploads_alone(world: FittedWorld) -> Facts:
     kept = np.isin(real.creators, world.real_creators)
     creators, days = [real.creators[kept]], [real.days[kept]]
     for step in range(1, steps + 1):
-        videos = world.draw_uploads(state, Luck(world.seed, step), np.zeros(len(world.creators)))
+        videos = world.draw_uploads(state, Streams(world.seed, step), np.zeros(len(world.creators)))
         creators.append(np.repeat(world.creators, videos))
         days.append(np.full(videos.sum(), step))
     return supply_facts(np.concatenate(creators), np.concatenate(days) - steps, steps, 2 * steps)

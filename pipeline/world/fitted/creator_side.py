@@ -9,8 +9,8 @@ from pipeline.agents.creators.pace import PACE_DAYS, PACES
 from pipeline.simulation.arrays import Flags, Floats, Ints
 from pipeline.simulation.creators.protocol import OwnItem, Profile
 from pipeline.simulation.engine.events import Decision
-from pipeline.simulation.platform.creator_side import Supply
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.platform.creator_side import CreatorSide
+from pipeline.simulation.streams import Streams
 from pipeline.world.fitted.data import MONTH
 from pipeline.world.fitted.interest import bands_of
 from pipeline.world.fitted.world import FittedWorld
@@ -20,7 +20,7 @@ TOLD_STEPS = 11
 _IRRATIONALS = np.sqrt([2.0, 3.0])
 
 
-class FittedSupply(Supply):
+class FittedCreatorSide(CreatorSide):
     def __init__(self, world: FittedWorld, profiles: Mapping[str, Profile]) -> None:
         super().__init__(world, profiles)
         self._fitted, self._state = world, world.upload_state()
@@ -115,9 +115,9 @@ class FittedSupply(Supply):
         is_young = self.catalog.ages <= self._world.rules.max_item_age
         return np.flatnonzero(is_young & self._is_simulated[self.catalog.creators])
 
-    def _uploaders(self, luck: Luck) -> list[int]:
+    def _uploaders(self, streams: Streams) -> list[int]:
         paces = np.where(self._state.days_since_upload < PACE_DAYS, self._paces, 0)
-        videos = self._fitted.draw_uploads(self._state, luck, self.shifts + paces)
+        videos = self._fitted.draw_uploads(self._state, streams, self.shifts + paces)
         uploaders: list[int] = np.repeat(self._world.creators, videos).tolist()
         return uploaders
 

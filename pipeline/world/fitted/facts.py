@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from pipeline.simulation.arrays import Floats, Ints
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.world.fitted.data import MONTH, Videos
 from pipeline.world.fitted.spreads import Spreads
 from pipeline.world.fitted.world import FittedWorld
@@ -107,7 +107,7 @@ def _thinned(rewards: Floats, level: float | None) -> Floats:
     log_share = scipy.optimize.brentq(
         lambda s: np.log1p(rewards * np.exp(s)).mean() - level, -60, 0
     )
-    kept = Luck(0).stream("thinning").binomial(rewards.astype(np.int64), np.exp(log_share))
+    kept = Streams(0).stream("thinning").binomial(rewards.astype(np.int64), np.exp(log_share))
     return np.asarray(kept, float)
 
 

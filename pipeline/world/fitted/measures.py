@@ -71,7 +71,7 @@ def reward_association(data: RealPlatform) -> tuple[float, float] | None:
     if len(logs) < _FEWEST_NEWCOMERS or not np.ptp(logs) or not 0 < returned.mean() < 1:
         return None
     [slope], intercept = fit_logistic(logs[:, None], returned)
-    chances = expit(slope * logs + intercept)
-    weights = chances * (1 - chances)
+    probabilities = expit(slope * logs + intercept)
+    weights = probabilities * (1 - probabilities)
     information = (weights * (logs - np.average(logs, weights=weights)) ** 2).sum()
     return float(slope), float(information**-0.5)

@@ -13,9 +13,9 @@ from pipeline.simulation.engine.shortlist import retrieve_by_shortlist
 from pipeline.simulation.engine.simulation import Simulation
 from pipeline.simulation.rankers.protocol import Ranker
 from pipeline.simulation.rerankers.protocol import Candidates
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action
-from pipeline.world.fitted.creator_side import FittedSupply
+from pipeline.world.fitted.creator_side import FittedCreatorSide
 from pipeline.world.fitted.facts import facts_of, really_observed
 from pipeline.world.fitted.response import Levels, Reception, odds_factors
 from pipeline.world.fitted.tally import Tally
@@ -26,7 +26,7 @@ class FittedSimulation(Simulation):
     """`status_quo` gives the levels of each step under the baseline. That itself has none."""
 
     _world: FittedWorld
-    _supply: FittedSupply
+    _creator_side: FittedCreatorSide
 
     def __init__(
         self, *arguments: Any, status_quo: Callable[[], Sequence[Levels]] | None = None
@@ -56,29 +56,29 @@ class FittedSimulation(Simulation):
         self._creators, self._viewers = (Reception(**each) for each in state["receptions"])
         self.tally.restore(state["tally"])
 
-    def _open_supply(self, profiles: Mapping[str, Profile]) -> FittedSupply:
-        return FittedSupply(self._world, profiles)
+    def _open_creator_side(self, profiles: Mapping[str, Profile]) -> FittedCreatorSide:
+        return FittedCreatorSide(self._world, profiles)
 
     def _retrieve(
-        self, ranker: Ranker, viewers: Ints, pool: Ints, depth: int, luck: Luck
+        self, ranker: Ranker, viewers: Ints, pool: Ints, depth: int, streams: Streams
     ) -> Candidates:
-        shown, length = self._demand.shown(viewers, luck.step), self._world.rules.shortlist
-        catalog = self._supply.catalog
-        return retrieve_by_shortlist(ranker, viewers, pool, shown, depth, catalog, luck, length)
+        shown, length = self._viewer_side.shown(viewers, streams.step), self._world.rules.shortlist
+        catalog = self._creator_side.catalog
+        return retrieve_by_shortlist(ranker, viewers, pool, shown, depth, catalog, streams, length)
 
-    def _step(self, luck: Luck) -> Step:
-        step, world, supply = super()._step(luck), self._world, self._supply
+    def _step(self, streams: Streams) -> Step:
+        step, world, creator_side = super()._step(streams), self._world, self._creator_side
         shown, is_watch = step.impressions, step.impressions.actions == Action.WATCH
-        watched = supply.catalog.creators[shown.items[is_watch]]
+        watched = creator_side.catalog.creators[shown.items[is_watch]]
         self._creators.add(np.array([made.creator for made in step.decisions], int), watched)
         self._viewers.add(shown.viewers[shown.positions == 1], shown.viewers[is_watch])
-        supply.keep_paces(step.decisions)
-        self.tally.add(shown, supply.catalog)
+        creator_side.keep_paces(step.decisions)
+        self.tally.add(shown, creator_side.catalog)
         if self._status_quo:
             self._respond(self._status_quo()[step.number - 1])
         census = Census(
             active_creators=step.creators_remaining,
-            retained_creators=supply.retained,
+            retained_creators=creator_side.retained,
             new_creators=int((world.joining_steps == step.number).sum()),
             watch_seconds=float(world.watch_seconds[watched].sum()),
         )
@@ -86,13 +86,13 @@ class FittedSimulation(Simulation):
 
     def _respond(self, expected: Levels) -> None:
         world, levels = self._world, self.levels
-        later_uploads = np.maximum(self._supply.experience - 1, 0)
+        later_uploads = np.maximum(self._creator_side.experience - 1, 0)
         assumed = world.draws.reward_response / (1 + later_uploads / world.rules.response_fade)
         responses = assumed if self._own_response is None else self._own_response
         gaps = (levels.creators - expected.creators)[world.creators]
-        self._supply.shifts = np.log(odds_factors(responses, gaps))
+        self._creator_side.shifts = np.log(odds_factors(responses, gaps))
         gaps = levels.viewers - expected.viewers
-        self._demand.eagerness = odds_factors(world.draws.viewer_response, gaps)
+        self._viewer_side.eagerness = odds_factors(world.draws.viewer_response, gaps)
 
     def _record(self, step: int) -> dict[str, list[dict[str, Any]]]:
         world, rows = self._world, {}

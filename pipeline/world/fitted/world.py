@@ -11,7 +11,7 @@ from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.platform.catalog import ASSUMED_WATCH_SECONDS, Catalog
 from pipeline.simulation.platform.cohort import World, first_of
 from pipeline.simulation.platform.rules import FITTED_DEFAULTS, Range, Rules
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.taste import TasteModel
 from pipeline.world.fitted.data import YEAR, RealPlatform
 from pipeline.world.fitted.fit import WorldFit
@@ -48,24 +48,24 @@ class FittedWorld(World):
 
     @classmethod
     def of(cls, data: RealPlatform, fit: WorldFit, rules: Rules, seed: int = 0) -> Self:
-        luck, ids = Luck(seed), data.sample.creator_ids
+        streams, ids = Streams(seed), data.sample.creator_ids
         is_recent = data.last_days > -YEAR
-        order = np.lexsort((luck.stream("creator cohort").random(len(ids)), ~is_recent))
+        order = np.lexsort((streams.stream("creator cohort").random(len(ids)), ~is_recent))
         real = first_of(ids, rules.creators, rules.include_creators, "creators", order)
         users = data.sample.user_ids
-        order = luck.stream("viewer cohort").permutation(len(users))
+        order = streams.stream("viewer cohort").permutation(len(users))
         viewers = first_of(users, rules.viewers, rules.include_viewers, "viewers", order)
 
-        model = UploadModel.from_dict(fit.uploads).draw(luck.stream("upload model"))
-        draws = _draw(fit, model, rules, luck)
+        model = UploadModel.from_dict(fit.uploads).draw(streams.stream("upload model"))
+        draws = _draw(fit, model, rules, streams)
         rate = draws.arrivals_per_day * is_recent[real].sum() / is_recent.sum()
         if fit.arrivals_per_day is None:
-            arrivals = luck.stream("arrivals").poisson(rate, rules.steps)
+            arrivals = streams.stream("arrivals").poisson(rate, rules.steps)
         else:  # evenly, so that a few seeds meet the target
-            due = rate * np.arange(rules.steps + 1) + luck.stream("arrivals").random()
+            due = rate * np.arange(rules.steps + 1) + streams.stream("arrivals").random()
             arrivals = np.diff(due.astype(np.int64))
         joining = np.repeat(np.arange(1, rules.steps + 1), arrivals)
-        templates = luck.stream("newcomers").choice(data.recent_newcomers, len(joining))
+        templates = streams.stream("newcomers").choice(data.recent_newcomers, len(joining))
         new_ids = (f"{NEWCOMER}{seed}:{number}" for number in range(1, len(joining) + 1))
         return cls(
             sample=replace(data.sample, creator_ids=(*ids, *new_ids)),
@@ -101,10 +101,10 @@ class FittedWorld(World):
             return UploadState.of(self.data.history, self.real_creators, self.joining_steps)
         return UploadState.steady(self.data.recent_rates[self.real_creators], self.joining_steps)
 
-    def draw_uploads(self, state: UploadState, luck: Luck, shift: Floats) -> Ints:
-        uniforms = luck.stream("creator activity").random((2, len(self.creators)))
+    def draw_uploads(self, state: UploadState, streams: Streams, shift: Floats) -> Ints:
+        uniforms = streams.stream("creator activity").random((2, len(self.creators)))
         shift = shift + self.fit.upload_shift
-        return state.draw_uploads(self.upload_model, luck.step, uniforms, shift)
+        return state.draw_uploads(self.upload_model, streams.step, uniforms, shift)
 
     @cached_property
     def taste(self) -> TasteModel:
@@ -117,7 +117,7 @@ class FittedWorld(World):
         return np.minimum.accumulate(interest) / 2
 
     @cached_property
-    def visit_chances(self) -> Floats:
+    def visit_probabilities(self) -> Floats:
         counts = np.bincount(self.sample.interaction_users, minlength=len(self.sample.user_ids))
         levels: Floats = np.maximum(counts, 1.0) ** self.fit.visit_power
         mean = self.rules.viewer_activity
@@ -165,13 +165,13 @@ class FittedWorld(World):
         }
 
 
-def _draw(fit: WorldFit, model: UploadModel, rules: Rules, luck: Luck) -> Draws:
+def _draw(fit: WorldFit, model: UploadModel, rules: Rules, streams: Streams) -> Draws:
     def within(response: Range | float, purpose: str) -> float:
         if isinstance(response, Range):
-            return float(luck.stream(purpose).uniform(response.low, response.high))
+            return float(streams.stream(purpose).uniform(response.low, response.high))
         return response
 
-    between, inside, title, late = luck.stream("fitted parameters").standard_normal(4).tolist()
+    between, inside, title, late = streams.stream("fitted parameters").standard_normal(4).tolist()
     slope = fit.titles.slope + title * (fit.titles.error or 0)
     arrivals = fit.arrivals_per_day
     return Draws(

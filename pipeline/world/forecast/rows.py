@@ -46,9 +46,9 @@ def creator_rows(
 ) -> Iterator[Row]:
     creators = forecast.recent_creators(history)
     traces = at.latest(history)[creators]
-    chances = forecast.upload_chances(model, traces, horizon)
+    probabilities = forecast.upload_probabilities(model, traces, horizon)
     expected = forecast.expected_upload_days(model, traces, horizon)
-    for creator, trace, chance, days in zip(creators, traces, chances, expected, strict=True):
+    for creator, trace, chance, days in zip(creators, traces, probabilities, expected, strict=True):
         yield {
             "channel_id": channel_ids[creator],
             "upload_chance": chance,
@@ -60,15 +60,15 @@ def creator_rows(
 
 def score_rows(trial: Trial) -> Iterator[Row]:
     real = trial.outcome.upload_days
-    fitted = trial.outcome.log_losses(trial.forecasts["fitted"].chances)
-    for name, (chances, upload_days) in trial.forecasts.items():
-        losses = trial.outcome.log_losses(chances)
+    fitted = trial.outcome.log_losses(trial.forecasts["fitted"].probabilities)
+    for name, (probabilities, upload_days) in trial.forecasts.items():
+        losses = trial.outcome.log_losses(probabilities)
         row = {
             "forecaster": name,
             "cutoff": trial.cutoff,
             "creators": len(real),
             "log_loss": losses.mean(),
-            "forecast_share": chances.mean(),
+            "forecast_share": probabilities.mean(),
             "real_share": (real > 0).mean(),
             "upload_days_error": np.abs(upload_days - real).mean(),
         }
@@ -101,8 +101,8 @@ def calibration_rows(trials: list[Trial]) -> Iterator[Row]:
     uploaded = np.concatenate([trial.outcome.upload_days > 0 for trial in trials])
     creators = np.concatenate([trial.outcome.creators for trial in trials])
     for name in trials[0].forecasts:
-        chances = np.concatenate([trial.forecasts[name].chances for trial in trials])
-        bins = np.minimum(chances * _BINS, _BINS - 1).astype(int)
+        probabilities = np.concatenate([trial.forecasts[name].probabilities for trial in trials])
+        bins = np.minimum(probabilities * _BINS, _BINS - 1).astype(int)
         for place in np.unique(bins):
             own = uploaded[bins == place]
             interval = stats.binomtest(int(own.sum()), len(own)).proportion_ci(method="wilson")
@@ -111,7 +111,7 @@ def calibration_rows(trials: list[Trial]) -> Iterator[Row]:
                 "chance_from": place / _BINS,
                 "forecasts": len(own),
                 "creators": len(np.unique(creators[bins == place])),
-                "forecast_share": chances[bins == place].mean(),
+                "forecast_share": probabilities[bins == place].mean(),
                 "real_share": own.mean(),
                 "ci_low": interval.low,
                 "ci_high": interval.high,

@@ -6,7 +6,7 @@ from pipeline.report.blocks import Block, Charts, Number, Paragraph, Row, Sectio
 from pipeline.report.calibration_chart import calibration
 from pipeline.report.drawing import Caption
 from pipeline.report.metrics import PLAIN
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 from pipeline.world.forecast.words import FORECASTERS, TOTALS, by_cutoff, outlook, record
 
 _HOW_TO_READ = (
@@ -16,15 +16,15 @@ _HOW_TO_READ = (
 )
 
 
-def supply(study: Study, totals: Sequence[Row]) -> Section:
-    scores = study.rows("supply_backtest")
+def supply(published: Published, totals: Sequence[Row]) -> Section:
+    scores = published.rows("supply_backtest")
     blocks: list[Block] = [Paragraph(f"{outlook(totals)} {record(scores, totals)}")]
     if scores:
         caption = Caption(
             "Do the forecast chances come true?",
-            ["All cut-offs, by tenth of chance, with 95% intervals", study.chart_note],
+            ["All cut-offs, by tenth of chance, with 95% intervals", published.chart_note],
         )
-        chart = calibration(study.rows("supply_calibration"), FORECASTERS, caption)
+        chart = calibration(published.rows("supply_calibration"), FORECASTERS, caption)
         blocks += [note(_HOW_TO_READ), Charts({"supply-calibration": chart})]
         blocks += [_scores(scores), _totals([row for row in totals if row["real"] is not None])]
     return Section("Who will upload", blocks)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pipeline.report.blocks import Block, Charts, Number, Paragraph, Row, Section, Table, note
 from pipeline.report.calibration_chart import calibration
 from pipeline.report.drawing import Caption
-from pipeline.report.published import Study
+from pipeline.report.published import Published
 
 _MODELS = {"viewer": "Fitted viewer", "position": "Position only", "popularity": "Popularity only"}
 _SENTENCES = {
@@ -18,14 +18,14 @@ _SENTENCES = {
 _SLOTS_SHOWN = 12
 
 
-def impression_log(study: Study, measures: Sequence[Row]) -> Section:
+def impression_log(published: Published, measures: Sequence[Row]) -> Section:
     said = (_SENTENCES.get(row["parameter"], "").format(row["value"]) for row in measures)
     blocks: list[Block] = [Paragraph(" ".join(filter(None, said)))]
-    if slots := study.rows("position_effect"):
+    if slots := published.rows("position_effect"):
         blocks.append(_position(slots[:_SLOTS_SHOWN]))
-    if scores := study.rows("click_prediction"):
+    if scores := published.rows("click_prediction"):
         caption = Caption("Do the chances of a click come true?", ["By tenth of chance"])
-        bins = study.rows("click_calibration")
+        bins = published.rows("click_calibration")
         top = max(max(row["ci_high"], row["forecast_share"]) for row in bins)
         chart = calibration(bins, _MODELS, caption, ("Predicted chance", "Share clicked"), top)
         blocks += [_scores(scores), Charts({"click-calibration": chart})]

@@ -37,12 +37,12 @@ def fit_viewer(log: Log, sample: Sample, position: Position) -> ViewerFit:
     early, past = position.early_factors, held_out.past
     model = fit_clicks(seen, _by_slot(early, fitted.slots), fitted.clicked)
     usual = past.clicks.sum() / max(past.shown.sum(), 1)
-    chances = {
-        scores.VIEWER: model.chances(unseen, _by_slot(early, held_out.slots)),
+    probabilities = {
+        scores.VIEWER: model.probabilities(unseen, _by_slot(early, held_out.slots)),
         "position": _by_slot(position.early_rates, held_out.slots, usual),
         "popularity": item_rates(sample, past.clicks, past.shown)[held_out.items],
     }
-    outcomes = chances, held_out.clicked, held_out.users
+    outcomes = probabilities, held_out.clicked, held_out.users
 
     # Scored, the model may now learn from the held-out period too.
     factors = np.array([row["factor"] for row in position.rows])

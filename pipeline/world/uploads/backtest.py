@@ -17,7 +17,7 @@ LEAST_CHANCE = 0.001
 
 
 class Forecast(NamedTuple):
-    chances: Floats
+    probabilities: Floats
     upload_days: Floats
 
 
@@ -29,9 +29,9 @@ class Outcome:
     upload_days: Ints
     totals: forecast.Totals
 
-    def log_losses(self, chances: Floats) -> Floats:
-        chances = np.clip(chances, LEAST_CHANCE, 1 - LEAST_CHANCE)
-        return -np.log(np.where(self.upload_days > 0, chances, 1 - chances))
+    def log_losses(self, probabilities: Floats) -> Floats:
+        probabilities = np.clip(probabilities, LEAST_CHANCE, 1 - LEAST_CHANCE)
+        return -np.log(np.where(self.upload_days > 0, probabilities, 1 - probabilities))
 
 
 def forecasts(model: UploadModel, past: UploadHistory, horizon: int) -> dict[str, Forecast]:
@@ -41,11 +41,12 @@ def forecasts(model: UploadModel, past: UploadHistory, horizon: int) -> dict[str
     bg_nbd = BgNbd.fit(everyone[everyone[:, at.TOTAL] > 0])
     return {
         "fitted": Forecast(
-            forecast.upload_chances(model, traces, horizon),
+            forecast.upload_probabilities(model, traces, horizon),
             forecast.expected_upload_days(model, traces, horizon),
         ),
         "bg_nbd": Forecast(
-            bg_nbd.upload_chances(traces, horizon), bg_nbd.expected_upload_days(traces, horizon)
+            bg_nbd.upload_probabilities(traces, horizon),
+            bg_nbd.expected_upload_days(traces, horizon),
         ),
         "constant": _constant(past, horizon),
     }

@@ -33,7 +33,7 @@ class BgNbd:
         best = optimize.minimize(loss, start, method="L-BFGS-B", bounds=[(-9, 12)] * 4, tol=1e-11)
         return cls(*np.exp(best.x).tolist())
 
-    def upload_chances(self, traces: Floats, horizon: int) -> Floats:
+    def upload_probabilities(self, traces: Floats, horizon: int) -> Floats:
         repeats, _, age = _summary(traces)
         silent = (1 + horizon / (self.alpha + age)) ** -(self.r + repeats)
         return self._alive(traces) * (1 - silent)
@@ -54,8 +54,8 @@ class BgNbd:
 
     def _alive(self, traces: Floats) -> Floats:
         alive, gone = self._log_likelihoods(traces)
-        chances: Floats = expit(alive - gone)
-        return chances
+        probabilities: Floats = expit(alive - gone)
+        return probabilities
 
     def _log_likelihoods(self, traces: Floats) -> tuple[Floats, Floats]:
         """Of each history with the creator still there, and with it gone since its last upload."""

@@ -27,7 +27,7 @@ def recent_creators(history: UploadHistory) -> Ints:
     return np.unique(history.creators[history.days > -RECENT_DAYS])
 
 
-def upload_chances(model: UploadModel, traces: Floats, horizon: int) -> Floats:
+def upload_probabilities(model: UploadModel, traces: Floats, horizon: int) -> Floats:
     """Of any upload within the horizon. It is exact, as there is only one way to stay silent."""
     hazards = (_hazard(model, traces, day) for day in range(1, horizon + 1))
     return -np.expm1(-sum(hazards, np.zeros(len(traces))))
@@ -36,10 +36,10 @@ def upload_chances(model: UploadModel, traces: Floats, horizon: int) -> Floats:
 def expected_upload_days(model: UploadModel, traces: Floats, horizon: int) -> Floats:
     """Only futures with an upload are simulated, so a small chance is as well measured as any."""
     rng, futures = np.random.default_rng(0), _futures(len(traces), fewest=8)
-    chances = upload_chances(model, traces, horizon)
+    probabilities = upload_probabilities(model, traces, horizon)
     strata = (np.arange(futures)[:, None] + rng.random((futures, len(traces)))) / futures
     # A row uploads once the days have used up its budget of hazard.
-    budgets = -np.log1p(-strata * chances).ravel()
+    budgets = -np.log1p(-strata * probabilities).ravel()
     simulated = np.tile(traces, (futures, 1))
     for day in range(1, horizon + 1):
         budgets -= _hazard(model, simulated, day)
@@ -47,7 +47,7 @@ def expected_upload_days(model: UploadModel, traces: Floats, horizon: int) -> Fl
         at.record(simulated, rows, np.full(len(rows), day), np.ones_like(rows))
         budgets[rows] = rng.exponential(size=len(rows))
     totals: Floats = simulated[:, at.TOTAL].reshape(futures, -1).mean(axis=0)
-    return chances * np.maximum(totals - traces[:, at.TOTAL], 1)
+    return probabilities * np.maximum(totals - traces[:, at.TOTAL], 1)
 
 
 def expected_totals(model: UploadModel, history: UploadHistory, horizon: int) -> Totals:

@@ -43,8 +43,8 @@ class Cases:
 def fit_hazard(history: UploadHistory, default: Estimate) -> Estimate:
     cases = _sample_cases(history)
     prior = linalg.inv(default.covariance)
-    weights, curvature = _maximise(cases, default.values, prior)
-    inverse = np.linalg.inv(curvature)
+    weights, hessian = _maximise(cases, default.values, prior)
+    inverse = np.linalg.inv(hessian)
     covariance = inverse @ (_score_variance(cases, weights) + prior) @ inverse
     share_of_default = np.diag(inverse @ prior)
     return Estimate(weights, (covariance + covariance.T) / 2, share_of_default < 0.5)
@@ -80,36 +80,36 @@ def _sample_cases(history: UploadHistory) -> Cases:
 def _maximise(cases: Cases, default: Floats, prior: Floats) -> tuple[Floats, Floats]:
     """Newton's method, which halves a step that overshoots."""
     weights = default
-    loss, slope, curvature = _loss(cases, weights, default, prior)
-    step = np.linalg.solve(curvature, slope)
+    loss, gradient, hessian = _loss(cases, weights, default, prior)
+    step = np.linalg.solve(hessian, gradient)
     for _ in range(MAX_NEWTON_STEPS):
-        if slope @ step < 1e-4:
+        if gradient @ step < 1e-4:
             break
         trial = _loss(cases, weights - step, default, prior)
         if trial[0] <= loss:
             weights = weights - step
-            loss, slope, curvature = trial
-            step = np.linalg.solve(curvature, slope)
+            loss, gradient, hessian = trial
+            step = np.linalg.solve(hessian, gradient)
         else:
             step = step / 2
-    return weights, curvature
+    return weights, hessian
 
 
 def _loss(
     cases: Cases, weights: Floats, default: Floats, prior: Floats
 ) -> tuple[float, Floats, Floats]:
     """The negative log posterior, with its first and second derivatives."""
-    slope = prior @ (weights - default)
-    loss = float((weights - default) @ slope / 2)
-    curvature = prior.copy()
+    gradient = prior @ (weights - default)
+    loss = float((weights - default) @ gradient / 2)
+    hessian = prior.copy()
     for part, described, importance in cases.chunks():
         log_odds = described @ weights
-        chances = expit(log_odds)
+        probabilities = expit(log_odds)
         loss += float(importance @ (np.logaddexp(0, log_odds) - cases.uploaded[part] * log_odds))
-        slope += (importance * (chances - cases.uploaded[part])) @ described
-        described *= np.sqrt(importance * chances * (1 - chances))[:, None]
-        curvature += described.T @ described
-    return loss, slope, curvature
+        gradient += (importance * (probabilities - cases.uploaded[part])) @ described
+        described *= np.sqrt(importance * probabilities * (1 - probabilities))[:, None]
+        hessian += described.T @ described
+    return loss, gradient, hessian
 
 
 def _score_variance(cases: Cases, weights: Floats) -> Floats:
@@ -121,11 +121,11 @@ def _score_variance(cases: Cases, weights: Floats) -> Floats:
     scores = np.zeros((owners.max() + 1, len(weights)))
     independent = np.eye(len(weights)) * 1e-6
     for part, described, importance in cases.chunks():
-        chances = expit(described @ weights)
-        errors = importance * (chances - cases.uploaded[part])
+        probabilities = expit(described @ weights)
+        errors = importance * (probabilities - cases.uploaded[part])
         places = (owners[cases.rows[part]], np.arange(len(errors)))
         scores += sparse.csr_array((errors, places), shape=(len(scores), len(errors))) @ described
-        variances = importance * recency(cases.days[part]) * chances * (1 - chances)
+        variances = importance * recency(cases.days[part]) * probabilities * (1 - probabilities)
         independent += (described.T * variances) @ described
     ratios, directions = linalg.eigh(scores.T @ scores, independent)
     back = independent @ directions

@@ -38,10 +38,10 @@ class UploadState:
         """Creators who have long made videos at those daily rates. Only a shift changes them."""
         traces = np.zeros((len(rates), at.WIDTH))
         active = np.flatnonzero(rates > 0)
-        chances = np.minimum(rates[active], STEADY_TOP_CHANCE)
-        traces[active, at.TOTAL] = np.ceil(chances * STEADY_TENURE_DAYS)
+        probabilities = np.minimum(rates[active], STEADY_TOP_CHANCE)
+        traces[active, at.TOTAL] = np.ceil(probabilities * STEADY_TENURE_DAYS)
         traces[active, at.FIRST_DAY] = -STEADY_TENURE_DAYS
-        traces[active, at.LAST_DAY] = -np.minimum(np.floor(0.5 / chances), STEADY_TENURE_DAYS)
+        traces[active, at.LAST_DAY] = -np.minimum(np.floor(0.5 / probabilities), STEADY_TENURE_DAYS)
         return cls._with_newcomers(traces, joining_steps, rates)
 
     @classmethod
@@ -70,18 +70,18 @@ class UploadState:
         `uniforms` has shape (2, rows): one decides whether, and the other how many.
         """
         self.day += 1
-        steady_chances = np.minimum(self.steady_rates, STEADY_TOP_CHANCE)
+        steady_probabilities = np.minimum(self.steady_rates, STEADY_TOP_CHANCE)
         others = features.log_odds(
-            self.traces[len(steady_chances) :], self.day, model.hazard.values
+            self.traces[len(steady_probabilities) :], self.day, model.hazard.values
         )
-        log_odds = np.concatenate([logit(steady_chances), others])
+        log_odds = np.concatenate([logit(steady_probabilities), others])
         uploading = uniforms[0] < expit(log_odds + shift)
         uploading[len(uploading) - len(self.joining_steps) :] |= self.joining_steps == step
 
         rows = np.flatnonzero(uploading)
         means = batches.mean_extras(self.traces[rows], model.log_batches.values)
-        steady = rows[rows < len(steady_chances)]
-        means[: len(steady)] = self.steady_rates[steady] / steady_chances[steady] - 1
+        steady = rows[rows < len(steady_probabilities)]
+        means[: len(steady)] = self.steady_rates[steady] / steady_probabilities[steady] - 1
         videos = np.zeros(len(uploading), dtype=np.int64)
         videos[rows] = batches.draw_videos(np.maximum(means, 1e-12), uniforms[1, rows])
         at.record(self.traces, rows, np.full(len(rows), self.day), videos[rows])

@@ -8,7 +8,7 @@ from pipeline.simulation.rankers.protocol import History
 from pipeline.simulation.rerankers.protocol import Candidates
 from pipeline.simulation.rerankers.registry import RERANKERS
 from pipeline.simulation.setup import Platform
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 
 HIDDEN = -np.inf  # the score of an item that is not among a viewer's candidates
 VIEWERS = 1000
@@ -42,7 +42,7 @@ class Case:
         items[hidden], scores[hidden] = NO_ITEM, 0
         self.step += 1
         candidates = Candidates(np.arange(len(items)), items, scores)
-        return self.reranker.rerank(candidates, self.catalog, Luck(0, self.step)).tolist()
+        return self.reranker.rerank(candidates, self.catalog, Streams(0, self.step)).tolist()
 
     def exposures(self, slates):
         creators = self.catalog.creators

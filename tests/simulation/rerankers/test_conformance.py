@@ -53,7 +53,7 @@ class Stateful(Method):
         sizes = []
         for _ in range(2):
             for _ in range(80):
-                reranker.rerank(request.candidates, request.catalog, request.luck)
+                reranker.rerank(request.candidates, request.catalog, request.streams)
             sizes.append(max(np.abs(getattr(reranker, name)).max() for name in reranker.carries))
         assert 0 < sizes[1] < 1.2 * sizes[0]
 
@@ -61,9 +61,9 @@ class Stateful(Method):
         reranker = self.build()
         [first] = requests(small_world(), 300, steps=1)
         [later] = requests(small_world(creators=16), 300, steps=1)
-        reranker.rerank(first.candidates, first.catalog, first.luck)
+        reranker.rerank(first.candidates, first.catalog, first.streams)
         before = np.array([getattr(reranker, name) for name in reranker.carries])
-        reranker.rerank(later.candidates, later.catalog, later.luck)
+        reranker.rerank(later.candidates, later.catalog, later.streams)
         after = np.array([getattr(reranker, name) for name in reranker.carries])
         assert (after[:, 16:] == before[:, 16:]).all()
         assert (after[:, :16] != before[:, :16]).any()

@@ -7,7 +7,7 @@ from pipeline.settings.options import Options as BaseOptions
 from pipeline.simulation.arrays import NO_ITEM
 from pipeline.simulation.engine.study import Day, Study
 from pipeline.simulation.setup import Setup
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import ViewerModel
 
 
@@ -20,7 +20,7 @@ class Cocoon(Study):
     def __init__(self, options: Options, setup: Setup) -> None:
         self._sample, self._journal = setup.world.sample, setup.journal
 
-    def end_step(self, viewers: ViewerModel, day: Day, luck: Luck) -> None:
+    def end_step(self, viewers: ViewerModel, day: Day, streams: Streams) -> None:
         names = np.array(self._sample.genres, object)
         is_subject = (day.slates != NO_ITEM).any(axis=1)
         if isinstance(viewers, RecAgents):

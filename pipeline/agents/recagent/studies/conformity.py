@@ -7,7 +7,7 @@ from pipeline.agents.recagent.studies.questions import Question, put, recagents
 from pipeline.settings.options import Options as BaseOptions
 from pipeline.simulation.engine.study import Day, Study
 from pipeline.simulation.setup import Setup
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import ViewerModel
 
 _MOST_HEARD = 10
@@ -25,16 +25,18 @@ class Conformity(Study):
         self._scores: dict[int, str] = {}
         self._heard: dict[int, list[str]] = {}
 
-    def end_step(self, viewers: ViewerModel, day: Day, luck: Luck) -> None:
+    def end_step(self, viewers: ViewerModel, day: Day, streams: Streams) -> None:
         agents = recagents(viewers)
         title, genre = (
             of(self._item, day.catalog) for of in (agents.titles.title, agents.titles.genre)
         )
         about = prompts.SCORED_ITEM.format(title=f'"{title}"', genre=genre)
         present = agents.cast.present
-        questions = [self._question(viewer, about, luck) for viewer in present]
+        questions = [self._question(viewer, about, streams) for viewer in present]
         self._heard = {viewer: [] for viewer in present}
-        for viewer, score in zip(present, put(questions, agents, self._setup, luck), strict=True):
+        for viewer, score in zip(
+            present, put(questions, agents, self._setup, streams), strict=True
+        ):
             if score is None:
                 continue
             self._scores[viewer], text = score, prompts.SCORE_MESSAGE.format(score=score)
@@ -44,9 +46,9 @@ class Conformity(Study):
                 )
                 agents.talk.note("score", viewer, friend, text)
 
-    def _question(self, viewer: int, about: str, luck: Luck) -> Question:
+    def _question(self, viewer: int, about: str, streams: Streams) -> Question:
         # Shuffled, since a model leans towards the number that it read last.
-        heard = luck.stream("scores heard", viewer).permutation(self._heard.get(viewer, []))
+        heard = streams.stream("scores heard", viewer).permutation(self._heard.get(viewer, []))
         said, own = "\n".join(heard[:_MOST_HEARD]), self._scores.get(viewer, "")
         preamble = (
             about,

@@ -9,7 +9,7 @@ from pipeline.settings.options import Options as BaseOptions
 from pipeline.simulation.creators.protocol import Creation
 from pipeline.simulation.engine.study import Day, Study
 from pipeline.simulation.setup import Setup
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import ViewerModel
 
 PLANTED = "planted"
@@ -32,12 +32,12 @@ class Diffusion(Study):
         self._options, self._setup = options, setup
         self._title = plain(options.title, TITLE_LENGTH)
 
-    def begin_step(self, viewers: ViewerModel, luck: Luck) -> Creation | None:
+    def begin_step(self, viewers: ViewerModel, streams: Streams) -> Creation | None:
         cast, options, world = recagents(viewers).cast, self._options, self._setup.world
-        if luck.step == 1:
+        if streams.step == 1:
             news = prompts.PREMIERE.format(title=self._title, step=options.premiere_step)
-            for viewer in luck.stream("told").permutation(cast.members)[: options.told].tolist():
-                cast.memory.plant(cast.turn(viewer, luck, "told"), news)
+            for viewer in streams.stream("told").permutation(cast.members)[: options.told].tolist():
+                cast.memory.plant(cast.turn(viewer, streams, "told"), news)
                 self._setup.journal.note(
                     "messages",
                     sender_id=None,
@@ -47,15 +47,15 @@ class Diffusion(Study):
                 )
                 if not cast.memory.streams.held(cast.ids[viewer]):  # it has no memory to plant in
                     cast.deliver(viewer, news)
-        if luck.step != options.premiere_step:
+        if streams.step != options.premiere_step:
             return None
         genres = world.sample.item_genres[world.sample.item_creators == world.creators[0]]
         return Creation(world.sample.genres[genres[-1]], self._title, PLANTED, PLANTED)
 
-    def end_step(self, viewers: ViewerModel, day: Day, luck: Luck) -> None:
+    def end_step(self, viewers: ViewerModel, day: Day, streams: Streams) -> None:
         agents, text = recagents(viewers), prompts.KNOWS.format(title=self._title)
         questions = [
             Question(viewer, "knows", text, (prompts.YES, prompts.NO), text, evidence=self._title)
             for viewer in agents.cast.present
         ]
-        put(questions, agents, self._setup, luck)
+        put(questions, agents, self._setup, streams)

@@ -24,7 +24,7 @@ from pipeline.simulation.engine.study import Day, Study
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.sample import Sample
 from pipeline.simulation.setup import Setup
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import ViewerModel
 from pipeline.simulation.viewers.taste import TasteModel
 from pipeline.simulation.viewers.titles import Titles
@@ -57,13 +57,13 @@ class NextItems(Study):
     def __init__(self, options: Options, setup: Setup) -> None:
         self._options, self._setup = options, setup
 
-    def end_step(self, viewers: ViewerModel, day: Day, luck: Luck) -> None:
-        if luck.step > 1:
+    def end_step(self, viewers: ViewerModel, day: Day, streams: Streams) -> None:
+        if streams.step > 1:
             return
         sample = self._setup.world.sample
         earlier = without_last(sample, self._options.true_items)
-        trials, catalog = self._trials(luck), Catalog.of_real_items(sample)
-        self._ask(trials, earlier, luck)
+        trials, catalog = self._trials(streams), Catalog.of_real_items(sample)
+        self._ask(trials, earlier, streams)
         taste = TasteModel.fit(earlier)
         popularity = np.bincount(earlier.interaction_items, minlength=len(sample.items))
         for trial in trials:
@@ -71,15 +71,15 @@ class NextItems(Study):
             self._rank(trial, "calibrated", taste.logits(users, trial.items, catalog))
             self._rank(trial, "popularity", popularity[trial.items].astype(float))
 
-    def _trials(self, luck: Luck) -> list[_Trial]:
+    def _trials(self, streams: Streams) -> list[_Trial]:
         world, options = self._setup.world, self._options
         sample, catalog = world.sample, Catalog.of_real_items(world.sample)
         titles, commented = Titles(sample), np.unique(sample.interaction_items)
         trials: list[_Trial] = []
         for user in (
-            luck.stream("tested users").permutation(world.viewers)[: options.users].tolist()
+            streams.stream("tested users").permutation(world.viewers)[: options.users].tolist()
         ):
-            history, draws = history_of(sample, user), luck.stream("distractors", user)
+            history, draws = history_of(sample, user), streams.stream("distractors", user)
             offered = {titles.title(i, catalog): i for i in history[-options.true_items :]}
             truths = list(offered)
             if len(history) <= options.true_items or len(truths) < options.true_items:
@@ -94,18 +94,18 @@ class NextItems(Study):
                     break
         return trials
 
-    def _ask(self, trials: list[_Trial], earlier: Sample, luck: Luck) -> None:
+    def _ask(self, trials: list[_Trial], earlier: Sample, streams: Streams) -> None:
         """One pick at a time, since a server gives no more."""
         model = self._setup.model
         profiles = derive_viewer_profiles(earlier, [trial.user for trial in trials], model)
         turns = [
             Turn(
                 profile.user_id,
-                luck.step,
+                streams.step,
                 recagent.SYSTEM,
                 profile_line(recagent.NAME.format(number=1), profile.description)
                 + self._recalled(trial, earlier),
-                luck.stream("next items", trial.user),
+                streams.stream("next items", trial.user),
             )
             for trial, profile in zip(trials, profiles, strict=True)
         ]
@@ -115,11 +115,13 @@ class NextItems(Study):
                 turn.choice("next_item", [prompts.WHICH_NEXT], options, prompts.NEXT_LEAD)
                 for turn, options in zip(turns, left, strict=True)
             ]
-            for trial, options, chances in zip(trials, left, model.choose(choices), strict=True):
-                if isinstance(chances, NoAnswer):
+            for trial, options, probabilities in zip(
+                trials, left, model.choose(choices), strict=True
+            ):
+                if isinstance(probabilities, NoAnswer):
                     self._note(trial, None, FALLBACK)
                 else:
-                    trial.picks.append(options[int(np.argmax(chances))])
+                    trial.picks.append(options[int(np.argmax(probabilities))])
                     self._note(trial, trial.picks[-1], LLM)
 
     def _recalled(self, trial: _Trial, earlier: Sample) -> str:

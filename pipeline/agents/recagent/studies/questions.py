@@ -11,7 +11,7 @@ from pipeline.agents.recagent.agents import RecAgents
 from pipeline.agents.recagent.cast import heard_line
 from pipeline.simulation.creators.protocol import FALLBACK, LLM
 from pipeline.simulation.setup import Setup
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import ViewerModel
 
 
@@ -35,11 +35,11 @@ def recagents(viewers: ViewerModel) -> RecAgents:
 
 
 def put(
-    questions: Sequence[Question], agents: RecAgents, setup: Setup, luck: Luck
+    questions: Sequence[Question], agents: RecAgents, setup: Setup, streams: Streams
 ) -> list[str | None]:
     """Each answer goes into the journal too. It is None where the model gave none."""
     cast = agents.cast
-    turns = [cast.turn(q.viewer, luck, f"question {q.cue}") for q in questions]
+    turns = [cast.turn(q.viewer, streams, f"question {q.cue}") for q in questions]
     cues = [(turn, question.cue) for turn, question in zip(turns, questions, strict=True)]
     recalled = cast.memory.streams.recall(cues, leaves_trace=False)
     known = [
@@ -52,10 +52,12 @@ def put(
     ]
     answers = []
     replies = setup.model.choose(choices)
-    for q, turn, lines, chances in zip(questions, turns, known, replies, strict=True):
+    for q, turn, lines, probabilities in zip(questions, turns, known, replies, strict=True):
         answer = None
-        if not isinstance(chances, NoAnswer):
-            answer = q.options[turn.draw(chances) if q.is_drawn else int(np.argmax(chances))]
+        if not isinstance(probabilities, NoAnswer):
+            answer = q.options[
+                turn.draw(probabilities) if q.is_drawn else int(np.argmax(probabilities))
+            ]
         held = [memory.text for memory in cast.memory.streams.held(cast.ids[q.viewer])]
         note_answer(
             setup,

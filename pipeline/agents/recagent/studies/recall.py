@@ -11,7 +11,7 @@ from pipeline.agents.recagent.studies.questions import Question, put, recagents
 from pipeline.settings.options import Options as BaseOptions
 from pipeline.simulation.engine.study import Day, Study
 from pipeline.simulation.setup import Setup
-from pipeline.simulation.streams import Luck
+from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action, ViewerModel
 
 
@@ -32,12 +32,12 @@ class Recall(Study):
         self._options, self._setup = options, setup
         self._watched: dict[int, list[int]] = {}
 
-    def end_step(self, viewers: ViewerModel, day: Day, luck: Luck) -> None:
+    def end_step(self, viewers: ViewerModel, day: Day, streams: Streams) -> None:
         agents, shown, sample = recagents(viewers), day.shown, self._setup.world.sample
         for viewer in agents.cast.present:
             own = shown.items[(shown.viewers == viewer) & (shown.actions == Action.WATCH)]
             self._watched.setdefault(viewer, []).extend(own.tolist())
-        if luck.step < self._setup.world.rules.steps:
+        if streams.step < self._setup.world.rules.steps:
             return
         titles = [agents.titles.title(item, day.catalog) for item in range(len(day.catalog))]
         # From the same creators, so that a title's style gives nothing away.
@@ -47,9 +47,9 @@ class Recall(Study):
             watched = {titles[item] for item in self._watched[viewer]}
             real = {titles[item] for item in history_of(sample, viewer)}
             others = {titles[item] for item in alike} - watched - real - {prompts.NONE_OF_THEM}
-            draws = luck.stream("quiz", viewer)
+            draws = streams.stream("quiz", viewer)
             questions += self._quiz(viewer, sorted(watched), sorted(others), draws)
-        put(questions, agents, self._setup, luck)
+        put(questions, agents, self._setup, streams)
 
     def _quiz(
         self, viewer: int, watched: list[str], others: list[str], rng: np.random.Generator
