@@ -59,6 +59,16 @@ def check_clean(
             REBUILD,
         ),
     )
+    tables += validate(
+        measure(connection, "clean_vectors"),
+        Rule(
+            "the videos' vectors have one length",
+            within("lengths", high=1),
+            "The videos' vectors differ in length: {shortest} for {shortest_video}, and {longest} "
+            "for {longest_video}.",
+            "Make them all with one model.",
+        ),
+    )
     if not needs_comments:
         return files + tables
     rows = dict(zip(held["name"], held["rows"], strict=True))

@@ -89,6 +89,9 @@ sources:
           - name: duration_seconds
             data_type: double
             description: Its length, where the source gives it.
+          - name: vector
+            data_type: double[]
+            description: An embedding of its content, where the source gives one. All have one length.
 
       - name: channels
         description: >-

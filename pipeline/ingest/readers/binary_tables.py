@@ -16,9 +16,10 @@ import pyarrow.parquet as pq
 from pipeline.ingest.readers.cells import BATCH_ROWS, FIRST_ROWS, Grid, strings
 from pipeline.ingest.readers.content import check_expansion
 from pipeline.ingest.readers.headers import HEADER_ROWS, find_header
-from pipeline.ingest.readers.names import plain
+from pipeline.ingest.readers.names import SPELLINGS, plain
 from pipeline.ingest.readers.survey import IS_SURVEY, open_table
 from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
+from pipeline.ingest.values.vectors import is_list_of_floats
 
 _PARQUET_ROWS = 100_000
 
@@ -43,7 +44,8 @@ def read_parquet(source: Source, file: IO[bytes]) -> Iterator[Batch]:
         table, position = None, 1
         for rows in chain(parts, [empty]):
             positions = pa.array(np.arange(position, position + len(rows)))
-            grid = Grid([_flat(column.combine_chunks()) for column in rows.columns], positions)
+            named = zip(map(plain, rows.column_names), rows.columns, strict=True)
+            grid = Grid([_flat(name, column.combine_chunks()) for name, column in named], positions)
             table = table or open_table(source, rows.column_names, "row", grid.first_rows())
             yield from table.batches(grid) if len(rows) else [table.empty()]
             position += len(rows)
@@ -64,7 +66,7 @@ def _flattened(rows: pa.RecordBatch | pa.Table) -> pa.Table:
     return table
 
 
-def _flat(column: pa.Array) -> pa.Array:
+def _flat(name: str, column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     if column.type in (pa.large_string(), pa.string_view()):
@@ -73,6 +75,8 @@ def _flat(column: pa.Array) -> pa.Array:
         column = pc.if_else(pc.is_nan(column), None, column)
         with suppress(pa.ArrowInvalid):
             column = column.cast(pa.int64())
+    if name in SPELLINGS["videos"]["vector"] and is_list_of_floats(column.type):
+        return column
     return strings(column.to_pylist()) if pa.types.is_nested(column.type) else column
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 # Each has a parser in ingest/values.
 ValueType = Literal[
-    "id", "text", "time", "count", "rate", "seconds", "flag", "tags", "genre", "category"
+    "id", "text", "time", "count", "rate", "seconds", "flag", "tags", "genre", "category", "vector"
 ]
 _SQL_TYPES: dict[ValueType, str] = {
     "time": "timestamp",
@@ -15,6 +15,7 @@ _SQL_TYPES: dict[ValueType, str] = {
     "seconds": "double",
     "flag": "boolean",
     "tags": "varchar[]",
+    "vector": "double[]",
 }
 
 PUBLISHED = "publishedat publishtime publishdate publisheddate published createdat timestamp"

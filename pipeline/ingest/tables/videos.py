@@ -35,6 +35,12 @@ VIDEOS = InputTable(
             "seconds",
             "durationseconds durationsec durationsecs lengthseconds videoduration duration",
         ),
+        Column(
+            "vector",
+            "vector",
+            "vector embedding embeddings emb contentvector contentembedding itemvector "
+            "itemembedding itememb videovector videoembedding",
+        ),
         FETCHED_AT,
     ),
     needs=(

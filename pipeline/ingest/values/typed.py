@@ -17,6 +17,7 @@ from pipeline.ingest.tables import INPUT_TABLES
 from pipeline.ingest.tables.declaration import ValueType
 from pipeline.ingest.values import counts, labels, measures, times
 from pipeline.ingest.values.mentions import mask_known_names
+from pipeline.ingest.values.vectors import VECTOR, VectorParser
 
 _TIME, _COUNT, _TEXT = pa.timestamp("us"), pa.int64(), pa.string()
 _ARROW_TYPES = {
@@ -26,6 +27,7 @@ _ARROW_TYPES = {
     "seconds": pa.float64(),
     "flag": pa.bool_(),
     "tags": pa.list_(_TEXT),
+    "vector": VECTOR,
 }
 _TYPES: dict[Kind, dict[str, ValueType]] = {
     kind: {column.name: column.type for column in table.columns} | {"fault": "text"}
@@ -50,6 +52,7 @@ class Converter:
         mark = cache(lambda: counts.find_decimal_mark(self._all("count"), settings.decimal_mark))
         self._parse_time = partial(times.parse_time, date_order=date_order)
         self._parse_count = partial(counts.parse_count, decimal_mark=mark)
+        self._parse_vectors = VectorParser()
 
     def table(self, batch: Batch) -> pa.Table:
         faults: list[pa.Array] = []
@@ -68,6 +71,8 @@ class Converter:
     def _convert(self, name: str, batch: Batch, faults: list[pa.Array]) -> pa.Array:
         column, value_type = batch.columns[name], _TYPES[batch.kind][name]
         wanted = _ARROW_TYPES.get(value_type, _TEXT)
+        if wanted == VECTOR:
+            return self._parse_vectors(column, batch)
         if wanted == _TIME and pa.types.is_timestamp(column.type):
             return _within_range(column.cast(_TIME, safe=False))
         if (numbers := _numbers(column, value_type)) is not None:
