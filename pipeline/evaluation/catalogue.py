@@ -27,7 +27,7 @@ class Metric:
     meaning: str
     side: str
     unit: str
-    direction: str
+    direction: str | None  # a user's metric may have none, and is then never better or worse
     range: tuple[float | str | None, float | str | None] = (None, None)
     only_if: str | None = None
     own: OwnQuery | None = None
@@ -35,7 +35,7 @@ class Metric:
     @property
     def sign(self) -> int:
         """Of a change for the better."""
-        return 1 if self.direction == "higher" else -1
+        return {"higher": 1, "lower": -1, None: 0}[self.direction]
 
     @property
     def sql(self) -> str:
@@ -48,12 +48,12 @@ def built_in_metrics() -> dict[str, Metric]:
 
 
 def all_metrics(beside: Path, decision: DecisionSettings) -> dict[str, Metric]:
-    """Those of `beside`/metrics/ come last. It refuses a [decision] that names any other."""
+    """Those of `beside`/metrics/ come last. It refuses a [decision] that they cannot serve."""
     metrics = built_in_metrics()
     for query in own_queries(beside, "metrics"):
         if query.name in metrics:
             raise InputError(f"{query.file}: there is already a metric of that name. Rename it.")
-        metrics[query.name] = _own_metric(query, (decision.guardrails or {}).get(query.name, 0))
+        metrics[query.name] = _own_metric(query)
     for name in decision.named:
         if name not in metrics:
             labels = {metric.label.lower(): key for key, metric in metrics.items()}
@@ -62,14 +62,27 @@ def all_metrics(beside: Path, decision: DecisionSettings) -> dict[str, Metric]:
                 f"[decision]: '{name}' is not a metric, and there is no metrics/{name}.sql beside "
                 f"the settings; {suggest(meant, list(metrics))}"
             )
+        _require_a_worse_side(metrics[name], (decision.guardrails or {}).get(name, 0))
     return metrics
 
 
-def _own_metric(query: OwnQuery, margin: float) -> Metric:
-    header = query.header
-    unit = header.get("unit", "number").lower()
-    # A guardrail that limits a rise says that lower is better.
-    given = header.get("direction", header.get("better", "lower" if margin > 0 else "higher"))
+def _require_a_worse_side(metric: Metric, margin: float) -> None:
+    if metric.own and not metric.direction:
+        raise InputError(
+            f"[decision] uses {metric.name}, but {metric.own.file} has no direction. Begin it with "
+            "'-- direction: higher' or '-- direction: lower', whichever is better."
+        )
+    if margin * metric.sign > 0:
+        raise InputError(
+            f"[decision]: {metric.direction} is better for {metric.name}, so its guardrail of "
+            f"{margin:g} would demand a gain. To allow a loss of {abs(margin) * 100:g}%, write "
+            f"{-margin:g}. To demand a gain, make it the primary metric."
+        )
+
+
+def _direction(query: OwnQuery) -> str | None:
+    if not (given := query.header.get("direction", query.header.get("better"))):
+        return None
     word = re.split(r"[^a-z]", given.lower())[0]
     direction = next((name for name, words in _DIRECTIONS.items() if word in words), None)
     if direction is None or re.search("worse|bad", given.lower()):
@@ -77,12 +90,18 @@ def _own_metric(query: OwnQuery, margin: float) -> Metric:
             f"{query.file}: the direction '{given}' is unclear. Give 'higher' or 'lower', "
             "whichever is better."
         )
+    return direction
+
+
+def _own_metric(query: OwnQuery) -> Metric:
+    header = query.header
+    unit = header.get("unit", "number").lower()
     return Metric(
         query.name,
         label=header.get("label", query.name),
         meaning=header.get("meaning", f"From {query.file}."),
         side="own",
         unit=unit if unit in _UNITS else "number",
-        direction=direction,
+        direction=_direction(query),
         own=query,
     )

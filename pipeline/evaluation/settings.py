@@ -1,5 +1,8 @@
 """The `[decision]` and `[evaluation]` tables."""
 
+from math import isfinite
+from typing import Literal
+
 from pydantic import Field, field_validator
 
 from pipeline.settings.options import Options
@@ -14,18 +17,26 @@ class DecisionSettings(Options):
     guardrails: dict[str, float] | None = Field(
         default=None,
         description="For each metric, the worst relative change allowed: -0.02 lets it fall by 2%, "
-        "and 0.05 lets it rise by 5%. Unset, they are exposure_gini = 0.05, and -0.02 for "
-        "active_creators, or in the paper world creator_retention. {} sets none.",
+        "and 0.05 lets it rise by 5%. It is between -1 and 1, on the metric's worse side. Unset, "
+        "they are active_creators = -0.02 and exposure_gini = 0.05. {} sets none.",
+    )
+    period: Literal["end", "all"] = Field(
+        default="end",
+        description="What a verdict rests on: `end` is the last quarter of the run, and `all` is "
+        "every step after the warm-up.",
     )
 
     @field_validator("guardrails")
     @classmethod
     def _margins_are_shares(cls, margins: dict[str, float] | None) -> dict[str, float] | None:
         for name, margin in (margins or {}).items():
-            if margin < -1:
+            if not isfinite(margin):
+                raise ValueError(f"{name} = {margin} is no margin; leave it out to set no limit")
+            if abs(margin) >= 1:
+                hint = f", so for {abs(margin):g}% write {margin / 100:g}" * (abs(margin) < 100)
                 raise ValueError(
-                    f"{name} = {margin:g} would let it fall by {-margin:.0%}; a margin is a share, "
-                    f"so for {-margin:g}% write {margin / 100:g}"
+                    f"{name} = {margin:g} would let it {'rise' if margin > 0 else 'fall'} by "
+                    f"{abs(margin):.0%}; a margin is a share between -1 and 1{hint}"
                 )
         return margins
 

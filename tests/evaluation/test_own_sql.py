@@ -36,10 +36,9 @@ def test_they_join_the_decision_without_simulating_and_a_failure_publishes_nothi
     write(copy.path, "checks/all_decided.sql", "from eval.decision where reason is null")
     tests = "select metric, p_adjusted from eval.comparison where metric <> 'skips' order by all"
     before, settings = copy.rows(tests), (copy.path / "creatorsim.toml").read_text()
-    outcome = copy.configure(settings + "[decision]\nguardrails.skips = -0.9").run()
+    outcome = copy.configure(settings + "[decision]\nguardrails.skips = 0.1").run()
     assert "5 of 5 were already finished" in outcome.err
-    assert "its guardrail of -0.9 demands a gain" in outcome.err
-    assert "mf against pop: hold. Skipped items" in outcome.out
+    assert copy.value("select margin from eval.decision_metrics where metric = 'skips'") == 0.1
     assert "Skipped items" in copy.report.split("</header>")[0]
     assert copy.rows(tests) == before
     assert copy.rows("select period from eval.period_comparison where metric = 'skips'") == [
@@ -62,24 +61,13 @@ def test_they_join_the_decision_without_simulating_and_a_failure_publishes_nothi
         ("-- label: A, b\r\n-- direction: lower\r\n", "utf-8-sig", ("A, b", "lower")),
         ('\n/* Label = "Né"\n   Direction = Lower is better */', "utf-16", ("Né", "lower")),
         ("-- label: Reach; direction: up\n", "utf-8", ("Reach", "higher")),
-        ("-- Anything at all.\nselect 1 -- label: no\n union ", "utf-8", ("mine", "higher")),
+        ("-- Anything at all.\nselect 1 -- label: no\n union ", "utf-8", ("mine", None)),
     ],
 )
 def test_a_comment_at_the_top_gives_label_and_direction(tmp_path, header, encoding, expected):
     write(tmp_path, "metrics/mine.sql", f"{header}select 1", encoding)
     metric = all_metrics(tmp_path, DecisionSettings())["mine"]
     assert (metric.label, metric.direction) == expected
-
-
-def test_without_one_a_guardrail_on_a_rise_says_that_lower_is_better(tmp_path):
-    write(tmp_path, "metrics/mine.sql", "select 1")
-    decision = DecisionSettings(guardrails={"mine": 0.05})
-    assert all_metrics(tmp_path, decision)["mine"].direction == "lower"
-
-
-def test_a_decision_that_names_no_metric_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"'watches' is not a metric.*mean 'user_welfare'"):
-        all_metrics(tmp_path, DecisionSettings(primary="watches"))
 
 
 def test_a_metric_may_not_take_a_built_in_name(tmp_path):

@@ -28,7 +28,7 @@ sources:
             description: count, share, bits, hours or number.
           - name: direction
             data_type: varchar
-            description: higher or lower, whichever is better.
+            description: higher or lower, whichever is better; null for a metric of your own that gives none.
           - name: low
             data_type: double
             description: The lowest value that the gate lets through, if any.
