@@ -23,7 +23,7 @@ from pipeline.simulation.components import COMPONENTS
 from pipeline.simulation.creators.protocol import Profile
 from pipeline.simulation.engine.phases import Phase, build_simulation
 from pipeline.simulation.platform.rules import Rules
-from pipeline.simulation.runs.plugins import load_plugin, noting_imports
+from pipeline.simulation.runs.plugins import load_plugin
 from pipeline.simulation.runs.run_writer import RUN_TABLES, write_run
 from pipeline.simulation.runs.supplied import supplied
 from pipeline.simulation.runs.worlds import Worlds
@@ -136,9 +136,9 @@ def _stand_alone(folder: DataFolder, seed: int, settings: dict[str, Any]) -> Run
     if folder.config.exists():
         _note_unread(folder.config)
     setup, profiles, tables = _read_warehouse(folder, scenario, seed)
-    with TemporaryDirectory() as scratch, one_thread("blas"), noting_imports(folder.root.resolve()):
+    with TemporaryDirectory() as scratch, one_thread("blas"):
         steps = build_simulation([Phase(1, chosen, profiles)], setup, classes)
-        write_run(Path(scratch), _NAME, as_text(scenario.identity()), setup.world, steps)
+        write_run(Path(scratch), _NAME, as_text(scenario.deciding_settings()), setup.world, steps)
         tables |= {f"sim.{name}": run_table(Path(scratch), name) for name in _RUN_TABLES}
     record = {"run_id": _NAME, "scenario": _NAME, "seed": seed, "status": "finished"}
     lengths = scenario.simulation.model_dump(include={"steps", "warmup_steps"})

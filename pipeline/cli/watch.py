@@ -11,8 +11,7 @@ from pipeline.errors import CreatorsimError, InputError
 from pipeline.ingest.listing import list_raw
 from pipeline.orchestration.watch import has_unpublished_data, unbudgeted_model, unfinished_delivery
 from pipeline.simulation.runs.plugin_files import files_read
-from pipeline.simulation.runs.plugins import load_plugin, noting_imports
-from pipeline.simulation.runs.sources import own_sources
+from pipeline.simulation.runs.sources import modules_beside, package_of
 from pipeline.simulation.runs.workers import prepare_workers
 from pipeline.storage.folder import DataFolder
 from pipeline.storage.project import Project
@@ -56,8 +55,7 @@ def _run(data: Path, config: Path | None, until: str | None) -> None:
         if reason := unbudgeted_model(project.settings):
             raise InputError(reason)
         try:
-            with noting_imports(project.config_folder):
-                run_once(data, config, until)
+            run_once(data, config, until)
         finally:
             prepare_workers(project.settings)
     except (CreatorsimError, OSError) as error:
@@ -82,8 +80,8 @@ def _plugin_files(data: Path, config: Path | None) -> set[Path]:
         project = Project.open(data, config)
         for scenario in project.settings.scenarios.values():
             for name in scenario.plugins:
-                files.update(own_sources(name.partition(":")[0], project.config_folder))
-                files.update(load_plugin(name, project.config_folder).files)
+                files.update(package_of(name.partition(":")[0], project.config_folder))
+                files.update(modules_beside(project.config_folder))
             files.update(files_read(project, scenario))
     return files
 

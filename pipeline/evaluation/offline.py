@@ -12,7 +12,6 @@ from pipeline.simulation.components import build, guarded
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.rules import Rules
 from pipeline.simulation.platform.sample import Sample
-from pipeline.simulation.runs.plugin_files import noting_outputs
 from pipeline.simulation.runs.plugins import load_plugin
 from pipeline.simulation.runs.supplied import supplied
 from pipeline.simulation.setup import CreatorRecords, Setup
@@ -40,9 +39,8 @@ def score_rankers(
         if key not in scored:
             score = partial(_score, project, scenario, test, records)
             try:
-                with noting_outputs(project):
-                    # A plug-in may read files or call a service, so it is scored each time.
-                    scored[key] = score() if is_plugin(scenario.ranker) else keep(key, score)
+                # A plug-in may read files or call a service, so it is scored each time.
+                scored[key] = score() if is_plugin(scenario.ranker) else keep(key, score)
             except CreatorsimError as error:
                 scored[key] = []
                 _warn(name, scenario, str(error))

@@ -22,7 +22,7 @@ from pipeline.simulation.components import COMPONENTS
 from pipeline.simulation.runs.ab_tests import with_ab_tests
 from pipeline.simulation.runs.making import bring_up_to_date
 from pipeline.simulation.runs.plan import PlannedRun, plan_runs, plugin_fingerprints
-from pipeline.simulation.runs.plugins import IN_MEMORY, in_memory, noting_imports
+from pipeline.simulation.runs.plugins import IN_MEMORY, in_memory
 from pipeline.simulation.runs.supplied import require_sound_side_tables
 from pipeline.storage.database import records
 from pipeline.storage.project import Project
@@ -112,7 +112,6 @@ def _ready_to_simulate(
     require_sound_limits(project.settings)
     # Held open, or each stage would write the database out, and the next would read it again.
     with in_memory(classes), project.database() as connection, ExitStack() as stack:
-        stack.enter_context(noting_imports(project.config_folder))
         plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
         require_sound_side_tables(project)
         stack.callback(_remove_runs_of_classes, project)

@@ -54,7 +54,7 @@ class Versions:
 
         return fingerprint(
             [self.of(source) for source in inputs_of("simulate", project.settings)],
-            scenario.identity(),
+            scenario.deciding_settings(),
             scenario.plugins and _or_its_fault(plugins),
             scenario.fork_from and self.of_scenario(scenario.fork_from),
         )

@@ -12,7 +12,6 @@ from pipeline.sample.loading import data_version, load_replies
 from pipeline.settings.scenario import Scenario
 from pipeline.simulation.arrays import Ints
 from pipeline.simulation.components import COMPONENTS
-from pipeline.simulation.runs.plugin_files import noting_outputs
 from pipeline.simulation.runs.plugins import has_notebook_class, load_plugin
 from pipeline.simulation.runs.processes import Supervision, in_subprocess
 from pipeline.simulation.runs.supplied import supplied
@@ -98,7 +97,7 @@ def _calibrate(
         return Setup(world, world.seed, replies=replies, creator_records=known)
 
     today = StatusQuo(scenario.components, scenario.simulation)
-    with one_thread("blas"), noting_outputs(project):
+    with one_thread("blas"):
         classes = {
             name: supplied(project, load_plugin(name, project.config_folder).factory)
             for name in scenario.plugins

@@ -4,19 +4,15 @@ import os
 import py_compile
 import shutil
 import sys
-import time
 from dataclasses import replace
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from pipeline.api import compare, simulate
 from pipeline.errors import InputError
-from pipeline.simulation.runs.plugin_files import noting_outputs
+from pipeline.simulation.runs.plugin_files import files_read
 from pipeline.simulation.runs.plugins import load_plugin
 from pipeline.simulation.runs.revisions import current_revisions, outdate
-from pipeline.simulation.runs.run_writer import RUN_TABLES
 from pipeline.storage.project import Project
 
 PLAIN = "class A: pass"
@@ -35,7 +31,7 @@ def lab(empty, tmp_path, monkeypatch):
             f"[scenarios.a]\ncreator = 'history'\nranker = 'mine:A'\nranker_options = {{{options}}}"
         )
         for name, text in {"mine.py": source, **files}.items():
-            (empty.path / name).parent.mkdir(exist_ok=True)
+            (empty.path / name).parent.mkdir(parents=True, exist_ok=True)
             (empty.path / name).write_text(text)
         return empty.path
 
@@ -53,17 +49,18 @@ def revisions(path):
         (PLAIN, "model = {parts = [['../site/w.csv']]}", "../site/w.csv"),
         (PLAIN, "folder = 'saved'", "saved/w.bin"),
         (PLAIN, "scorer = 'helper:score'", "helper.py"),
-        ("class A: file = 'w.csv'", "", "w.csv"),
-        (f"import far\n{PLAIN}", "", "../site/far.py"),
+        ("class A: depends_on = ['w.csv']", "", "w.csv"),
+        ("class A: depends_on = ['../site']", "", "../site/far.py"),
         (LAZY.format("helper"), "", "helper.py"),
-        (LAZY.format("kit.far"), "", "../site/kit/far.py"),
+        (LAZY.format("kit.near"), "", "kit/near.py"),
+        (f"import src.kit.deep\n{PLAIN}", "", "src/kit/deep.py"),
         ("import importlib\nclass A: f = lambda: importlib.import_module('late')", "", "late.py"),
     ],
 )
 def test_a_change_to_a_file_that_it_reads_gives_a_new_revision(lab, source, options, file):
-    path = lab(source, options, **{file: "SIZE = 1", "unrelated.py": ""})
+    path = lab(source, options, **{file: "SIZE = 1", "notes.txt": ""})
     first = revisions(path)
-    (path / "unrelated.py").write_text("SIZE = 2")
+    (path / "notes.txt").write_text("SIZE = 2")
     (path / file).touch()
     assert revisions(path) == first
     assert list(first) == ["a"]
@@ -85,7 +82,8 @@ def test_a_helpers_own_helpers_count(lab):
 @pytest.mark.parametrize("source", [LAZY, "from {} import SIZE\nclass A: size = lambda _: SIZE"])
 def test_a_quick_edit_is_what_runs_whatever_bytecode_or_module_is_left(lab, source, helper):
     module = helper.removeprefix("../site/").removesuffix(".py").replace("/", ".")
-    path = lab(source.format(module), **{helper: "SIZE = 1"})
+    listed = f"\nA.depends_on = [{helper!r}]" if "site" in helper else ""
+    path = lab(source.format(module) + listed, **{helper: "SIZE = 1"})
     py_compile.compile(str(path / helper))
     assert load_plugin("mine:A", path).factory().size() == 1
     then = (path / helper).stat()
@@ -96,34 +94,17 @@ def test_a_quick_edit_is_what_runs_whatever_bytecode_or_module_is_left(lab, sour
         del sys.modules[name]
 
 
-def test_a_plug_in_that_reads_nothing_else_has_no_revision(lab):
+def test_no_other_file_counts_whatever_its_options_hold(lab):
     odd = f"a = '/', b = '', c = '..', d = 'work', e = '{'x' * 5000}', f = \"\\u0000\", g = '~no'"
-    assert revisions(lab(f"import numpy, near\n{PLAIN}", odd, **{"near.py": ""})) == {}
+    others = ["w.csv", "work/a.py", "venv/lib/a.py", ".hidden/a.py", "my notes.py"]
+    path = lab(f"import numpy\n{PLAIN}\nA.file = 'w.csv'", odd, **dict.fromkeys(others, "1"))
+    project = Project.open(path)
+    assert files_read(project, project.settings.scenarios["a"]) == {path / "mine.py"}
 
 
-@pytest.mark.parametrize(("age", "expected"), [(60, []), (-60, ["a"])])
-def test_a_released_run_stands_unless_its_file_is_newer(lab, age, expected, tmp_path):
+def test_a_folder_that_moves_keeps_its_revisions(lab, tmp_path):
     path = lab(PLAIN, "weights = 'w.csv'", **{"w.csv": "1"})
-    run = Project.open(path).runs.folder / "old"
-    run.mkdir(parents=True)
-    (run / "run.json").write_text('{"run_id": "old", "scenario": "a"}')
-    for table in RUN_TABLES:
-        pq.write_table(pa.table({"step": [1]}), run / f"{table}.parquet")
-    os.utime(path / "w.csv", (0, time.time() - age))
-    assert list(revisions(path)) == expected
-    moved = shutil.copytree(path, tmp_path / "moved", copy_function=shutil.copy)
-    assert list(revisions(moved)) == expected
-    (moved / "w.csv").write_text("2")
-    assert list(revisions(moved)) == ["a"]
-
-
-@pytest.mark.parametrize("files", [{}, {"calls.log": "from before"}])
-def test_a_file_that_it_writes_outdates_nothing(lab, files):
-    path = lab(PLAIN, "log = 'calls.log'", **files)
-    first, project = revisions(path), Project.open(path)
-    with noting_outputs(project), (path / "calls.log").open("a") as log:
-        log.write("called")
-    assert revisions(path) == revisions(path) == first
+    assert revisions(shutil.copytree(path, tmp_path / "moved")) == revisions(path)
 
 
 def test_ids_hold_through_an_invocation_and_the_next_sees_the_edit(lab):

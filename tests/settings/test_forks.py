@@ -53,14 +53,3 @@ def test_a_fork_takes_its_parents_keys_and_is_compared_with_it():
 def test_a_wrong_fork_or_study_is_refused_in_plain_words(text, words):
     with pytest.raises(ValidationError, match=words):
         scenarios(text)
-
-
-def test_options_of_memory_and_society_enter_a_runs_id_only_when_one_is_used():
-    def keys(line):
-        return set(scenarios(f"[scenarios.a]\n{line}")["a"].identity())
-
-    assert keys("viewer_options.drift = 0.0\ncreator_options.memory = false") == keys("")
-    assert not keys("") & {"viewer_options.drift", "creator_options.memory", "llm.embedding_model"}
-    assert {"creator_options.retrieved", "llm.embedding_model"} < keys(
-        "creator_options.memory = true"
-    )

@@ -16,14 +16,12 @@ import numpy as np
 
 from pipeline.agents.recagent.studies.registry import STUDIES
 from pipeline.agents.viewers.distilled import ViewerFit
-from pipeline.settings.identity import first_defaults
 from pipeline.simulation.components import COMPONENTS, build
 from pipeline.simulation.creators.choice import fit_genre_choice, real_observations
 from pipeline.simulation.engine.phases import build_simulation
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.rules import Rules
 from pipeline.simulation.rankers.baselines import RandomRanker
-from pipeline.simulation.settings import SimulationSettings
 from pipeline.simulation.viewers.features import FEATURES
 from pipeline.world.fitted.fit import FITTED_WORLD_VERSION
 from pipeline.world.uploads.model import UPLOAD_MODEL_VERSION
@@ -37,7 +35,6 @@ BUILT_IN = {
     for role, named in (COMPONENTS | {"study": STUDIES}).items()
     for name, component in named.items()
 }
-OPTIONS = {"simulation": SimulationSettings} | {k: own.options for k, own in BUILT_IN.items()}
 
 _BUSY = {"median_rate": 0.9, "steps": 14, "creators": 16}  # so that rare choices are made too
 _AGENTS = {"viewer": ("recagent", {"agents": 4, "pages": 2})}
@@ -159,23 +156,17 @@ def fitted_world():
     return {"version": [FITTED_WORLD_VERSION, UPLOAD_MODEL_VERSION], "result": _digest(steps)}
 
 
-def defaults(owner):
-    return json.loads(json.dumps(first_defaults(owner, OPTIONS[owner]), default=str))
-
-
 def read():
     return json.loads(FILE.read_text())
 
 
 if __name__ == "__main__":
     pins = read()
-    for owner in OPTIONS:
-        pin = pins.setdefault(owner, {})
-        if owner in BUILT_IN and pin.get("version") != BUILT_IN[owner].version:
-            pin.update(version=BUILT_IN[owner].version, result=result(owner), defaults={})
-        pin["defaults"] = defaults(owner) | pin.get("defaults", {})
+    for owner, component in BUILT_IN.items():
+        if pins.get(owner, {}).get("version") != component.version:
+            pins[owner] = {"version": component.version, "result": result(owner)}
     if pins.get("world.fitted", {}).get("version") != (now := fitted_world())["version"]:
         pins["world.fitted"] = now
-    owners = sorted([*OPTIONS, "world.fitted"])
+    owners = sorted([*BUILT_IN, "world.fitted"])
     lines = [f"  {json.dumps(owner)}: {json.dumps(pins[owner])}" for owner in owners]
     FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")

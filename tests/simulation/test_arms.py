@@ -75,5 +75,5 @@ def test_a_rollout_that_no_test_could_run_is_refused(text, words):
 def test_a_rollout_leaves_the_launchs_id_alone_and_begins_where_a_fork_does():
     fork = "ranker = 'pop'\nfork_from = 'a'\nfork_at = 100\n"
     plain, tried = (settings(fork + more).scenarios["b"] for more in ("", "rollout = 0.5"))
-    assert plain.identity() == tried.identity()
+    assert plain.deciding_settings() == tried.deciding_settings()
     assert tried.rollout_steps == range(100, 111)

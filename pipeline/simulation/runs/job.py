@@ -17,7 +17,6 @@ from pipeline.simulation.engine.phases import build_simulation
 from pipeline.simulation.engine.simulation import Agents, Simulation
 from pipeline.simulation.runs.draft import Draft
 from pipeline.simulation.runs.plan import PlannedRun
-from pipeline.simulation.runs.plugin_files import noting_outputs
 from pipeline.simulation.runs.plugins import load_plugin
 from pipeline.simulation.runs.supplied import supplied
 from pipeline.simulation.setup import Setup
@@ -54,7 +53,7 @@ def perform(job: Job) -> Result:
         )
     try:
         # With more threads, BLAS sums in another order, and results would depend on the cores.
-        with draft.lock(), one_thread("blas"), noting_outputs(job.project):
+        with draft.lock(), one_thread("blas"):
             resumed_after = 0 if draft.whole.is_dir() else _simulate(job, draft)
     except RunError as error:
         _log.debug("%s failed", job.partition, exc_info=True)
@@ -116,7 +115,7 @@ def _simulate(job: Job, draft: Draft) -> int:
     progress = Progress(job.partition, last, "steps", done=resumed_after)
     interval = job.project.settings.execution.checkpoint_seconds
 
-    used = run.scenario.identity()
+    used = run.scenario.deciding_settings()
     if run.scenario.needs_llm and run.scenario.llm.label in job.project.calls.without_temperature():
         used["llm.temperature"] = None
 

@@ -19,7 +19,6 @@ from pipeline.simulation.engine.phases import Phase
 from pipeline.simulation.engine.simulation import ENGINE_VERSION
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.runs.pilots import Pilot, status_quo_for
-from pipeline.simulation.runs.plugin_files import scenarios_that_mention
 from pipeline.simulation.runs.plugins import load_plugin
 from pipeline.simulation.runs.revisions import current_revisions
 from pipeline.simulation.runs.worlds import Worlds
@@ -53,7 +52,7 @@ class PlannedRun:
     revision: str = ""  # see `pipeline.simulation.runs.revisions`
     fitted_world: str = ""  # its fingerprint
     pilot: Pilot | None = None
-    creator_records: CreatorRecords = field(default_factory=dict)  # only if a plug-in reads them
+    creator_records: CreatorRecords = field(default_factory=dict)  # only if it has a plug-in
     launch: "PlannedRun | None" = None  # if this is an A/B test: the run that it tries out
 
     @property
@@ -88,16 +87,14 @@ class PlannedRun:
             "fitted world": self.fitted_world,
             "pilot": self.pilot and self.pilot.key,
             "plug-in's profiles": is_plugin(scenario.creator) and self.profiles,
-            # Released ids hold this key.
             "minds": scenario.has_memories and [MEMORY_PROMPTS_VERSION, self.viewer_profiles],
+            "creator records": self.creator_records,
             "replies": self.replies.tolist(),
             "A/B test": self.launch and [self.launch.run_id, self.launch.scenario.rollout],
             "parent": self.parent and self.parent.run_id,
         }
-        # Only those that it uses, so that a new kind of input leaves other runs' ids alone.
-        used = {name: value for name, value in inputs.items() if value}
-        decided_by = [self.data_version, self.name, scenario.identity(), self.seed]
-        return fingerprint(ENGINE_VERSION, decided_by, used)
+        decided_by = [self.data_version, self.name, scenario.deciding_settings(), self.seed]
+        return fingerprint(ENGINE_VERSION, decided_by, inputs)
 
     def record(self) -> dict[str, Any]:
         """What sim.runs says of it, status aside."""
@@ -127,12 +124,7 @@ def plan_runs(
     settings, plugins = project.settings, plugin_fingerprints(project)
     worlds = Worlds.load(connection, with_fitted=bool(settings.fitted_scenarios))
     revisions = current_revisions(project)
-    creator_records: CreatorRecords = {}
-    for name in scenarios_that_mention(project, "subscribers", "tenure_days"):
-        creator_records = creator_records or load_creator_records(
-            connection, settings.backtest.cutoff
-        )
-        revisions[name] = fingerprint(revisions.get(name), creator_records)
+    creator_records = load_creator_records(connection, settings.backtest.cutoff)
     distilled, adapters = [], {}
     if built is None or "models" in built:
         distilled = records(connection, "from models.distilled")
@@ -150,7 +142,7 @@ def plan_runs(
         reads = is_plugin(today.creator)
         profiles = book.profiles(baseline, today, world, settings.llm)[0] if reads else {}
         own = [plugins[plugin] for plugin in today.plugins], revisions.get(baseline, "")
-        key = fingerprint(worlds.key, today.identity(), today.versions(), own, profiles)
+        key = fingerprint(worlds.key, today.deciding_settings(), today.versions(), own, profiles)
         return Pilot(StatusQuo(today.components, today.simulation, profiles), key)
 
     @cache
@@ -183,7 +175,7 @@ def plan_runs(
             revision=revisions.get(name, ""),
             fitted_world=worlds.key if scenario.is_fitted else "",
             pilot=pilot_of(name, today, world) if today else None,
-            creator_records=creator_records if named or parent else {},
+            creator_records=creator_records if named or (parent and parent.plugins) else {},
         )
 
     return {key: planned(name, seed) for key, (name, seed) in settings.partitions().items()}

@@ -13,11 +13,12 @@ from typing import Any
 from uuid import uuid4
 
 from pipeline.errors import InputError
-from pipeline.simulation.runs.sources import PRODUCT, is_own, own_sources
+from pipeline.simulation.runs.sources import PRODUCT, is_installed, modules_beside, package_of
 from pipeline.storage.fingerprints import fingerprint
 
 # What the last load left in this process. The next undoes it, so that an edit is seen.
-_loaded_beside: set[str] = set()
+_loaded_from: set[Path] = set()
+_loaded_files: set[Path] = set()
 _added_to_path: set[str] = set()
 
 IN_MEMORY = "in_notebook"  # the module that a class is said to be in, when it is in no file
@@ -28,7 +29,7 @@ _in_memory: dict[str, "Plugin"] = {}
 class Plugin:
     factory: Any
     home: Path  # the folder of its module
-    files: tuple[Path, ...]  # its source, and those in its `depends_on`
+    files: tuple[Path, ...]  # its package, the neighbours that it imported, and its `depends_on`
     fingerprint: str  # of those files. `revisions` watches whatever else it reads.
 
 
@@ -42,17 +43,6 @@ def in_memory(classes: Mapping[str, Any]) -> Iterator[None]:
         _in_memory.clear()
 
 
-@contextmanager
-def noting_imports(beside: Path) -> Iterator[None]:
-    """The next load forgets what is imported from `beside` meanwhile, as by a name in an option."""
-    before = dict(sys.modules)
-    try:
-        yield
-    finally:
-        new = [name for name, own in dict(sys.modules).items() if before.get(name) is not own]
-        _loaded_beside.update(name for name in new if _source(name, beside))
-
-
 def has_notebook_class(names: Iterable[str]) -> bool:
     """No other process has such a class."""
     return any(name.startswith(f"{IN_MEMORY}:") for name in names)
@@ -64,16 +54,21 @@ def load_plugin(name: str, beside: Path) -> Plugin:
         return _in_memory[name]
     module_name, class_name = name.split(":")
     try:
-        _forget_earlier_loads(module_name, beside)
-        module, sources = _load_module(module_name, beside)
+        package = package_of(module_name, beside)
+        _unload([*package, *modules_beside(beside)], beside)
+        module = _load_module(module_name, beside)
         factory = getattr(module, class_name)
         if not isinstance(factory, type):
             raise TypeError(f"{class_name} is not a class")
         listed = getattr(factory, "depends_on", ())
         home = Path(str(module.__file__)).parent
-        files = [home / file for file in ([listed] if isinstance(listed, str) else listed)]
-        digests = [sha256(file.read_bytes()).hexdigest() for file in [*sources, *files]]
-        return Plugin(factory, home, (*sources, *files), fingerprint(digests))
+        sources = {Path(str(module.__file__)), *package, *_imported_from(beside).values()}
+        files = sorted(sources)
+        for entry in [listed] if isinstance(listed, str) else listed:
+            files += _files_in(home / entry)
+        _loaded_files.update(map(Path.resolve, files))
+        digests = [sha256(file.read_bytes()).hexdigest() for file in files]
+        return Plugin(factory, home, tuple(files), fingerprint(digests))
     except (Exception, SystemExit) as error:  # noqa: BLE001 (a user's module can raise anything)
         cause = str(error) if isinstance(error, OSError | SyntaxError) else repr(error)
         raise InputError(
@@ -81,31 +76,41 @@ def load_plugin(name: str, beside: Path) -> Plugin:
         ) from None
 
 
-def _forget_earlier_loads(name: str, beside: Path) -> None:
-    """So that the code that runs is the source as it now stands."""
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    return sorted(file for file in path.rglob("*") if file.is_file() and file.suffix != ".pyc")
+
+
+def _unload(sources: Iterable[Path], beside: Path) -> None:
+    """Forget the user's modules, so that the code that runs is the source as it now stands."""
     sys.path[:] = [entry for entry in sys.path if entry not in _added_to_path]
     _added_to_path.clear()
-    for file, module in own_sources(name, beside).items():
+    own = {f.resolve() for f in (*sources, *_loaded_files) if f.suffix == ".py"}
+    own = {file for file in own if not is_installed(str(file))}
+    stale = {name for name, file in _imported().items() if file.resolve() in own}
+    for folder in {beside, *_loaded_from}:
+        stale.update(imported := _imported_from(folder))
+        own.update(imported.values())
+    for file in own:
         # Python trusts bytecode after an edit that keeps the source's size and second.
         with suppress(OSError):
             Path(cache_from_source(str(file))).unlink()
-        if (loaded := _file_of(module)).name and is_own(loaded.resolve()):
-            _loaded_beside.add(module)
-    packages = {module.partition(".")[0] for module in _loaded_beside} - {PRODUCT}
-    for module in [module for module in sys.modules if module.partition(".")[0] in packages]:
-        del sys.modules[module]
-    _loaded_beside.clear()
+    packages = {name.partition(".")[0] for name in stale}
+    for name in [name for name in sys.modules if name.partition(".")[0] in packages]:
+        del sys.modules[name]
+    _loaded_from.clear()
+    _loaded_from.add(beside)
 
 
-def _load_module(name: str, beside: Path) -> tuple[ModuleType, list[Path]]:
-    """The module, and the source of its package and of the neighbours that it imports."""
-    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+def _load_module(name: str, beside: Path) -> ModuleType:
+    wrote_bytecode = sys.dont_write_bytecode
     sys.dont_write_bytecode = True
     sys.path.insert(0, str(beside))
     importlib.invalidate_caches()
     try:
         file = beside / f"{name}.py"
-        module = _run_file(file) if file.is_file() else importlib.import_module(name)
+        return _run_file(file) if file.is_file() else importlib.import_module(name)
     finally:
         sys.path.remove(str(beside))
         if str(beside) not in sys.path:
@@ -113,14 +118,6 @@ def _load_module(name: str, beside: Path) -> tuple[ModuleType, list[Path]]:
             sys.path.append(str(beside))
             _added_to_path.add(str(beside))
         sys.dont_write_bytecode = wrote_bytecode
-        neighbours = {
-            new: source for new in set(sys.modules) - before if (source := _source(new, beside))
-        }
-        _loaded_beside.update(neighbours)
-    package = sys.modules.get(name.split(".")[0]) if not file.is_file() else None
-    folders = getattr(package, "__path__", [])
-    in_package = [source for folder in folders for source in Path(folder).rglob("*.py")]
-    return module, sorted({Path(str(module.__file__)), *neighbours.values(), *in_package})
 
 
 def _run_file(file: Path) -> ModuleType:
@@ -132,11 +129,23 @@ def _run_file(file: Path) -> ModuleType:
     return module
 
 
-def _source(name: str, beside: Path) -> Path | None:
-    """The module's file, if it was found through `beside`, and not in a .venv below it."""
-    file, place = _file_of(name), name.replace(".", "/")
-    return file if file in (beside / f"{place}.py", beside / place / "__init__.py") else None
+def _imported() -> dict[str, Path]:
+    """The file of each of the user's modules that is imported under its own name."""
+    found = {}
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if not isinstance(file, str) or is_installed(file) or name.partition(".")[0] == PRODUCT:
+            continue
+        place = name.replace(".", "/")
+        if file.endswith((f"/{place}.py", f"/{place}/__init__.py")):
+            found[name] = Path(file)
+    return found
 
 
-def _file_of(module: str) -> Path:
-    return Path(getattr(sys.modules.get(module), "__dict__", {}).get("__file__") or "")
+def _imported_from(folder: Path) -> dict[str, Path]:
+    """Those of them that were found through `folder`."""
+    return {
+        name: file
+        for name, file in _imported().items()
+        if file.parents[name.count(".") + (file.name == "__init__.py")] == folder
+    }

@@ -23,31 +23,27 @@ from pipeline.storage.project import Project
 _log = logging.getLogger(__name__)
 
 
-class _Watch(BaseModel):
-    digests: dict[str, str] = {}
-    of_files: str = ""
-
-
 class _Record(BaseModel):
     invocation: str = ""  # that last looked at the files
-    watches: dict[str, _Watch] = {}
+    files: dict[str, dict[str, str]] = {}  # by scenario, the digest of each
     forced: dict[str, int] = {}
 
 
 def current_revisions(project: Project) -> dict[str, str]:
     """Of each scenario that has one. An invocation looks once, so that its ids hold to its end."""
+    scenarios = project.settings.scenarios
+    watched = [name for name, scenario in scenarios.items() if scenario.plugins]
     with project.folder.lock():
         record = _read(project)
-        watched = [name for name, own in project.settings.scenarios.items() if own.plugins]
-        is_due = record.invocation != project.invocation or set(watched) - record.watches.keys()
+        is_due = record.invocation != project.invocation or set(watched) - record.files.keys()
         if watched and is_due:
-            record.watches |= {name: _look(project, name, record) for name in watched}
+            record.files |= {name: _look(project, name, record) for name in watched}
             record.invocation = project.invocation
             _write(project, record)
     revisions = {}
-    for name, scenario in project.settings.scenarios.items():
-        watch = record.watches[name] if name in watched else _Watch()
-        if any(parts := (watch.of_files, record.forced.get(name), _edited_prompts(scenario))):
+    for name, scenario in scenarios.items():
+        files = record.files[name] if name in watched else {}
+        if any(parts := (files, record.forced.get(name), _edited_prompts(scenario))):
             revisions[name] = fingerprint(*parts)
     return revisions
 
@@ -79,28 +75,13 @@ def _edited_prompts(scenario: Scenario) -> dict[str, str]:
     return {key: text for key, text in in_force().items() if uses.get(key.partition("/")[0])}
 
 
-def _look(project: Project, name: str, record: _Record) -> _Watch:
+def _look(project: Project, name: str, record: _Record) -> dict[str, str]:
     files = sorted(files_read(project, project.settings.scenarios[name]))
     digests = {label(project, file): _digest(file) for file in files}
-    if (before := record.watches.get(name)) is None:
-        is_same = _runs_came_after(project, name, files)
-        before = _Watch()
-    else:
-        # A file that is still there and is no longer watched has turned out to be an output.
-        gone = [f for f in before.digests if not (project.config_folder / f).exists()]
-        changed = gone + [file for file in digests if digests[file] != before.digests.get(file)]
-        is_same = not changed
-        if changed:
-            _log.info("runs: %s has changed, which '%s' may read", changed[0], name)
-    of_files = fingerprint(digests) if digests else ""
-    return _Watch(digests=digests, of_files=before.of_files if is_same else of_files)
-
-
-def _runs_came_after(project: Project, name: str, files: Sequence[Path]) -> bool:
-    """Release 1 watched no such file. Its runs stand if none was touched since they were made."""
-    runs = [run["run_id"] for run in project.runs.finished() if run["scenario"] == name]
-    made = [(project.runs.folder / run / "steps.parquet").stat().st_mtime for run in runs]
-    return bool(made) and all(file.stat().st_mtime <= min(made) for file in files)
+    before = record.files.get(name, digests)
+    if changed := sorted(before.items() ^ digests.items()):
+        _log.info("runs: %s has changed, which '%s' may read", changed[0][0], name)
+    return digests
 
 
 def _digest(file: Path) -> str:

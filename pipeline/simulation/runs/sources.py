@@ -1,77 +1,47 @@
-"""The user's own source files that a module may import, found without running any of them."""
+"""Finds the source files of a user's code without running any of them."""
 
-import ast
+import os
 import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
-from os.path import isfile
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 
 PRODUCT = __name__.partition(".")[0]
+_STDLIB = sysconfig.get_path("stdlib") + "/"
 
 
-def own_sources(module: str, beside: Path) -> dict[Path, str]:
-    """Each file with its module's name: all that is imported anywhere in it, and so on down.
-
-    Installed libraries and the product are passed over.
-    """
-    roots = [beside, *filter(is_own, dict.fromkeys(Path(entry).resolve() for entry in sys.path))]
-    found: dict[Path, str] = {}
-    waiting, tried = [module], set()
-    while waiting:
-        name = waiting.pop()
-        if name in tried or not all(map(str.isidentifier, name.split("."))):
-            continue
-        tried.add(name)
-        waiting.append(name.rpartition(".")[0])  # its package is run first
-        files = _files(name, roots) if name.partition(".")[0] != PRODUCT else []
-        # The module itself hides its namesakes. Which helper wins depends on when it is imported.
-        for file in files[:1] if name == module else files:
-            found[file] = name
-            package = name if file.name == "__init__.py" else name.rpartition(".")[0]
-            waiting += _imports(file, package)
-    return found
+def modules_beside(folder: Path) -> Iterator[Path]:
+    """The modules in a folder and in its packages. A package is a folder that holds a module."""
+    for place, folders, names in os.walk(folder):
+        modules = [Path(place, name) for name in names if _is_module(name)]
+        folders[:] = [name for name in folders if name.isidentifier()]
+        if place == str(folder):
+            folders[:] = [name for name in folders if name != PRODUCT]
+        elif not modules:  # such as data, or a virtual environment
+            folders.clear()
+        yield from filter(Path.is_file, modules)
 
 
-def texts_in(file: Path) -> set[str]:
-    """Its string literals, any of which may name a file."""
-    constants = (node.value for node in _nodes(file) if isinstance(node, ast.Constant))
-    return {value for value in constants if isinstance(value, str)}
-
-
-def is_own(root: Path) -> bool:
-    """Whether a place is the user's, and not Python's or an installed library's."""
-    is_installed = {"site-packages", "dist-packages"} & set(root.parts)
-    return not is_installed and not root.is_relative_to(
-        Path(sysconfig.get_path("stdlib")).resolve()
-    )
-
-
-def _files(name: str, roots: list[Path]) -> list[Path]:
-    place = name.replace(".", "/")
-    candidates = (root / end for root in roots for end in (f"{place}.py", f"{place}/__init__.py"))
-    return [file for file in candidates if isfile(file)]  # noqa: PTH113 (a name may be too long)
-
-
-def _imports(file: Path, package: str) -> Iterator[str]:
-    for node in _nodes(file):
-        match node:
-            case ast.Import(names):
-                yield from (alias.name for alias in names)
-            case ast.ImportFrom(module, names, level):
-                parts = package.split(".")
-                above = parts[: len(parts) + 1 - level] if level else []
-                base = ".".join(filter(None, [*above, module]))
-                yield from [base, *(f"{base}.{alias.name}" for alias in names)]
-            case ast.Call(
-                ast.Attribute(attr="import_module") | ast.Name("import_module" | "__import__"),
-                [ast.Constant(str(name)), *_],
-            ):
-                yield name
-
-
-def _nodes(file: Path) -> list[ast.AST]:
-    with suppress(SyntaxError, ValueError):  # importing it will say what is wrong
-        return list(ast.walk(ast.parse(file.read_bytes())))
+def package_of(module: str, beside: Path) -> list[Path]:
+    """The source of a module's whole top-level package, or its own if it is in none."""
+    if (file := beside / f"{module}.py").is_file():
+        return [file]
+    top = module.partition(".")[0]
+    with suppress(ImportError, ValueError):  # importing it will say what is wrong
+        if spec := PathFinder.find_spec(top, [str(beside), *sys.path]) or find_spec(top):
+            if folders := spec.submodule_search_locations:
+                return [file for folder in folders for file in Path(folder).rglob("[!.]*.py")]
+            return [Path(spec.origin)] if spec.origin and spec.has_location else []
     return []
+
+
+def is_installed(file: str) -> bool:
+    """Whether a file is Python's or an installed library's."""
+    return file.startswith(_STDLIB) or "/site-packages/" in file or "/dist-packages/" in file
+
+
+def _is_module(name: str) -> bool:
+    return name.endswith(".py") and name.removesuffix(".py").isidentifier()

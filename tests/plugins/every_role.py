@@ -1,7 +1,4 @@
-"""A user's components, written against release 1. They use every name of `pipeline.plugins`.
-
-If one stops working, change the product and not this file.
-"""
+"""A user's components, which use every name of `pipeline.plugins`."""
 
 import numpy as np
 
