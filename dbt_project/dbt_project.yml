@@ -18,6 +18,11 @@ models:
         +tags: sample
       evaluate:
         +tags: evaluate
+        # These keep their rows, so that one more scenario reads only its own impressions.
+        by_run:
+          +materialized: incremental
+          +incremental_strategy: append
+          +pre-hook: "{{ delete_outdated_runs() }}"
         studies:
           +tags: studies
       individuals:

@@ -3,7 +3,7 @@ creatorsim:
   outputs:
     build:
       type: duckdb
-      path: "{{ env_var('CREATORSIM_BUILD_DATABASE') }}"
+      path: "{{ env_var('DBT_BUILD_DATABASE') }}"
       schema: private
       threads: 1  # DuckDB already spreads each model over the cores
       config_options:  # as in pipeline/storage/database.py, or the two could not share the file

@@ -42,7 +42,7 @@ def build_tables(
         evaluation = pa.Table.from_pylist([settings.evaluation.model_dump()])
         replace_table(connection, "inputs.evaluation_settings", evaluation)
     with keeping_measured(database, settings.evaluation.model_dump_json()) as kept:
-        build_models(database, models, [*_AFTER_PYTHON, *left_out])
+        build_models(database, models, [*_AFTER_PYTHON, *left_out], full_refresh=not kept)
         with connect(database) as connection:
             measured = measure_built_in(connection, metrics, settings.decision.named, kept)
     if own := [metric.own for metric in measured if metric.own]:

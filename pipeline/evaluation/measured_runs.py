@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, connect, replace_table
-from pipeline.storage.dbt import models
 from pipeline.storage.stamps import put_stamps, take_stamps
 
 
@@ -26,8 +25,5 @@ def keeping_measured(database: Path, settings: str) -> Iterator[list[str]]:
 
 
 def keep_measured(connection: Connection, run_ids: list[str]) -> None:
-    """Tells the dbt models that are materialised `by_run` whose rows to keep."""
+    """Tell the incremental dbt models whose rows to keep."""
     replace_table(connection, "inputs.kept_runs", pa.table({"run_id": pa.array(run_ids, "string")}))
-    if not run_ids:  # another release may have given them other columns
-        for name in (name for name, model in models().items() if model["is_by_run"]):
-            connection.execute(f"drop table if exists {name}")

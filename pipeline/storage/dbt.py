@@ -1,11 +1,12 @@
-"""Runs the dbt project in this process. What dbt parses and compiles is kept for each install."""
+"""Runs the dbt project in this process. Its manifest is parsed once for each install."""
 
 import json
 import os
 import shutil
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -13,87 +14,132 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import duckdb
-
 from pipeline import CACHE
 from pipeline.errors import CreatorsimError
+from pipeline.gates.check import Check
 from pipeline.project_files import DBT_PROJECT, dbt_files
 from pipeline.storage.database import connect
 from pipeline.storage.folder import move_into_place
 
-_MANIFEST = "partial_parse.msgpack"  # dbt's own name for it
-_MODELS = "models.json"  # what we need of the manifest, since dbt takes seconds to import
+_MANIFEST, _PACKED_MANIFEST = "manifest.json", "partial_parse.msgpack"  # dbt's own names
 _KEEP_SECONDS = 30 * 24 * 3600
+_QUIET = ("--log-level", "none", "--log-level-file", "none")  # errors are raised instead
 
 
-def build_models(database: Path, select: Sequence[str], exclude: Sequence[str] = ()) -> None:
-    """dbt builds a selection the first time. After that, the statements that it sent are repeated.
-
-    They depend on the project alone, and dbt takes longer to start than a small build takes.
-    """
-    arguments = ["run", "--select", *select, *(["--exclude", *exclude] if exclude else [])]
-    kept = _parsed() / f"run-{sha256(json.dumps(arguments).encode()).hexdigest()[:16]}.json"
-    if kept.exists() and _repeat(database, json.loads(kept.read_bytes())):
-        return
-    nodes = [result.node for result in run_dbt(database, *arguments).results]
-    sent = {node.name: Path(node.build_path).read_text(encoding="utf-8") for node in nodes}
-    with TemporaryDirectory(dir=kept.parent) as scratch:
-        (draft := Path(scratch) / kept.name).write_text(json.dumps(sent), encoding="utf-8")
-        move_into_place(draft, kept)
+@dataclass(frozen=True)
+class NodeResult:
+    unique_id: str  # as in the manifest
+    name: str
+    resource_type: str  # model or test
+    status: str  # success, pass, fail, or skipped after a test that failed
+    failing_rows: int
+    seconds: float
+    compiled_sql: str | None
 
 
-def _repeat(database: Path, statements: dict[str, str]) -> bool:
-    """False where dbt must look at the database, as when a view of old is now a table."""
-    with connect(database) as connection:
-        for model, statement in statements.items():
-            try:
-                connection.execute(f"begin; {statement}; commit")
-            except duckdb.CatalogException:
-                return False
-            except duckdb.Error as error:
-                raise CreatorsimError(f"The dbt model {model} failed: {error}") from error
-    return True
+def manifest_path() -> Path:
+    """Return the project's manifest.json, which is parsed if the cache lacks it."""
+    return _parsed() / _MANIFEST
+
+
+def build_models(
+    database: Path,
+    select: Sequence[str],
+    exclude: Sequence[str] = (),
+    *,
+    full_refresh: bool = False,
+) -> list[NodeResult]:
+    """Run `dbt build`, less unit tests. A data test that fails is a result; any error raises."""
+    arguments = ["build", "--select", *select, "--exclude-resource-type", "unit_test"]
+    arguments += ["--exclude", *exclude] if exclude else []
+    arguments += ["--full-refresh"] if full_refresh else []
+    outcome = run_dbt(database, *arguments, *_QUIET, "--no-write-json")
+    _raise_errors(outcome)
+    return [
+        NodeResult(
+            result.node.unique_id,
+            result.node.name,
+            str(result.node.resource_type),
+            str(result.status),
+            result.failures or 0,
+            result.execution_time,
+            result.node.compiled_code,
+        )
+        for result in outcome.result.results
+    ]
+
+
+def checks_of(results: Iterable[NodeResult]) -> list[Check]:
+    """Return the data tests that ran as a gate's checks, under dbt's names for them."""
+    return [
+        Check(test.name, "error", passed=True)
+        if test.status == "pass"
+        else Check(
+            test.name,
+            "error",
+            passed=False,
+            message=f"The dbt test {test.name} failed on {test.failing_rows:,} rows.",
+        )
+        for test in results
+        if test.resource_type == "test" and test.status != "skipped"
+    ]
 
 
 def run_dbt(database: Path, *arguments: str) -> Any:
-    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+    """Run any dbt command on a build database, and return dbt's `dbtRunnerResult`."""
+    # Connecting makes the file, if need be, in a way that survives a kill.
+    with _environment(database), connect(database):
+        from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+        from dbt.cli.main import dbtRunner
 
-    manifest = _manifest()
-    with connect(database):  # which makes the file, if need be, in a way that survives a kill
         try:
-            return _invoke(database, manifest, *arguments)
+            return dbtRunner(manifest=_manifest()).invoke(list(arguments))
         finally:
             DuckDBConnectionManager.close_all_connections()  # it would hold the file until exit
 
 
 @cache
 def models() -> dict[str, dict[str, Any]]:
-    """By table, the `sql` of each model, the tables that it `reads`, and whether it `is_by_run`."""
-    return dict(json.loads((_parsed() / _MODELS).read_text(encoding="utf-8")))
-
-
-def _invoke(database: Path, manifest: Any, *arguments: str) -> Any:
-    from dbt.cli.main import dbtRunner
-
-    scratch = database.parent / "dbt"
-    os.environ["CREATORSIM_BUILD_DATABASE"] = str(database)
-    options = {
-        "--project-dir": DBT_PROJECT,
-        "--profiles-dir": DBT_PROJECT,
-        "--target-path": scratch / "target",
-        "--log-path": scratch / "logs",
-        "--log-level": "none",
-        "--log-level-file": "warn",
+    """Return, by table, the `sql` of each model and the tables that it `reads`."""
+    manifest = json.loads(manifest_path().read_bytes())
+    nodes = manifest["nodes"] | manifest["sources"]
+    names = {key: f"{node['schema']}.{node['name']}" for key, node in nodes.items()}
+    return {
+        names[key]: {
+            "sql": node["raw_code"],
+            "reads": [names[parent] for parent in node["depends_on"]["nodes"]],
+        }
+        for key, node in nodes.items()
+        if node["resource_type"] == "model"
     }
-    flags = [str(part) for pair in options.items() for part in pair]
-    flags += ["--no-write-json", "--no-version-check"]
-    outcome = dbtRunner(manifest=manifest).invoke([*arguments, *flags])
-    if not outcome.success:
-        results = getattr(outcome.result, "results", [])
-        failures = [result.message for result in results if result.status in ("error", "fail")]
-        cause = outcome.exception or "\n".join(failures)
-        raise CreatorsimError(f"dbt failed: {cause}\nIts log is in {scratch / 'logs'}.")
-    return outcome.result
+
+
+@contextmanager
+def _environment(database: Path) -> Iterator[None]:
+    """dbt takes any flag from a DBT_ variable, so those meant for other projects are set aside."""
+    ambient = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
+    ours = {
+        "DBT_PROJECT_DIR": DBT_PROJECT,
+        "DBT_PROFILES_DIR": DBT_PROJECT,
+        "DBT_TARGET_PATH": database.parent / "dbt" / "target",
+        "DBT_LOG_PATH": database.parent / "dbt" / "logs",
+        "DBT_BUILD_DATABASE": database,
+    }
+    os.environ.update({name: str(path) for name, path in ours.items()})
+    try:
+        yield
+    finally:
+        for name in ours:
+            del os.environ[name]
+        os.environ.update(ambient)
+
+
+def _raise_errors(outcome: Any) -> None:
+    if outcome.exception:
+        raise CreatorsimError(f"dbt failed: {outcome.exception}")
+    results = getattr(outcome.result, "results", [])
+    if errors := [result.message for result in results if result.status == "error"]:
+        raise CreatorsimError("dbt failed: " + "\n".join(errors))
 
 
 @cache
@@ -101,7 +147,7 @@ def _manifest() -> Any:
     from dbt.contracts.graph.manifest import Manifest
     from dbt.parser.manifest import extended_mashumuro_decoder
 
-    packed = (_parsed() / _MANIFEST).read_bytes()
+    packed = (_parsed() / _PACKED_MANIFEST).read_bytes()
     manifest = Manifest.from_msgpack(packed, decoder=extended_mashumuro_decoder)
     manifest.build_flat_graph()
     return manifest
@@ -109,12 +155,12 @@ def _manifest() -> Any:
 
 @cache
 def _parsed() -> Path:
-    """A folder in the user's cache, named by all that the manifest depends on."""
+    """Return a folder in the user's cache, named by all that the manifest depends on."""
     digest = sha256(f"{version('dbt-core')} {version('dbt-duckdb')}".encode())
     for file in dbt_files():
-        digest.update(os.fsencode(file) + file.read_bytes())
+        digest.update(os.fsencode(file.relative_to(DBT_PROJECT)) + file.read_bytes())
     folder = CACHE / "dbt" / digest.hexdigest()[:16]
-    if not all((folder / name).exists() for name in (_MANIFEST, _MODELS)):
+    if not all((folder / name).exists() for name in (_MANIFEST, _PACKED_MANIFEST)):
         folder.mkdir(parents=True, exist_ok=True)
         _parse_into(folder)
         for other in folder.parent.iterdir():
@@ -125,22 +171,9 @@ def _parsed() -> Path:
 
 
 def _parse_into(folder: Path) -> None:
-    with TemporaryDirectory(dir=folder) as name:
-        draft = Path(name)
-        manifest = _invoke(draft / "build.duckdb", None, "parse", "--partial-parse")
-        names = {
-            key: f"{node.schema}.{node.name}"
-            for key, node in (manifest.nodes | manifest.sources).items()
-        }
-        described = {
-            names[key]: {
-                "sql": node.raw_code,
-                "reads": [names[n] for n in node.depends_on_nodes],
-                "is_by_run": node.config.materialized == "by_run",
-            }
-            for key, node in manifest.nodes.items()
-            if node.resource_type == "model"
-        }
-        (draft / _MODELS).write_text(json.dumps(described), encoding="utf-8")
-        for file in (draft / "dbt" / "target" / _MANIFEST, draft / _MODELS):
-            move_into_place(file, folder / file.name)
+    with TemporaryDirectory(dir=folder) as draft, _environment(Path(draft) / "build.duckdb"):
+        from dbt.cli.main import dbtRunner
+
+        _raise_errors(dbtRunner().invoke(["parse", *_QUIET]))
+        for name in (_PACKED_MANIFEST, _MANIFEST):
+            move_into_place(Path(draft) / "dbt" / "target" / name, folder / name)

@@ -23,7 +23,7 @@ def gini(values):
 
 
 def test_unit_tests_pass(copy):
-    outcome = run_dbt(copy.path / "work" / "real" / "build.duckdb", "test")
+    outcome = run_dbt(copy.path / "work" / "real" / "build.duckdb", "test").result
     assert len(outcome.results) >= 15
     assert {result.status for result in outcome.results} == {"pass"}
 

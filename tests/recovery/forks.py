@@ -33,7 +33,7 @@ def serve(requests):
         import_module(name)
     load_litellm()
     with tempfile.TemporaryDirectory() as scratch:
-        run_dbt(Path(scratch) / "build.duckdb", "list")
+        run_dbt(Path(scratch) / "build.duckdb", "list", "--quiet", "--select", "source:none")
     gc.freeze()
     gc.enable()
     while (request := socket.recv_fds(requests, 4096, 3))[0]:

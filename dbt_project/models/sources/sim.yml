@@ -196,7 +196,7 @@ sources:
             description: What was wrong with one of those replies.
           - name: viewers_remaining
             data_type: integer
-            description: Viewers that have not left, at the end of the step; null where none can.
+            description: Viewers on the platform at the end of the step; null where none can leave or arrive.
           - name: model_requests
             data_type: integer
             description: Requests put to a language model, cached ones included. Null in a run from before this column.
@@ -212,6 +212,12 @@ sources:
           - name: watch_seconds
             data_type: double
             description: Time spent watching.
+          - name: expected_watches
+            data_type: double
+            description: The sum, over the step's impressions, of the probability of a watch. Null where the run does not know it, as in the paper world.
+          - name: unlogged_impressions
+            data_type: bigint
+            description: Of the step's impressions, those of a kind that the impression log never showed. Null without a log.
 
       - name: items
         description: One row per item made in a run, or real item that opened its pool.
@@ -317,6 +323,9 @@ sources:
           - name: decided_by
             data_type: varchar
             description: llm; fallback where the model gave no valid reply; or the name of a viewer model that needs none.
+          - name: watch_seconds
+            data_type: double
+            description: Time spent watching it; 0 unless it was watched. Null in the paper world, which has no durations.
 
       - name: departures
         description: One row per creator that left a run for good.

@@ -57,6 +57,8 @@ class Census:
     retained_creators: int | None = None
     new_creators: int | None = None
     watch_seconds: float | None = None
+    expected_watches: float | None = None
+    unlogged_impressions: int | None = None
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from pipeline.evaluation.measured_runs import keep_measured
 from pipeline.simulation.runs.run_writer import write_run
 from pipeline.simulation.runs.store import RunStore
 from pipeline.storage.database import connect
-from pipeline.storage.dbt import run_dbt
+from pipeline.storage.dbt import build_models
 from pipeline.storage.tables import store_rows
 from tests.agents.minds import Script, act, simulation
 from tests.simulation.worlds import world
@@ -120,10 +120,10 @@ def database(tmp_path_factory):
         RunStore(folder).load(connection, [run["run_id"] for run in runs])
         store_t_quantiles(connection, 2)
         keep_measured(connection, [])
-    run_dbt(folder / "build.duckdb", "run", "--select", "+study_summary,tag:evaluate")
+    build_models(folder / "build.duckdb", ["+study_summary,tag:evaluate"])
     with connect(folder / "build.duckdb") as connection:
         store_study_tests(connection)
-    run_dbt(folder / "build.duckdb", "run", "--select", "study_comparison")
+    build_models(folder / "build.duckdb", ["study_comparison"])
     with connect(folder / "build.duckdb") as connection:
         yield connection
 

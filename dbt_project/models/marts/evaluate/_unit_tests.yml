@@ -43,8 +43,9 @@ unit_tests:
 
   - name: the_warm_up_is_not_measured_and_a_leave_is_no_watch
     model: int_item_steps
+    overrides: {macros: {is_incremental: false}}
     given:
-      - input: ref('stg_new_runs')
+      - input: ref('stg_runs')
         rows: [{run_id: r, warmup_steps: 10}]
       - input: source('sim', 'items')
         rows: [{run_id: r, item_id: x, creator_id: a}, {run_id: other, item_id: x, creator_id: b}]
@@ -106,8 +107,9 @@ unit_tests:
   - name: the_lorenz_curve_is_straight_within_a_creator
     description: Of two creators, the first has a quarter of the exposures, so the slopes are 1/2 and 3/2.
     model: int_run_lorenz
+    overrides: {macros: {is_incremental: false}}
     given:
-      - input: ref('stg_new_runs')
+      - input: ref('stg_runs')
         rows: [{run_id: r}]
       - input: ref('creator_outcomes')
         rows: [{run_id: r, scenario: s, seed: 0, exposures: 3}, {run_id: r, scenario: s, seed: 0, exposures: 1}]
@@ -295,10 +297,11 @@ unit_tests:
       1/2. Run "apart" makes only Sports, so no genre and no entropy bin is shared. The opening
       item at step 0 is no simulated output.
     model: int_run_alignment
+    overrides: {macros: {is_incremental: false}}
     given:
       - input: source('inputs', 'evaluation_settings')
         rows: [{entropy_bin_bits: 0.25}]
-      - input: ref('stg_new_runs')
+      - input: ref('stg_runs')
         rows: [{run_id: same}, {run_id: half}, {run_id: apart}, {run_id: idle}]
       - input: source('sim', 'cohort')
         format: csv
@@ -370,8 +373,9 @@ unit_tests:
   - name: utility_is_watches_per_step_live
     description: The item of step 2 lives 2 steps (1 / 2), and that of the last step 1 (2 / 1).
     model: int_run_utility
+    overrides: {macros: {is_incremental: false}}
     given:
-      - input: ref('stg_new_runs')
+      - input: ref('stg_runs')
         rows: [{run_id: r, steps: 5, warmup_steps: 1}, {run_id: idle, steps: 5, warmup_steps: 1}]
       - input: source('sim', 'run_settings')
         rows: [{run_id: r, key: simulation.max_item_age, value: "1"}]

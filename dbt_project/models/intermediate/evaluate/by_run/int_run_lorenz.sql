@@ -1,5 +1,3 @@
-{{ config(materialized='by_run') }}
-
 -- The share of a run's exposure that its least-exposed creators get, at every fiftieth of the cohort.
 with ranked as (
     select
@@ -10,7 +8,7 @@ with ranked as (
         row_number() over (partition by run_id order by exposures) - 1 as below,
         count(*) over (partition by run_id) as cohort
     from {{ ref('creator_outcomes') }}
-    semi join {{ ref('stg_new_runs') }} using (run_id)
+    semi join {{ new_runs() }} using (run_id)
 )
 
 select

@@ -1,10 +1,8 @@
-{{ config(materialized='by_run') }}
-
 with real_items as (
     select run_id, creator_id, reference.genre, distance
     from {{ source('sim', 'cohort') }}
     inner join {{ ref('int_reference_items') }} as reference using (creator_id)
-    semi join {{ ref('stg_new_runs') }} using (run_id)
+    semi join {{ new_runs() }} using (run_id)
 ),
 
 against_run as (
@@ -45,6 +43,6 @@ select
     simulated.diversity,
     halves.preference as halves_preference,
     halves.diversity as halves_diversity
-from {{ ref('stg_new_runs') }}
+from {{ new_runs() }}
 left join simulated using (run_id)
 left join halves using (run_id)

@@ -1,11 +1,9 @@
-{{ config(materialized='by_run') }}
-
 -- What each item received in each step. Impressions are by far the largest table, so every model
 -- that needs no viewer reads this instead.
 with counts as (
     select run_id, step, item_id, count(*) as exposures, count(*) filter (action = 'watch') as watches
     from {{ source('sim', 'impressions') }}
-    semi join {{ ref('stg_new_runs') }} using (run_id)
+    semi join {{ new_runs() }} using (run_id)
     group by all
 )
 
@@ -19,5 +17,5 @@ select
     counts.exposures,
     counts.watches
 from counts
-inner join {{ ref('stg_new_runs') }} as runs using (run_id)
+inner join {{ new_runs() }} as runs using (run_id)
 inner join {{ source('sim', 'items') }} as items using (run_id, item_id)
