@@ -14,14 +14,9 @@ from pipeline.people.interviews.script import Question
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
 from pipeline.simulation.components import COMPONENTS
-from pipeline.simulation.platform.rules import (
-    FITTED_DEFAULTS,
-    FITTED_ONLY,
-    PAPER_ONLY,
-    Range,
-    Rules,
-)
+from pipeline.simulation.platform.rules import PaperRules, Rules
 from pipeline.storage.tables import tables
+from pipeline.world.settings import FittedRules, Range
 
 DOCS = Path(__file__).parent
 COMMAND = "python -m docs.generate"
@@ -80,11 +75,20 @@ def _section(name: str, about: str, model: type[BaseModel]) -> Iterator[str]:
     inner = {} if model is Scenario else _inner_tables(model)
     yield f"## `[{name}]`\n\n{about}\n" if name else "## At the top\n"
     own = {key: field for key, field in model.model_fields.items() if key not in inner}
-    yield _keys(own, FITTED_DEFAULTS if issubclass(model, Rules) else {})
+    yield from _worlds_keys() if issubclass(model, Rules) else [_keys(own)]
     for key, table in inner.items():
         field = model.model_fields[key]
         path = f"{name}.{key}".lstrip(".") + (".NAME" * (get_origin(field.annotation) is dict))
         yield from _section(path, _described(key, field), table)
+
+
+def _worlds_keys() -> Iterator[str]:
+    shared, fitted = Rules.model_fields, FittedRules.model_fields
+    own = {key: fitted[key].default for key in shared if fitted[key].default != shared[key].default}
+    yield _keys(shared, own)
+    for world, rules in (("fitted", FittedRules), ("paper", PaperRules)):
+        yield f"### In the {world} world only\n"
+        yield _keys({key: field for key, field in rules.model_fields.items() if key not in shared})
 
 
 def _inner_tables(model: type[BaseModel]) -> dict[str, type[BaseModel]]:
@@ -127,8 +131,6 @@ def _row(key: str, field: FieldInfo, fitted: Mapping[str, object]) -> str:
     choices = [each for kind in kinds if get_origin(kind) is Literal for each in get_args(kind)]
     if len(choices) > 1:
         meaning += f" One of {_quoted([json.dumps(choice) for choice in choices])}."
-    if world := "fitted" * (key in FITTED_ONLY) or "paper" * (key in PAPER_ONLY):
-        meaning += f" Only in the `{world}` world."
     if key in fitted:
         meaning += f" In the `fitted` world the default is `{json.dumps(fitted[key])}`."
     return f"| `{key}` | {_default(field)} | {_cell(meaning)} |\n"

@@ -20,6 +20,7 @@ NO_MODEL = """
 model = "none"
 
 [simulation]
+world = "paper"
 steps = 18
 warmup_steps = 4
 viewers = 60
@@ -38,7 +39,7 @@ def with_model(url, llm=""):
     """NO_MODEL, with profiles from a server and one short run of LLM creators."""
     model = f'model = "openai/scripted"\napi_base = "{url}"\n{llm}'
     return NO_MODEL.replace('model = "none"', model) + (
-        "[scenarios.agents]\ncreators = 8\nsteps = 6\nseeds = 1\ncompare_with = false\n"
+        "[scenarios.agents]\ncreator = 'creagent'\ncreators = 8\nsteps = 6\nseeds = 1\ncompare_with = false\n"
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from pipeline.simulation.creators.protocol import OwnItem
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.platform.sample import Sample
 
 GENRES = ("Comedy", "Gaming", "Music", "Sports")
@@ -39,4 +39,4 @@ def small_sample() -> Sample:
 
 
 def small_world(**rules: Any) -> World:
-    return World.draw(small_sample(), Rules(**{"steps": 30, **rules}))
+    return World.draw(small_sample(), PaperRules(**{"steps": 30, **rules}))

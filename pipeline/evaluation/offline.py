@@ -10,7 +10,7 @@ from pipeline.evaluation.validation.rankers import OfflineTest
 from pipeline.settings.scenario import Scenario, is_plugin
 from pipeline.simulation.components import build, guarded
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.platform.sample import Sample
 from pipeline.simulation.runs.plugins import load_plugin
 from pipeline.simulation.runs.supplied import supplied
@@ -53,7 +53,7 @@ def _score(
 ) -> list[dict[str, Any]]:
     name, options = scenario.ranker, scenario.ranker_options
     setup = Setup(
-        World.draw(test.training, Rules(creators="all", viewers="all")),
+        World.draw(test.training, PaperRules(creators="all", viewers="all")),
         seed=0,
         creator_records=records,
     )

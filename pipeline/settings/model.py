@@ -1,6 +1,7 @@
 """The whole settings file."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -24,12 +25,11 @@ from pipeline.settings.references import resolve
 from pipeline.settings.rollouts import require_sound_rollout
 from pipeline.settings.scenario import Scenario, partition_key
 from pipeline.settings.sweeps import INHERITED, SweptScenario, expand
-from pipeline.simulation.platform.rules import FITTED_ONLY
-from pipeline.simulation.settings import ExecutionSettings, SimulationSettings
+from pipeline.simulation.settings import WORLDS, ExecutionSettings, SimulationSettings
 from pipeline.storage.settings import HistorySettings
-from pipeline.world.fitted.fit import Targets
 from pipeline.world.forecast.settings import SupplySettings
 from pipeline.world.log.settings import ImpressionSettings
+from pipeline.world.settings import Targets
 
 MAX_RUNS = 20_000
 
@@ -131,7 +131,11 @@ class Settings(Options):
                     f"with '{name}', the scenarios and their seeds make {runs:,} runs, and the "
                     f"most is {MAX_RUNS:,}; use fewer seeds, or shorten a list"
                 )
-        return resolve(expanded)
+        scenarios = resolve(expanded)
+        for table in tables.values():
+            rules = table.get("simulation", {}) if isinstance(table, dict) else {}
+            _require_a_world_for(rules, list(scenarios.values()))
+        return scenarios
 
     @model_validator(mode="after")
     def _references_hold(self) -> Self:
@@ -175,12 +179,13 @@ class Settings(Options):
         return self
 
     @model_validator(mode="after")
-    def _fitted_settings_have_their_world(self) -> Self:
-        given = [key for s in self.scenarios.values() for key in s.simulation.model_fields_set]
-        unused = [key for key in FITTED_ONLY if key in given]
-        unused += [f"targets.{key}" for key in self.targets.model_fields_set]
-        if unused and self.scenarios and not self.fitted_scenarios:
-            raise ValueError(f'{unused[0]} needs world = "fitted" under [simulation]')
+    def _targets_have_their_world(self) -> Self:
+        if (
+            (given := self.targets.model_fields_set)
+            and self.scenarios
+            and not self.fitted_scenarios
+        ):
+            raise ValueError(f'targets.{min(given)} needs world = "fitted" under [simulation]')
         return self
 
     @property
@@ -268,6 +273,14 @@ class Settings(Options):
                     f"Scenario '{name}' uses {getattr(scenario, role)} {role}s, which need an LLM, "
                     f'but model = "{NO_MODEL}". Set [llm] model, or give it {role} = "calibrated".'
                 )
+
+
+def _require_a_world_for(keys: Iterable[str], scenarios: list[Scenario]) -> None:
+    """Refuse a key that only the other world takes, as it would do nothing."""
+    taken = {key for scenario in scenarios for key in type(scenario.simulation).model_fields}
+    for key in set(keys) - taken:
+        world = next(name for name, rules in WORLDS.items() if key in rules.model_fields)
+        raise ValueError(f'{key} needs world = "{world}" under [simulation]')
 
 
 def _require_among(place: str, given: object, kind: str, known: list[str]) -> None:

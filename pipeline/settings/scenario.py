@@ -5,17 +5,24 @@ import re
 from importlib.util import find_spec
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, TypeAdapter, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    Field,
+    JsonValue,
+    SerializeAsAny,
+    TypeAdapter,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from pipeline.agents.prompts.formats import PROFILE_LENGTH
 from pipeline.agents.recagent.studies.registry import STUDIES
 from pipeline.installation import install_command
 from pipeline.llm.settings import LlmSettings
-from pipeline.settings.identity import left_out
 from pipeline.settings.options import Options, suggest
 from pipeline.simulation.components import COMPONENTS
-from pipeline.simulation.platform.rules import FITTED_ONLY, PAPER_ONLY
-from pipeline.simulation.settings import SimulationSettings
+from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.settings import rules_of
 from pipeline.simulation.setup import Component
 
 _AGENT_ROLES = ("creator", "viewer")
@@ -34,7 +41,7 @@ def is_plugin(name: str) -> bool:
 
 
 class Scenario(Options):
-    creator: str = Field(default="creagent", description="What decides each creator's next item.")
+    creator: str = Field(default="calibrated", description="What decides each creator's next item.")
     viewer: str = Field(default="calibrated", description="What decides whether a viewer watches.")
     ranker: str = Field(default="mf", description="What scores items for each viewer.")
     reranker: str = Field(default="none", description="What turns the best items into a slate.")
@@ -98,21 +105,26 @@ class Scenario(Options):
         default=LlmSettings(),
         description="Any key of `[llm]`, for this scenario alone. It may also stand bare.",
     )
-    simulation: SimulationSettings = Field(
-        default=SimulationSettings(), description="Any key of `[simulation]`, likewise."
+    simulation: SerializeAsAny[Rules] = Field(
+        default=rules_of({}), description="Any key of `[simulation]`, likewise."
     )
 
     @model_validator(mode="before")
     @classmethod
     def _take_the_worlds_defaults(cls, given: Any) -> Any:
-        rules = given.get("simulation") if isinstance(given, dict) else None
-        if not (isinstance(rules, dict) and rules.get("world") == "fitted"):
+        rules = given.get("simulation", {}) if isinstance(given, dict) else None
+        if not isinstance(rules, dict) or rules.get("world") == "paper":
             return given
         for role, named in COMPONENTS.items():
             entry = named.get(str(given.get(role, cls.model_fields[role].default)))
             if entry and isinstance(options := given.get(f"{role}_options", {}), dict):
                 given = given | {f"{role}_options": {**entry.fitted_options, **options}}
         return given
+
+    @field_validator("simulation", mode="before")
+    @classmethod
+    def _in_its_own_world(cls, given: Any) -> Any:
+        return rules_of(given) if isinstance(given, dict) else given
 
     @field_validator(*COMPONENTS)
     @classmethod
@@ -276,8 +288,7 @@ class Scenario(Options):
         flat = self.component_names | self.model_dump(include=optional, exclude_defaults=True)
         tables = {f"{role}_options": getattr(self, f"{role}_options") for role in COMPONENTS}
         tables |= {"study_options": self.study_options, "profiles": self.profiles}
-        unused = PAPER_ONLY if self.is_fitted else FITTED_ONLY
-        tables["simulation"] = self.simulation.model_dump(exclude={"seeds", *unused})
+        tables["simulation"] = self.simulation.deciding()
         tables["llm"] = self.llm.answer_settings() if self.needs_llm else {}
         if self.has_memories:
             tables["llm"]["embedding_model"] = self.llm.embedding_model
@@ -285,19 +296,9 @@ class Scenario(Options):
             flat |= {f"{table}.{key}": value for key, value in values.items()}
         return flat
 
-    def identity(self) -> dict[str, Any]:
-        """Those of them that enter a run's id, and sim.run_settings."""
-        rules = self.simulation.model_dump()
-        omitted = {f"simulation.{k}" for k in left_out("simulation", SimulationSettings, rules)}
-        for role, component in self._versioned.items():
-            owner, table = f"{role}.{getattr(self, role)}", f"{role}_options"
-            keys = left_out(owner, component.options, getattr(self, table))
-            omitted |= {f"{table}.{key}" for key in keys}
-        return {k: v for k, v in self.deciding_settings().items() if k not in omitted}
-
     def versions(self) -> dict[str, int]:
-        """By role, of its built-in components and its study. A first version is left out."""
-        return {role: own.version for role, own in self._versioned.items() if own.version > 1}
+        """By role, of its built-in components and its study."""
+        return {role: own.version for role, own in self._versioned.items()}
 
     def surroundings(self) -> dict[str, Any]:
         """The deciding settings, less those that only say what its creators are."""

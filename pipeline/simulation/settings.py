@@ -1,18 +1,33 @@
 """The `[simulation]` and `[execution]` tables."""
 
+from typing import Any, Literal
+
 from pydantic import Field
 
 from pipeline.settings.options import Options
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules, Rules
+from pipeline.world.settings import FittedRules
+
+WORLDS: dict[str, type[Rules]] = {"fitted": FittedRules, "paper": PaperRules}
 
 
-class SimulationSettings(Rules):
-    seeds: int = Field(
-        default=3,
-        ge=1,
-        le=10_000,
-        description="Runs of each scenario, from seed 0. An interval needs two.",
+class SimulationSettings(FittedRules, PaperRules):
+    """The file's own table, which may hold keys for scenarios in either world."""
+
+    world: Literal["paper", "fitted"] = Field(
+        default="fitted", description=Rules.model_fields["world"].description
     )
+    # The paper's world allows 0.
+    max_item_age: int = Field(
+        default=180, ge=0, description=Rules.model_fields["max_item_age"].description
+    )
+
+
+def rules_of(table: dict[str, Any]) -> Rules:
+    """Validate a scenario's keys as those of its own world, and leave out the other world's."""
+    own = WORLDS.get(str(table.get("world")), FittedRules)
+    others = SimulationSettings.model_fields.keys() - own.model_fields.keys()
+    return own.model_validate({key: value for key, value in table.items() if key not in others})
 
 
 class ExecutionSettings(Options):

@@ -8,10 +8,10 @@ import pandas as pd
 from pipeline.project_files import read_sql
 from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.creators.protocol import OwnItem
-from pipeline.simulation.platform.rules import OLDEST_FITTED_ITEM
 from pipeline.simulation.platform.sample import Sample
 from pipeline.storage.database import Connection, records
 from pipeline.world.fitted.data import YEAR, RealPlatform, Videos
+from pipeline.world.settings import OLDEST_FITTED_ITEM
 from pipeline.world.uploads.history import closing_day
 
 ASSUMED_RATE = 0.25  # uploads a day, of a creator whose videos have no dates and who has no rate

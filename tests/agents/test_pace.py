@@ -12,12 +12,12 @@ from pipeline.agents.creators.pace_response import PacedDecision, fit_pace_respo
 from pipeline.settings.scenario import Scenario
 from pipeline.simulation.creators.choice import fit_genre_choice, real_observations
 from pipeline.simulation.engine.phases import build_simulation
-from pipeline.simulation.platform.rules import Rules
 from pipeline.world.fitted.data import RealPlatform, Videos
 from pipeline.world.fitted.fit import Logged
 from pipeline.world.fitted.measures import measure
 from pipeline.world.fitted.status_quo import StatusQuo
 from pipeline.world.fitted.world import FittedWorld
+from pipeline.world.settings import FittedRules
 from tests.agents.minds import act, outline, rows, setup_for
 from tests.agents.test_creagent import WRITTEN, ScriptedModel, create, view
 from tests.simulation import worlds
@@ -49,7 +49,7 @@ def world(steps=20, reward_response=0.0):
     videos = Videos(sample.item_creators, days, np.full(len(items), np.nan))
     unknown = np.full(worlds.CREATORS, np.nan)
     data = RealPlatform(sample, videos, items, False, "", unknown, np.zeros((0, 0)))
-    rules = Rules(
+    rules = FittedRules(
         world="fitted", steps=steps, warmup_steps=1, viewers=30, reward_response=reward_response
     )
     fit = measure(data, [""] * len(items), rules.max_item_age, Logged())

@@ -22,7 +22,7 @@ source = "demo"
 demo = {{ channels = {channels}, videos = {videos}, users = {users}, comments = {comments} }}
 llm.model = "none"
 sample = {{ max_users = {viewers}, max_creators = {creators}, min_interactions_per_user = 5 }}
-simulation = {{ viewers = "all", creators = "all", steps = 20, seeds = 1 }}
+simulation = {{ world = "paper", viewers = "all", creators = "all", steps = 20, seeds = 1 }}
 scenarios.mf.creator = "history"
 """
 
@@ -45,7 +45,7 @@ def one_run(folder, steps):
     from pipeline.simulation.creators.protocol import Profile
     from pipeline.simulation.engine.simulation import Simulation
     from pipeline.simulation.platform.cohort import World
-    from pipeline.simulation.platform.rules import Rules
+    from pipeline.simulation.platform.rules import PaperRules
     from pipeline.simulation.runs.run_checks import check_runs
     from pipeline.simulation.runs.run_writer import write_run
     from pipeline.simulation.setup import Setup
@@ -91,11 +91,11 @@ def one_run(folder, steps):
         return process_time() - start
 
     with threadpool_limits(1, user_api="blas"):
-        run(Rules(steps=2, warmup_steps=1, viewers=50))
+        run(PaperRules(steps=2, warmup_steps=1, viewers=50))
         spent.update(fit=0.0, steps=0.0)
         shapes.clear()
         start = process_time()
-        run(Rules(steps=int(steps), viewers="all"))
+        run(PaperRules(steps=int(steps), viewers="all"))
         figures = {"run": process_time() - start, "loop": spent["steps"] - spent["fit"]}
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         peak_mb = peak / (1e6 if sys.platform == "darwin" else 1e3)

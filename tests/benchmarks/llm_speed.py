@@ -27,12 +27,12 @@ from pipeline.llm.store import CallStore
 from pipeline.simulation.creators.protocol import Profile
 from pipeline.simulation.engine.simulation import Simulation
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules
 from tests.model_server import ModelServer
 from tests.simulation.worlds import agents, sample
 
 CONCURRENCY, LATENCY_S, VIEWERS = 16, 0.2, 300
-RULES = Rules()
+RULES = PaperRules()
 
 
 @dataclass
@@ -73,7 +73,7 @@ def crowded_world(steps):
         interaction_items=np.tile(small.interaction_items, len(copies)),
     )
     sizes = {"viewers": VIEWERS, "viewer_activity": 1.0, "opening_items": 5}
-    return World.draw(crowd, Rules(steps=steps + 1, warmup_steps=0, **sizes))
+    return World.draw(crowd, PaperRules(steps=steps + 1, warmup_steps=0, **sizes))
 
 
 def measure(delay_s, steps):

@@ -26,7 +26,7 @@ from pipeline.sample.loading import load_sample
 from pipeline.simulation.components import build
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.rankers.bpr import PersonalisedRanking
 from pipeline.simulation.rankers.mf import MatrixFactorisation
 from pipeline.simulation.rankers.protocol import NO_FEEDBACK, Feedback, History
@@ -54,7 +54,7 @@ def ours(name, test, seed, epochs, learning_rate, regularisation, **more):
         more, first_epochs=epochs, learning_rate=learning_rate, regularisation=regularisation
     )
     setup, catalog = (
-        Setup(World.draw(test.training, Rules()), seed),
+        Setup(World.draw(test.training, PaperRules()), seed),
         Catalog.of_real_items(test.training),
     )
     start = process_time()
@@ -149,12 +149,14 @@ def training(warehouse):
 def runs(warehouse, *names):
     """At the default size and options, with `history` creators and seed 0."""
     sample = sample_in(warehouse)
-    test, world = OfflineTest.of(sample), World.draw(sample, Rules())
-    brief = World.draw(sample, Rules(steps=11))
+    test, world = OfflineTest.of(sample), World.draw(sample, PaperRules())
+    brief = World.draw(sample, PaperRules(steps=11))
     run(brief, agents(brief))  # compiles
     for name in names or RANKERS:
         start = process_time()
-        rows = test.score(build("ranker", name, {}, Setup(World.draw(test.training, Rules()), 0)))
+        rows = test.score(
+            build("ranker", name, {}, Setup(World.draw(test.training, PaperRules()), 0))
+        )
         offline = ", ".join(
             "{metric} {value:.3f} ({ci_low:.3f} to {ci_high:.3f})".format(**row) for row in rows
         )

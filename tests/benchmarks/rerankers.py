@@ -24,7 +24,7 @@ from pipeline.simulation.components import build
 from pipeline.simulation.creators.protocol import Profile
 from pipeline.simulation.engine.simulation import Agents, Simulation
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.rerankers.registry import RERANKERS
 from pipeline.simulation.setup import Setup
 from pipeline.simulation.viewers.protocol import Action
@@ -105,10 +105,10 @@ def benchmark(sample, names, strengths, seeds):
     settings = [("none", {})]
     for name in names:
         settings += [(name, {"strength": value}) for value in strengths] or [(name, {})]
-    small = World.draw(sample, Rules(steps=2, warmup_steps=1, viewers=50))
+    small = World.draw(sample, PaperRules(steps=2, warmup_steps=1, viewers=50))
     for name in names:  # compiling is paid once, not in each run
         run(small, 0, name, {})
-    world, plain = World.draw(sample, Rules()), None
+    world, plain = World.draw(sample, PaperRules()), None
     print(f"{len(world.viewers):,} viewers, {len(world.creators)} creators; means of seeds {seeds}")
     print(f"{'':14}" + "".join(f"{column:>12}" for column in COLUMNS))
     for name, options in settings:

@@ -43,7 +43,7 @@ SETTINGS = """
 llm = {{ model = "openai/scripted", api_base = "{url}" }}
 profiles.scope = "needed"
 evaluation.llm_viewers = 8
-simulation = {{ steps = 10, warmup_steps = 2, creators = 12, viewers = 14, seeds = 2 }}
+simulation = {{ world = "paper", steps = 10, warmup_steps = 2, creators = 12, viewers = 14, seeds = 2 }}
 
 [scenarios]
 history = {{ creator = "history", seeds = 1 }}

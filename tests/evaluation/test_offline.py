@@ -9,7 +9,7 @@ from pipeline.evaluation.validation import rankers
 from pipeline.evaluation.validation.rankers import OfflineTest
 from pipeline.simulation.components import build
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.rankers.baselines import RandomRanker
 from pipeline.simulation.setup import Setup
 from tests.simulation.worlds import sample
@@ -51,7 +51,7 @@ def test_an_item_counts_once_where_fewer_than_k_are_left_to_rank():
 
 def test_a_ranker_that_diverges_gets_no_score():
     test = OfflineTest.of(sample())
-    setup = Setup(World.draw(test.training, Rules()), 0)
+    setup = Setup(World.draw(test.training, PaperRules()), 0)
     ranker = build("ranker", "mf", {"regularisation": 1000.0}, setup)
     with pytest.raises(RunError, match="not finite"), np.errstate(all="ignore"):
         test.score(ranker)

@@ -26,6 +26,7 @@ prices."openai/untried" = {{ prompt = 2, completion = 8 }}
 llm_viewers = 4
 
 [simulation]
+world = "paper"
 steps = 24
 warmup_steps = 8
 creators = 10

@@ -192,7 +192,7 @@ def test_the_embedded_model_writes_profiles_decides_and_is_tuned(copy):
         llm.model = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
         profiles.scope = "needed"
         gates.max_fallback_share = 1
-        simulation = { steps = 3, warmup_steps = 1, creators = 1, max_item_age = 0, seeds = 1, median_rate = 1 }
+        simulation = { world = "paper", steps = 3, warmup_steps = 1, creators = 1, max_item_age = 0, seeds = 1, median_rate = 1 }
         adapters.tuned = { scenario = "base", rounds = 1, epochs = 1, learning_rate = 0.01 }
         scenarios = { base = {}, tuned = { adapter = "tuned" } }
     """).run()

@@ -183,7 +183,7 @@ def test_settings_past_a_limit_are_refused_before_any_work(empty, settings, word
 )
 def test_the_world_is_fitted_though_its_plug_in_crashes_or_hangs(copy, name, seconds, words):
     (copy.path / "broken.py").write_text(BROKEN)
-    fitted = NO_MODEL.replace("[simulation]", "[simulation]\nworld = 'fitted'")
+    fitted = NO_MODEL.replace('"paper"', '"fitted"')
     copy.configure(
         f"execution.max_step_seconds = {seconds}" + fitted.replace('"pop"', f'"broken:{name}"')
     )

@@ -13,6 +13,7 @@ from pathlib import Path
 from zlib import crc32
 
 import numpy as np
+from pipeline.settings.identity import first_defaults
 
 from pipeline.agents.recagent.studies.registry import STUDIES
 from pipeline.agents.viewers.distilled import ViewerFit
@@ -20,7 +21,7 @@ from pipeline.simulation.components import COMPONENTS, build
 from pipeline.simulation.creators.choice import fit_genre_choice, real_observations
 from pipeline.simulation.engine.phases import build_simulation
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.rankers.baselines import RandomRanker
 from pipeline.simulation.viewers.features import FEATURES
 from pipeline.world.fitted.fit import FITTED_WORLD_VERSION
@@ -118,7 +119,7 @@ def result(owner):
 def _play(role, scene):
     study, options = scene.pop("study", None), scene.pop("study_options", None)
     rules = {"steps": 8, "warmup_steps": 1, "viewers": 40} | scene.pop("rules", {})
-    setting = World.draw(_sample(), Rules(**rules | (_BUSY if role == "creator" else {})))
+    setting = World.draw(_sample(), PaperRules(**rules | (_BUSY if role == "creator" else {})))
     setup = setup_for(setting, Script(), distilled=_distilled())
     setup, phase = replace(setup, embedding_model=_Embedder()), act(setting, **scene)
     if role == "ranker":

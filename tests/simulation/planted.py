@@ -8,15 +8,15 @@ import numpy as np
 from pipeline.settings.scenario import Scenario
 from pipeline.simulation.creators.protocol import OwnItem
 from pipeline.simulation.engine.phases import Phase, build_simulation
-from pipeline.simulation.platform.rules import OLDEST_FITTED_ITEM
 from pipeline.simulation.platform.sample import Sample
 from pipeline.simulation.setup import Setup
 from pipeline.world.fitted.calibration import calibrate
 from pipeline.world.fitted.data import RealPlatform, Videos
-from pipeline.world.fitted.fit import Logged, Targets
+from pipeline.world.fitted.fit import Logged
 from pipeline.world.fitted.measures import measure
 from pipeline.world.fitted.status_quo import StatusQuo
 from pipeline.world.fitted.world import FittedWorld
+from pipeline.world.settings import OLDEST_FITTED_ITEM, Targets
 from tests.world.upload_platforms import fading, platform
 
 GENRES = ("Comedy", "Gaming", "Music", "Science")

@@ -3,7 +3,7 @@ import pytest
 
 from pipeline.simulation.creators.protocol import OwnItem
 from pipeline.simulation.platform.paper import expected_watches, gives_up
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.viewers.protocol import Action
 from tests.simulation.worlds import agents, column, run, world
 
@@ -41,4 +41,4 @@ def test_expected_watches_are_what_random_ranking_gives():
     ],
 )
 def test_a_creator_gives_up_on_its_last_five_items_that_had_time(own, step, bar, leaves):
-    assert gives_up(own, step, Rules(), bar) is leaves
+    assert gives_up(own, step, PaperRules(), bar) is leaves

@@ -9,12 +9,13 @@ from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.streams import Streams
 from pipeline.world.fitted.data import Videos
 from pipeline.world.fitted.facts import supply_facts, top_percent_share
-from pipeline.world.fitted.fit import Targets, WorldFit
+from pipeline.world.fitted.fit import WorldFit
 from pipeline.world.fitted.listing import list_parameters
 from pipeline.world.fitted.measures import late_share, reward_spreads
 from pipeline.world.fitted.response import odds_factors
 from pipeline.world.fitted.titles import TitleEffect
 from pipeline.world.fitted.world import FittedWorld
+from pipeline.world.settings import Targets
 from tests.simulation.planted import Planted, facts, scenario, simulation, small, tuned
 
 

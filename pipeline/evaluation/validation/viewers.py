@@ -12,7 +12,7 @@ from pipeline.agents.viewers.llm import LlmViewer, SlateForms, actions_in
 from pipeline.errors import InputError
 from pipeline.simulation.arrays import Flags, Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.platform.sample import Sample
 from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.holdout import Pairs, hold_out
@@ -23,7 +23,7 @@ Row = dict[str, Any]
 
 RATIOS = (1, 2, 3, 9)  # m: negatives for each positive
 _RESAMPLES = 200
-_SLATE_SIZE = Rules().slate_size
+_SLATE_SIZE = PaperRules().slate_size
 _METRICS = ("accuracy", "precision", "recall", "f1", "auc", "auc_ci_low", "auc_ci_high")
 
 

@@ -10,7 +10,7 @@ from pipeline.simulation.arrays import Ints
 from pipeline.simulation.creators.protocol import OwnItem, Profile
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.creator_side import CreatorSide
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.streams import Streams
 
 
@@ -90,7 +90,7 @@ def expected_watches(world: World) -> float:
     return min(exposures, viewers) * watched / shown  # nobody is shown an item twice
 
 
-def gives_up(items: Sequence[OwnItem], step: int, rules: Rules, bar: float) -> bool:
+def gives_up(items: Sequence[OwnItem], step: int, rules: PaperRules, bar: float) -> bool:
     """Whether the last few items that had time to find an audience averaged `bar` or less."""
     watches: list[int] = []
     for item in reversed(items):

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
-from pipeline.simulation.platform.rules import Rules
 from pipeline.world.fitted.response import Levels
 from pipeline.world.fitted.status_quo import StatusQuo
+from pipeline.world.settings import FittedRules as Rules
 
 # A pilot takes these from the run that it is for, so that both have the same people and days.
 _SHARED = ("steps", "warmup_steps", "creators", "viewers", "include_creators", "include_viewers")

@@ -16,12 +16,13 @@ from pipeline.simulation.setup import Setup
 from pipeline.simulation.streams import Streams
 from pipeline.world.fitted.data import YEAR, RealPlatform
 from pipeline.world.fitted.facts import Facts, facts_of, really_observed, supply_facts
-from pipeline.world.fitted.fit import Targets, WorldFit
+from pipeline.world.fitted.fit import WorldFit
 from pipeline.world.fitted.interest import by_band, falling
 from pipeline.world.fitted.measures import reward_by_age
 from pipeline.world.fitted.status_quo import StatusQuo
 from pipeline.world.fitted.tally import Tally
 from pipeline.world.fitted.world import FittedWorld
+from pipeline.world.settings import Targets
 
 _FIRST_SEED = 1_000_000
 _GAINS = (1.0, 1.0, 1.0, 0.8, 0.6, 0.45, 0.3, 0.2)

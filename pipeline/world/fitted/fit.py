@@ -2,44 +2,13 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
-from pipeline.settings.options import Options
 from pipeline.world.fitted.spreads import Spreads
 from pipeline.world.fitted.titles import TitleEffect
 
 # Enters the id of every run in the fitted world. Raise it with any change that alters a result.
 FITTED_WORLD_VERSION = 1
-
-
-class Targets(Options):
-    """What you know of your own platform. The fitted world is moved to it."""
-
-    click_rate: float | None = Field(
-        None,
-        gt=0,
-        lt=1,
-        description="As the metric: watches over impressions, under the first fitted scenario.",
-    )
-    top_percent_share: float | None = Field(
-        None,
-        gt=0,
-        lt=1,
-        description="The share of watches that goes to the top 1% of creators with an item on "
-        "offer.",
-    )
-    monthly_new_creators: float | None = Field(
-        None,
-        ge=0,
-        lt=1,
-        description="Creators who join in 30 days, over those who upload in 30 days.",
-    )
-    monthly_lapse: float | None = Field(
-        None,
-        ge=0,
-        lt=1,
-        description="Of the creators who upload in 30 days, the share who do not in the next 30.",
-    )
 
 
 class Logged(BaseModel):

@@ -6,15 +6,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit, logit
 
-from pipeline.simulation.platform.rules import Range
 from pipeline.simulation.viewers.features import FEATURES
 from pipeline.world.fitted import measures
 from pipeline.world.fitted.facts import Facts
-from pipeline.world.fitted.fit import Targets
 from pipeline.world.fitted.interest import BAND_STARTS, assumed_by_age
 from pipeline.world.fitted.response import HALF_LIFE_DAYS
 from pipeline.world.fitted.world import FittedWorld
 from pipeline.world.parameters import Parameter, Source
+from pipeline.world.settings import Range, Targets
 from pipeline.world.uploads.model import UploadModel
 
 _Z = 1.96

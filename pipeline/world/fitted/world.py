@@ -10,12 +10,13 @@ import scipy
 from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.platform.catalog import ASSUMED_WATCH_SECONDS, Catalog
 from pipeline.simulation.platform.cohort import World, first_of
-from pipeline.simulation.platform.rules import FITTED_DEFAULTS, Range, Rules
 from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.taste import TasteModel
 from pipeline.world.fitted.data import YEAR, RealPlatform
 from pipeline.world.fitted.fit import WorldFit
 from pipeline.world.fitted.interest import BAND_STARTS
+from pipeline.world.settings import FittedRules as Rules
+from pipeline.world.settings import Range
 from pipeline.world.uploads.model import UploadModel
 from pipeline.world.uploads.state import UploadState
 
@@ -121,7 +122,7 @@ class FittedWorld(World):
         counts = np.bincount(self.sample.interaction_users, minlength=len(self.sample.user_ids))
         levels: Floats = np.maximum(counts, 1.0) ** self.fit.visit_power
         mean = self.rules.viewer_activity
-        if self.fit.logged.viewer_activity and mean == FITTED_DEFAULTS["viewer_activity"]:
+        if self.fit.logged.viewer_activity and not self.rules.is_set("viewer_activity"):
             mean = self.fit.logged.viewer_activity
         # No level is below 1, so at a scale of 1 everyone comes every day.
         scale = scipy.optimize.brentq(
@@ -132,7 +133,7 @@ class FittedWorld(World):
     def position_factors(self, slots: int) -> Floats:
         """A log's curve holds for the slots that it has, unless `position_power` is set."""
         factors = np.arange(1.0, slots + 1) ** -self.rules.position_power
-        if self.rules.position_power != Rules.model_fields["position_power"].default:
+        if self.rules.is_set("position_power"):
             return factors
         logged = self.fit.logged.position_factors[:slots] or (1.0,)
         last = len(logged) - 1

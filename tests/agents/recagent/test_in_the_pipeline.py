@@ -22,6 +22,7 @@ embedding_api_base = "{url}"
 scope = "needed"
 
 [simulation]
+world = "paper"
 steps = 4
 warmup_steps = 1
 creators = 4
