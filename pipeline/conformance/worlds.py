@@ -8,6 +8,8 @@ from pipeline.simulation.creators.protocol import OwnItem
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.platform.sample import Sample
+from pipeline.world.content.encoder import Content
+from pipeline.world.content.space import DIMENSIONS, unit
 
 GENRES = ("Comedy", "Gaming", "Music", "Sports")
 CREATORS, ITEMS_EACH, USERS = 32, 8, 120
@@ -23,18 +25,20 @@ def small_sample() -> Sample:
     for user in range(USERS):
         weights = appeal * np.where(genres == user % len(GENRES), 20, 1)
         liked.append(rng.choice(len(creators), 12, replace=False, p=weights / weights.sum()))
+    items = tuple(OwnItem(f"v{n}", GENRES[genre], f"Video {n}") for n, genre in enumerate(genres))
+    vectors = np.eye(DIMENSIONS)[genres] + rng.normal(0, 0.1, (len(items), DIMENSIONS))
     return Sample(
         genres=GENRES,
         creator_ids=tuple(f"c{number}" for number in range(CREATORS)),
         items_per_day=np.linspace(0.01, 0.05, CREATORS),
         user_ids=tuple(f"u{number}" for number in range(USERS)),
-        items=tuple(
-            OwnItem(f"v{n}", GENRES[genre], f"Video {n}") for n, genre in enumerate(genres)
-        ),
+        items=items,
         item_creators=creators,
         item_genres=genres,
         interaction_users=np.repeat(np.arange(USERS), 12),
         interaction_items=np.concatenate(liked),
+        known_durations=rng.integers(60, 1200, len(items)).astype(float),
+        content=Content(items, unit(vectors - vectors.mean(axis=0))),
     )
 
 

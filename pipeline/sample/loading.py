@@ -12,6 +12,7 @@ from pipeline.simulation.arrays import Ints
 from pipeline.simulation.creators.protocol import OwnItem
 from pipeline.simulation.platform.sample import Sample
 from pipeline.storage.database import Connection, records
+from pipeline.world.content.encoder import CONTENT_VERSION
 
 
 def load_sample(connection: Connection) -> Sample:
@@ -30,6 +31,7 @@ def load_sample(connection: Connection) -> Sample:
         item_genres=np.array([genres.index(item["genre"]) for item in items]),
         interaction_users=np.asarray(pairs["user"], np.int64),
         interaction_items=np.asarray(pairs["item"], np.int64),
+        known_durations=np.array([item["seconds"] for item in items], float),
     )
 
 
@@ -40,12 +42,22 @@ def load_replies(connection: Connection) -> Ints:
 
 
 def data_version(sample: Sample) -> str:
-    """A fingerprint of all that a run can see of the data."""
+    """A fingerprint of all that a run can see of the data, but for `content_version`."""
     digest = sha256()
     for field in fields(sample):
+        if field.name in ("known_durations", "content"):
+            continue
         value = getattr(sample, field.name)
         plain = value.tolist() if isinstance(value, np.ndarray) else value
         digest.update(json.dumps(plain, default=vars).encode())
+    return digest.hexdigest()[:12]
+
+
+def content_version(sample: Sample) -> str:
+    """A fingerprint of what decides items' vectors and durations, besides their text."""
+    digest = sha256(f"{CONTENT_VERSION}".encode() + sample.item_durations.tobytes())
+    if sample.content.given is not None:
+        digest.update(sample.content.given.tobytes())
     return digest.hexdigest()[:12]
 
 

@@ -51,6 +51,7 @@ def load_platform(
         item_genres=pd.Index(genres).get_indexer(pd.Index(items["genre"])).astype(np.int64),
         interaction_users=pairs["user"].to_numpy(np.int64)[paired_items >= 0],
         interaction_items=paired_items[paired_items >= 0].astype(np.int64),
+        known_durations=items["seconds"].to_numpy(float, na_value=np.nan),
     )
     ages, by_age = (
         query("ages", oldest=OLDEST_FITTED_ITEM),

@@ -10,7 +10,7 @@ select
     coalesce(videos.title, '') as title,
     -- Long texts only where a profile quotes them, since every run is handed the rest.
     items.description,
-    items.tags,
+    coalesce(items.tags, videos.tags[:10]) as tags,
     videos.published_at::date - date '1970-01-01' as day,
     -- A count is a snapshot taken at collection, so in a backtest it would tell of the future.
     if($cutoff::date is null, videos.view_count, null)::double as views,

@@ -180,8 +180,11 @@ GUARDS: dict[str, type[Guard]] = {
 
 
 def _copy(catalog: Catalog) -> Catalog:
-    arrays = {k: v.copy() for k, v in vars(catalog).items() if isinstance(v, np.ndarray)}
-    return replace(catalog, **arrays)  # type: ignore[arg-type]
+    vectors = catalog.vectors.view()  # too large to copy for each call
+    vectors.flags.writeable = False
+    small = {k: v for k, v in vars(catalog).items() if k != "vectors"}
+    arrays = {k: v.copy() for k, v in small.items() if isinstance(v, np.ndarray)}
+    return replace(catalog, **arrays, vectors=vectors)  # type: ignore[arg-type]
 
 
 def _brief(value: object) -> str:

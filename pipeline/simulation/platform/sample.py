@@ -1,11 +1,14 @@
 """The real data, in the form that the core takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from pipeline.simulation.arrays import Floats, Ints
+from pipeline.simulation.arrays import Floats, Ints, Vectors
 from pipeline.simulation.creators.protocol import OwnItem
+from pipeline.world.content.durations import filled_durations
+from pipeline.world.content.encoder import Content
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,23 @@ class Sample:
     item_genres: Ints
     interaction_users: Ints
     interaction_items: Ints
+    known_durations: Floats = field(default_factory=lambda: np.zeros(0))  # by item; NaN if unknown
+    content: Content = field(default_factory=lambda: Content(()))  # unset, from titles and tags
+
+    def __post_init__(self) -> None:
+        if len(self.known_durations) != len(self.item_creators):
+            object.__setattr__(self, "known_durations", np.full(len(self.item_creators), np.nan))
+        if len(self.content.items) != len(self.items):
+            object.__setattr__(self, "content", Content(self.items))
+
+    @property
+    def item_vectors(self) -> Vectors:
+        return self.content.vectors
+
+    @cached_property
+    def item_durations(self) -> Floats:
+        """In seconds, with the unknown ones filled in."""
+        return filled_durations(self.known_durations, self.item_creators)
 
     def genre_shares(self) -> Floats:
         """By user and genre, of the user's interactions."""

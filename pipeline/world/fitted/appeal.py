@@ -40,7 +40,8 @@ class Appeal:
         """By item."""
         if (first := len(self._by_item)) < len(catalog):
             new = self._of_new(catalog.creators[first:], catalog.steps[first:])
-            new += [self._of_title(title, catalog) for title in catalog.titles[first:]]
+            for row in np.flatnonzero(catalog.sources[first:] < 0):  # borrowed titles gain nothing
+                new[row] += self._of_title(catalog.titles[first + row], catalog)
             self._by_item = np.append(self._by_item, new)
         return self._by_item
 

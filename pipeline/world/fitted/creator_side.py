@@ -21,6 +21,8 @@ _IRRATIONALS = np.sqrt([2.0, 3.0])
 
 
 class FittedCreatorSide(CreatorSide):
+    lends_content = True
+
     def __init__(self, world: FittedWorld, profiles: Mapping[str, Profile]) -> None:
         super().__init__(world, profiles)
         self._fitted, self._state = world, world.upload_state()
@@ -110,6 +112,10 @@ class FittedCreatorSide(CreatorSide):
             self._own[creator].append(
                 OwnItem(sample.creator_ids[creator], sample.genres[genre], "")
             )
+
+    def _real_counterpart(self, creator: int) -> int:
+        newcomer = creator - len(self._fitted.data.sample.creator_ids)
+        return creator if newcomer < 0 else int(self._fitted.templates[newcomer])
 
     def _live(self) -> Ints:
         is_young = self.catalog.ages <= self._world.rules.max_item_age

@@ -1,0 +1,1 @@
+"""What items are about, and how long they last."""
