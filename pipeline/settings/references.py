@@ -1,5 +1,7 @@
 """Which scenario a `compare_with` or a `teacher` means, when it may name a whole sweep."""
 
+from typing import Any
+
 from pipeline.settings.options import suggest
 from pipeline.settings.scenario import Scenario
 from pipeline.settings.sweeps import ROLES, SweptScenario
@@ -85,11 +87,9 @@ def _match(place: str, scenario: Scenario, left: dict[str, Scenario], must_match
 
     Where none does, the list's first value stands in, unless the key starts with `must_match`.
     """
-    own = scenario.deciding_settings()
+    own = _values(scenario)
     for key in dict.fromkeys(key for other in left.values() for key in _positions(other)):
-        values = {
-            n: s.deciding_settings().get(key) for n, s in left.items() if key in _positions(s)
-        }
+        values = {n: _values(s).get(key) for n, s in left.items() if key in _positions(s)}
         if not values:
             continue
         first = next(iter(values))
@@ -132,3 +132,9 @@ def _precedence(key: str) -> tuple[int, bool, str]:
 
 def _positions(scenario: Scenario) -> dict[str, int]:
     return scenario.positions if isinstance(scenario, SweptScenario) else {}
+
+
+def _values(scenario: Scenario) -> dict[str, Any]:
+    """Return its settings, with the default for one that is left to the impression log."""
+    rules = {f"simulation.{key}": value for key, value in scenario.simulation.model_dump().items()}
+    return scenario.deciding_settings() | rules

@@ -41,7 +41,7 @@ def test_a_fork_takes_its_parents_keys_and_is_compared_with_it():
         (PARENT + 'fork_from = "a"\nfork_at = 31', "fork_at = 31 is after the last step, 30"),
         (FORK + "click_rate = 0.5", "cannot change simulation.click_rate"),
         (FORK + 'creator = "random"', "cannot change creator"),
-        (FORK + "seeds = 4", "its parent has only 3"),
+        (FORK + "seeds = 9", "its parent has only 8"),
         (FORK + '[scenarios.c]\nfork_from = "b"\nfork_at = 12', "give a later step"),
         (FORK.replace('"mf"', '["mf", "pop"]'), "'a' is a sweep"),
         (PARENT + 'study = "conformity"', 'needs viewer = "recagent"'),

@@ -9,13 +9,26 @@ from pipeline.settings.files import PRESETS, load_settings
 ROOT = Path(__file__).parents[2]
 
 
-def test_an_empty_file_gives_the_papers_size(load):
+def test_an_empty_file_gives_a_year_in_the_fitted_world_with_no_model(load):
     settings = load("")
     [(name, scenario)] = settings.scenarios.items()
     rules = scenario.simulation
-    assert (name, scenario.creator, scenario.ranker) == ("baseline", "creagent", "mf")
-    assert (rules.steps, rules.creators, rules.viewers, rules.seeds) == (110, 50, 1500, 3)
+    assert (name, scenario.creator, scenario.ranker) == ("baseline", "calibrated", "mf")
+    assert scenario.is_fitted and not scenario.needs_llm
+    assert (rules.steps, rules.creators, rules.viewers, rules.seeds) == (365, "all", 1500, 8)
     assert (settings.sample.max_creators, settings.sample.max_users) == (643, 1571)
+
+
+def test_each_scenario_takes_its_own_worlds_keys_and_defaults(load):
+    settings = load("""
+        simulation = { leave_below = 0.5, exit_response = 0.1 }
+        scenarios = { a = {}, b.world = "paper" }
+    """)
+    fitted, paper = (scenario.simulation for scenario in settings.scenarios.values())
+    assert (fitted.exit_response, fitted.steps, hasattr(fitted, "leave_below")) == (0.1, 365, False)
+    assert (paper.leave_below, paper.steps, paper.creators, paper.seeds) == (0.5, 110, 50, 3)
+    with pytest.raises(InputError, match='leave_below needs world = "paper"'):
+        load("simulation.leave_below = 0.5")
 
 
 def test_a_scenario_overrides_keys_bare_or_in_a_table(load):
@@ -42,8 +55,9 @@ def test_only_settings_that_change_a_result_decide_a_run(load):
         return load(f"[scenarios.a]\n{text}").scenarios["a"].deciding_settings()
 
     plain = deciding("")
-    assert deciding("seeds = 9\nconcurrency = 2\nranker_options.dimensions = 64") == plain
-    for change in ("steps = 50", 'revision = "b"', "ranker_options.dimensions = 8"):
+    assert deciding('creator = "creagent"\nrevision = "b"') != deciding('creator = "creagent"')
+    assert deciding("seeds = 9\nconcurrency = 2\nranker_options.dimensions = 16") == plain
+    for change in ("steps = 50", "viewer_activity = 0.3", "ranker_options.dimensions = 8"):
         assert deciding(change) != plain
     assert deciding('creator = "history"\nmodel = "x/y"') == deciding('creator = "history"')
 
@@ -66,7 +80,7 @@ def test_only_settings_that_change_a_result_decide_a_run(load):
             "'a' must have LLM creators",
         ),
         ('[scenarios.a]\ncreator = "history"\ninformation = "audience"', "history creators ignore"),
-        ('[scenarios.a]\nadapter = "b"', "'b' is not an adapter"),
+        ('[scenarios.a]\ncreator = "creagent"\nadapter = "b"', "'b' is not an adapter"),
         ('llm.model = "openai/x"\nadapters.b.scenario = "baseline"', "on a local/ model"),
         ("[scenarios]", "scenarios: Dictionary should have at least 1 item"),
         ("[simulation]\nsteps = 5", "steps = 5 leaves nothing to measure after warmup_steps = 10"),

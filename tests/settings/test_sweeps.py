@@ -25,6 +25,7 @@ def test_lists_expand_to_their_cross_product_bare_or_nested(load):
         simulation.steps = 30
         [scenarios.a]
         click_rate = [0.1, 0.3]
+        creator = "creagent"
         llm.temperature = [0, 1.5]
         ranker_options = { dimensions = [8, 16], epochs = 2 }
     """)
@@ -38,7 +39,7 @@ def test_lists_expand_to_their_cross_product_bare_or_nested(load):
 
 def test_a_longer_list_or_another_order_renames_and_changes_nothing(load):
     def deciding(text):
-        scenarios = load(f"[scenarios.a]\n{text}").scenarios
+        scenarios = load(f"[scenarios.a]\nworld = 'paper'\n{text}").scenarios
         return {name: scenario.deciding_settings() for name, scenario in scenarios.items()}
 
     before = deciding('ranker = ["mf"]\nleave_below = [0, 0.2]')
@@ -49,7 +50,7 @@ def test_a_longer_list_or_another_order_renames_and_changes_nothing(load):
 
 def test_any_value_gives_a_partition_key_and_a_name_that_settings_accept(load):
     values = ["a/b|c", "x...y", "[1],\t2", "", "é", "long" * 30, "long" * 31]
-    settings = load(f"[scenarios.a]\nrevision = {values}".replace("'", '"'))
+    settings = load(f"[scenarios.a]\ncreator = 'creagent'\nrevision = {values}".replace("'", '"'))
     assert len(settings.scenarios) == len(values)
     dg.StaticPartitionsDefinition(list(settings.partitions()))
     assert list(
@@ -62,7 +63,7 @@ def test_a_setting_that_is_a_list_sweeps_only_on_a_list_of_lists(load):
         [scenarios]
         a.include_creators = ["x", "y"]
         b.include_creators = [[], ["x", "y"]]
-        c = { information = "mine:Signal", information_options.sizes = [[64, 32]] }
+        c = { creator = "cfd", information = "mine:Signal", information_options.sizes = [[64, 32]] }
     """)
     found = {name: s.simulation.include_creators for name, s in settings.scenarios.items()}
     assert found == {
@@ -76,6 +77,7 @@ def test_a_setting_that_is_a_list_sweeps_only_on_a_list_of_lists(load):
 
 def test_two_options_of_one_name_keep_their_tables_names(pairs):
     text = """
+        a.creator = "cfd"
         a.information = "mine:Signal"
         a.information_options.epochs = [1]
         a.ranker_options.epochs = [2]
@@ -163,7 +165,7 @@ def test_compare_with_names_a_sweep_one_of_its_scenarios_or_nothing(pairs):
 def test_a_teacher_is_matched_too_and_only_those_that_need_one_take_it(load):
     settings = load("""
         [scenarios]
-        t.click_rate = [0.1, 0.3]
+        t = { creator = "creagent", click_rate = [0.1, 0.3] }
         s = { creator = ["history", "distilled"], teacher = "t", click_rate = 0.3 }
         u = { creator = ["history", "creagent"], adapter = "tuned", click_rate = 0.1 }
         [adapters.tuned]
@@ -198,10 +200,13 @@ def test_a_teacher_is_matched_too_and_only_those_that_need_one_take_it(load):
         ),
         ('a.ranker = ["mf"]\nb.compare_with = "a+mf"', "did you mean 'a+ranker=mf'?"),
         (
-            'a.model = ["x/a", "x/b"]\nb = { creator = "distilled", teacher = "a" }',
+            'a = { creator = "creagent", model = ["x/a", "x/b"] }\nb = { creator = "distilled", teacher = "a" }',
             "scenarios.b.teacher: no scenario of the sweep",
         ),
-        ('a = { ranker = ["mf"], adapter = "x" }', "scenarios.a.adapter: 'x' is not an adapter"),
+        (
+            'a = { creator = "creagent", ranker = ["mf"], adapter = "x" }',
+            "scenarios.a.adapter: 'x' is not an adapter",
+        ),
         ('a.ranker = ["mf"]\n[adapters.x]\nscenario = "a"', "'a' is not one scenario but a sweep"),
         ("a = {}\n[simulation]\nsteps = [20, 30]", "a list is a sweep only in a [scenarios.NAME]"),
     ],

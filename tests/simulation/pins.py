@@ -13,7 +13,6 @@ from pathlib import Path
 from zlib import crc32
 
 import numpy as np
-from pipeline.settings.identity import first_defaults
 
 from pipeline.agents.recagent.studies.registry import STUDIES
 from pipeline.agents.viewers.distilled import ViewerFit
