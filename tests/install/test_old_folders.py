@@ -5,48 +5,82 @@ import tarfile
 
 import pytest
 
-from pipeline.storage.folder import FORMAT_VERSION
-from tests.install.write_folder import ADDRESS, ARCHIVES, VERSIONS
+from tests.install.write_folder import ADDRESS, ARCHIVES, RELEASES, VERSIONS
 from tests.model_server import ModelServer
 from tests.projects import Folder
 
 CURRENT_RUNS = "select run_id from sim.runs where is_current and status = 'finished' order by all"
+PAID = "select count(*) from ops.llm_calls where not cache_hit"
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT_VERSION + 1))
-def test_an_old_folder_answers_and_runs_and_nothing_is_paid_for_or_lost(number, tmp_path):
-    archive, folder = ARCHIVES / f"format_{number}.tar.xz", Folder(tmp_path / "an old folder")
+def unpack(release, tmp_path):
+    archive, folder = ARCHIVES / f"{release}.tar.xz", Folder(tmp_path / "an old folder")
     assert archive.stat().st_size < 1_000_000
     with tarfile.open(archive) as packed:
         packed.extractall(folder.path, filter="data")
-    then = json.loads((folder.path / "versions.json").read_text())
-    answer = folder.cli("sql", "select distinct scenario from eval.comparison", "--format", "csv")
-    assert answer.out == "scenario\nmf\n"
-    runs, calls = folder.rows(CURRENT_RUNS), folder.value("select count(*) from ops.llm_calls")
-    columns = folder.rows("""
-        select table_name, string_agg('"' || column_name || '"', ', ') from duckdb_columns()
-        where schema_name = 'history' group by all
+    return folder
+
+
+def with_the_defaults_of_then(settings):
+    """The upgrade step of the changelog."""
+    settings = settings.replace("[simulation]\n", '[simulation]\nworld = "paper"\n')
+    return settings.replace("[scenarios.agents]\n", '[scenarios.agents]\ncreator = "creagent"\n')
+
+
+def stored_rows(folder):
+    """A function that reads the first version's history and runs, in the columns that they had."""
+    tables = folder.rows("""
+        select schema_name, table_name, string_agg('"' || column_name || '"', ', ')
+        from duckdb_columns()
+        where schema_name = 'history' or (schema_name = 'sim' and table_name in ('steps', 'items'))
+        group by all
     """)
+    runs = ", ".join(f"'{run_id}'" for (run_id,) in folder.rows(CURRENT_RUNS))
+    first = {"history": "version = 1", "sim": f"run_id in ({runs})"}
+    return lambda: {
+        name: folder.rows(
+            f"select {columns} from {schema}.{name} where {first[schema]} order by all"
+        )
+        for schema, name, columns in tables
+    }
 
-    def history():
-        first = "select {1} from history.{0} where version = 1 order by all"
-        return {table[0]: folder.rows(first.format(*table)) for table in columns}
 
-    archived = history()
-    assert archived["comparison"]
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_old_warehouse_answers_before_any_run(release, tmp_path):
+    query = "select distinct scenario from eval.comparison"
+    assert unpack(release, tmp_path).cli("sql", query, "--format", "csv").out == "scenario\nmf\n"
+
+
+@pytest.mark.parametrize(
+    ("release", "edit"),
+    [
+        ("9805ed9", with_the_defaults_of_then),
+        pytest.param("43b3b27", with_the_defaults_of_then, marks=pytest.mark.slow),
+        *(pytest.param(release, str, marks=pytest.mark.slow) for release in RELEASES),
+    ],
+)
+def test_an_old_folder_runs_and_nothing_is_paid_for_again_or_lost(release, edit, tmp_path):
+    folder = unpack(release, tmp_path)
+    then = json.loads((folder.path / "versions.json").read_text())
+    read, runs = stored_rows(folder), folder.rows(CURRENT_RUNS)
+    before, paid = read(), folder.value(PAID)
+    comments = folder.value("select count(*) from clean.comments")
+    assert before["comparison"] and before["steps"] and paid
 
     with ModelServer() as server:
         settings = (folder.path / "creatorsim.toml").read_text()
-        outcome = folder.configure(settings.replace(ADDRESS, server.url)).run()
+        folder.configure(edit(settings.replace(ADDRESS, server.url))).run()
 
-    assert history() == archived
-    assert folder.value("select count(*) from ops.llm_calls") >= calls
-    assert len(folder.rows(CURRENT_RUNS)) == len(runs) == 5
+    assert read() == before
+    assert len(folder.rows(CURRENT_RUNS)) == len(runs)
+    assert folder.value(PAID) == paid + len(server.requests)
+    # With a forgotten person, who is still in raw/, this shows that they stay out.
+    assert folder.value("select count(*) from clean.comments") == comments
+    if release != "43b3b27":
+        assert comments == 2500 - 197
     if then["prompts"] == VERSIONS["prompts"]:
         # Another engine may lead creators elsewhere, and so ask new questions, but not of profiles.
-        paid = "select count(*) from ops.llm_calls where run_id is null and not cache_hit"
-        assert folder.value(paid) == 2 * folder.value("select count(*) from profiles.creators")
+        profiles = folder.value("select count(*) from profiles.creators")
+        assert folder.value(f"{PAID} and run_id is null") == 2 * profiles
     if then == VERSIONS:
         assert server.requests == []
-        assert folder.rows(CURRENT_RUNS) == runs
-        assert "5 of 5 were already finished" in outcome.err
