@@ -70,6 +70,7 @@ def test_data_after_the_cutoff_changes_only_the_score(empty, model, published):
         "eval.creator_alignment",
         "eval.dataset_stats",
         "eval.genre_backtest",
+        "sim.runs",  # the same runs, under a later version of the data
     }
     assert "Creator by creator" in empty.report
     # Every later item is now in a genre that no agent knew of.

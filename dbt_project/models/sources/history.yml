@@ -14,7 +14,7 @@ sources:
             description: The evaluation's number, from 1.
           - name: data_version
             data_type: varchar
-            description: A fingerprint of its sample. Versions that share it differ in settings or in data outside the sample.
+            description: A fingerprint of its clean data and sample. Versions that share it differ in settings.
           - name: data_through
             data_type: timestamp
             description: Its newest comment's time, UTC.

@@ -82,7 +82,7 @@ sources:
             description: Whether it belongs to today's data and settings. Only these are evaluated.
           - name: data_version
             data_type: varchar
-            description: A fingerprint of the sample that it ran on.
+            description: A fingerprint of the latest clean data and sample that it served.
           - name: creator
             data_type: varchar
             description: The creator policy.

@@ -10,6 +10,7 @@ from typing import Any
 from pipeline.agents.prompts import MEMORY_PROMPTS_VERSION, PROMPTS_VERSION
 from pipeline.agents.prompts.viewer import VERSION as VIEWER_PROMPT_VERSION
 from pipeline.profiles.book import ProfileBook
+from pipeline.project_files import read_sql
 from pipeline.sample.creator_records import load_creator_records
 from pipeline.sample.loading import load_replies
 from pipeline.settings.scenario import Scenario, is_plugin, partition_key
@@ -40,7 +41,7 @@ class PlannedRun:
     name: str
     scenario: Scenario
     seed: int
-    data_version: str
+    sample_version: str
     world: World
     profiles: dict[str, Profile]  # of its cohort
     distilled: dict[str, Any]  # the parameters of each role that is distilled
@@ -53,6 +54,7 @@ class PlannedRun:
     fitted_world: str = ""  # its fingerprint
     pilot: Pilot | None = None
     creator_records: CreatorRecords = field(default_factory=dict)  # only if it has a plug-in
+    data_version: str = ""  # of all the data. It is not in the id, as a run rests on only some.
     launch: "PlannedRun | None" = None  # if this is an A/B test: the run that it tries out
 
     @property
@@ -93,7 +95,7 @@ class PlannedRun:
             "A/B test": self.launch and [self.launch.run_id, self.launch.scenario.rollout],
             "parent": self.parent and self.parent.run_id,
         }
-        decided_by = [self.data_version, self.name, scenario.deciding_settings(), self.seed]
+        decided_by = [self.sample_version, self.name, scenario.deciding_settings(), self.seed]
         return fingerprint(ENGINE_VERSION, decided_by, inputs)
 
     def record(self) -> dict[str, Any]:
@@ -125,6 +127,8 @@ def plan_runs(
     worlds = Worlds.load(connection, with_fitted=bool(settings.fitted_scenarios))
     revisions = current_revisions(project)
     creator_records = load_creator_records(connection, settings.backtest.cutoff)
+    digest = records(connection, read_sql("simulate/data_digest"))
+    data_version = fingerprint(worlds.data_version, digest)[:12]
     distilled, adapters = [], {}
     if built is None or "models" in built:
         distilled = records(connection, "from models.distilled")
@@ -159,7 +163,8 @@ def plan_runs(
             name=name,
             scenario=scenario,
             seed=seed,
-            data_version=worlds.data_version,
+            sample_version=worlds.data_version,
+            data_version=data_version,
             world=world,
             profiles=profiles,
             distilled={

@@ -45,6 +45,10 @@ def build(project: Project) -> list[Check]:
 
     settings = project.settings
     runs = run_rows(project)
+    tests = [run["ab_test"] for run in runs if "ab_test" in run]
+    for run in [*runs, *tests]:
+        if project.runs.is_stored(run["run_id"]):
+            project.runs.carry_over(run["run_id"], run["data_version"])
     scenarios = [
         {
             "scenario": name,
@@ -64,7 +68,6 @@ def build(project: Project) -> list[Check]:
         store_rows(connection, "sim.runs", runs)
         finished = [run["run_id"] for run in runs if run["status"] == "finished"]
         project.runs.load(connection, finished, code_fingerprint())
-        tests = [run["ab_test"] for run in runs if "ab_test" in run]
         arms = arm_rows(connection, project, plan_runs(connection, project)) if tests else []
         store_rows(connection, "sim.ab_arms", list(arms))
         return check_simulations(connection) + _check_ab_tests(tests)

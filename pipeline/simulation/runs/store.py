@@ -51,7 +51,7 @@ class RunStore:
         if sizes:
             found = _sizes(folder)
             return next((folder / n for n, size in sizes.items() if found.get(n) != size), None)
-        # Release 1 kept no list, so all that can be told is whether each file has its ending.
+        # A stored run may have no list. Then we can only tell whether each file has its ending.
         files = {*folder.glob("*.parquet"), *(folder / f"{name}.parquet" for name in RUN_TABLES)}
         return next((file for file in sorted(files) if not is_whole_parquet(file)), None)
 
@@ -82,6 +82,13 @@ class RunStore:
         (draft / _RECORD).write_text(json.dumps(record | {_SIZES: sizes}), encoding="utf-8")
         self.remove(record["run_id"])
         move_into_place(draft, self.folder / record["run_id"])
+
+    def carry_over(self, run_id: str, data_version: str) -> None:
+        """Note that a stored run serves this later version of the data, and is kept with it."""
+        record, sizes = self._record(run_id)
+        if record["data_version"] != data_version:
+            record |= {"data_version": data_version, _SIZES: sizes}
+            write_atomically(self.folder / run_id / _RECORD, json.dumps(record))
 
     def remove(self, run_id: str) -> None:
         shutil.rmtree(self.folder / run_id, ignore_errors=True)
