@@ -6,7 +6,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pipeline.conformance.suite import Suite
-from pipeline.conformance.worlds import CREATORS, GENRES, USERS, small_sample, small_world
+from pipeline.conformance.worlds import (
+    CREATORS,
+    GENRES,
+    ITEMS_EACH,
+    USERS,
+    borrowed_content,
+    small_sample,
+    small_world,
+)
 from pipeline.simulation.arrays import NO_ITEM, Ints, Scores
 from pipeline.simulation.components import build
 from pipeline.simulation.creators.protocol import Profile
@@ -128,7 +136,8 @@ def _catalog(rounds: int) -> Catalog:
     numbers = np.arange(rounds * CREATORS)
     genres, titles = (numbers + numbers // CREATORS) % len(GENRES), [f"New {n}" for n in numbers]
     real = Catalog.of_real_items(small_sample())
-    return real.extended(numbers % CREATORS, genres, np.full(len(numbers), 0.5), titles)
+    content = borrowed_content(genres * ITEMS_EACH + 1 + numbers % (ITEMS_EACH - 1))  # of its genre
+    return real.extended(numbers % CREATORS, genres, np.full(len(numbers), 0.5), titles, **content)
 
 
 def _feedback(catalog: Catalog) -> Feedback:

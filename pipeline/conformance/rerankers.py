@@ -15,6 +15,7 @@ from pipeline.simulation.engine.retrieval import relevance
 from pipeline.simulation.engine.state import declares_state, restore, state_of
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.rerankers.protocol import Reserving
 
 
 class RerankerSuite(Suite):
@@ -132,7 +133,8 @@ class RerankerSuite(Suite):
     ) -> list[tuple[Request, Ints]]:
         world = _world(slate_size)
         reranker = self.build(world, **(options or {}))
-        made = requests(world, reranker.depth, **changes)
+        reserved = reranker.reserved if isinstance(reranker, Reserving) else None
+        made = requests(world, reranker.depth, reserved=reserved, **changes)
         return [(request, _answer(reranker, request)) for request in made]
 
 

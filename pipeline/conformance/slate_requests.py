@@ -1,11 +1,12 @@
 """A few steps' worth of what the engine asks of a re-ranker."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.simulation.arrays import NO_ITEM, Floats, Ints, Scores
+from pipeline.conformance.worlds import borrowed_content
+from pipeline.simulation.arrays import NO_ITEM, Flags, Floats, Ints, Scores
 from pipeline.simulation.engine.retrieval import retrieve
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World
@@ -52,6 +53,7 @@ def requests(
     new_items: int = 0,
     scale: float = 1.0,
     shift: float = 0.0,
+    reserved: Callable[[Catalog], Flags] | None = None,
 ) -> Iterator[Request]:
     """Viewers and pool change at each step, and the pool holds all of the step's `new_items`."""
     sample, size = world.sample, world.rules.slate_size
@@ -69,10 +71,12 @@ def requests(
             draw.integers(genre_count, size=new_items),
             draw.random(new_items),
             ["A new item"] * new_items,
+            **borrowed_content(np.arange(new_items)),
         )
         active = np.sort(draw.permutation(world.viewers)[:viewers])
         # Each viewer has been shown a few items, so that rows differ in length.
         shown = draw.choice(np.append(pool, [NO_ITEM] * 3), (len(active), 3))
         width = max(min(depth, len(pool)), size)
-        candidates = retrieve(ranker, active, pool, shown, width, catalog, streams)
+        kept = reserved(catalog) if reserved else None
+        candidates = retrieve(ranker, active, pool, shown, width, catalog, streams, kept)
         yield Request(candidates, catalog, streams, size)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.simulation.arrays import Ints
 from pipeline.simulation.creators.protocol import OwnItem
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.rules import PaperRules
@@ -40,6 +41,17 @@ def small_sample() -> Sample:
         known_durations=rng.integers(60, 1200, len(items)).astype(float),
         content=Content(items, unit(vectors - vectors.mean(axis=0))),
     )
+
+
+def borrowed_content(items: Ints) -> dict[str, Any]:
+    """Return these real items' vectors and durations for new ones, but every fourth has no text."""
+    sample = small_sample()
+    items = items % len(sample.items)
+    has_text = np.arange(len(items))[:, None] % 4 < 3
+    return {
+        "vectors": sample.item_vectors[items] * has_text,
+        "durations": sample.item_durations[items],
+    }
 
 
 def small_world(**rules: Any) -> World:

@@ -14,6 +14,7 @@ from pipeline.simulation.engine.journal import Journal
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.rankers.protocol import History
 from pipeline.simulation.streams import Streams
+from pipeline.world.fitted.world import FittedWorld
 
 # Replies have a row for each user who answered another: the two users, and how often.
 NO_REPLIES = np.zeros((0, 3), np.int64)
@@ -83,6 +84,9 @@ class Setup:
             known[-len(joining) :] = np.column_stack(
                 [np.zeros(len(joining)), np.subtract(1, joining)]
             )
+        if isinstance(world, FittedWorld) and world.data.is_dated:  # a run may have no records
+            real = known[: len(world.data.first_days), 1]
+            np.copyto(real, 1 - world.data.first_days, where=np.isnan(real))
         return Platform(
             history=self.history,
             creators=world.creators,

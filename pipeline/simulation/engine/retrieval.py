@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 from pipeline.errors import RunError
-from pipeline.simulation.arrays import NO_ITEM, Floats, Ints, Scores
+from pipeline.simulation.arrays import NO_ITEM, Flags, Floats, Ints, Scores
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.rankers.protocol import Ranker
 from pipeline.simulation.rerankers.protocol import Candidates
@@ -23,12 +23,24 @@ def retrieve(
     depth: int,
     catalog: Catalog,
     streams: Streams,
+    reserved: Flags | None = None,
+    *,
+    keyed_ties: bool = False,
 ) -> Candidates:
-    """`shown` has a row of items for each of `viewers`."""
-    items = np.full((len(viewers), depth), NO_ITEM)
-    best = np.zeros((len(viewers), depth))
+    """`shown` has a row of items for each of `viewers`.
+
+    Each row also gets its `depth` best among the items that `reserved` marks, however low they
+    rank. With `keyed_ties`, a tie between two items goes the same way whatever else is in the pool.
+    """
+    kinds = [None] if reserved is None else [None, reserved]
+    items = np.full((len(kinds), len(viewers), depth), NO_ITEM)
+    best = np.zeros(items.shape)
     if len(pool):
-        pool = streams.stream("ties").permutation(pool)  # so that ties favour no creator
+        if keyed_ties:  # either way, ties favour no creator
+            pool = pool[np.argsort(streams.uniforms("ties", catalog.keys[pool]))]
+        else:
+            pool = streams.stream("ties").permutation(pool)
+        eligible = [np.ones(len(pool), bool) if kind is None else kind[pool] for kind in kinds]
         columns = np.full(len(catalog) + 1, len(pool))  # the last stands for NO_ITEM
         columns[pool] = np.arange(len(pool))
         chunk = max(1, _SCORES_PER_CHUNK // len(pool))
@@ -40,8 +52,18 @@ def retrieve(
                     f"At step {streams.step} the ranker gave a score that is not finite. If it "
                     "learns, lower its learning rate."
                 )
-            _keep_best(scores, pool, columns, shown[rows], items[rows], best[rows])
-    return Candidates(viewers, items, best)
+            for among, kept, values in zip(eligible, items, best, strict=True):
+                _keep_best(scores, pool, columns, among, shown[rows], kept[rows], values[rows])
+    if reserved is None:
+        return Candidates(viewers, items[0], best[0])
+    # The reserved items that are among the best anyway lead their own row, and are left out of it.
+    places = np.arange(depth) + (reserved[items[0]] & (items[0] != NO_ITEM)).sum(axis=1)[:, None]
+    rest = np.arange(len(viewers))[:, None], np.minimum(places, depth - 1)
+    return Candidates(
+        viewers,
+        np.hstack([items[0], np.where(places < depth, items[1][rest], NO_ITEM)]),
+        np.hstack([best[0], np.where(places < depth, best[1][rest], 0)]),
+    )
 
 
 def relevance(candidates: Candidates, slates: Ints) -> float:
@@ -64,7 +86,13 @@ def _discounted_sum(items: Ints, scores: Floats, slates: Ints) -> float:
 
 @numba.njit(cache=True)  # type: ignore[untyped-decorator]
 def _keep_best(
-    scores: Scores, pool: Ints, columns: Ints, shown: Ints, items: Ints, best: Floats
+    scores: Scores,
+    pool: Ints,
+    columns: Ints,
+    eligible: Flags,
+    shown: Ints,
+    items: Ints,
+    best: Floats,
 ) -> None:
     """Fill `items` and `best`, best first. Of equal scores, the earlier column comes first."""
     depth = items.shape[1]
@@ -80,7 +108,7 @@ def _keep_best(
                 value = scores[row, column]
                 unseen[count], values[count] = pool[column], value
                 low, high = min(low, value), max(high, value)
-                count += 1
+                count += eligible[column]
         span = high / 2 - low / 2  # halved, since the difference of two finite scores may not be
         if depth <= _FEW or not span > 0:
             arrivals = np.arange(count)

@@ -6,7 +6,7 @@ random items are most like its own, and scores only that scout's best.
 
 import numpy as np
 
-from pipeline.simulation.arrays import NO_ITEM, Ints
+from pipeline.simulation.arrays import NO_ITEM, Flags, Ints
 from pipeline.simulation.engine.retrieval import retrieve
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.rankers.protocol import Ranker
@@ -30,27 +30,42 @@ def retrieve_by_shortlist(
     catalog: Catalog,
     streams: Streams,
     length: int,
+    reserved: Flags | None = None,
 ) -> Candidates:
     """As `retrieve`. A `length` of 0 scores the whole pool."""
+
+    def among(items: Ints, rows: Ints | slice) -> Candidates:
+        return retrieve(
+            ranker,
+            viewers[rows],
+            items,
+            shown[rows],
+            depth,
+            catalog,
+            streams,
+            reserved,
+            keyed_ties=True,
+        )
+
     if not 0 < length < len(pool) / 2 or len(viewers) * len(pool) <= _FEW_SCORES or depth > length:
-        return retrieve(ranker, viewers, pool, shown, depth, catalog, streams)
+        return among(pool, slice(None))
     rng = streams.stream("shortlist")
-    pool = rng.permutation(pool)
+    pool = pool[np.argsort(streams.uniforms("test items", catalog.keys[pool]))]
+    kept = np.flatnonzero(reserved[pool]) if reserved is not None else pool[:0]
     count = min(max(len(viewers) // _VIEWERS_PER_SCOUT, _FEWEST_SCOUTS), len(viewers))
-    scouts = rng.choice(viewers, count, replace=False)
+    scouts = viewers[np.argsort(streams.uniforms("scouts", viewers))[:count]]
     followed = _likest(ranker, viewers, scouts, pool[:_TEST_ITEMS], catalog, rng)
     order = np.argsort(followed, kind="stable")
     groups = np.split(order, np.bincount(followed, minlength=len(scouts)).cumsum()[:-1])
-    items, scores = np.full((len(viewers), depth), NO_ITEM), np.zeros((len(viewers), depth))
+    shape = len(viewers), depth if reserved is None else 2 * depth
+    items, scores = np.full(shape, NO_ITEM), np.zeros(shape)
     for start in range(0, len(scouts), _SCOUTS_PER_CHUNK):
         some = slice(start, start + _SCOUTS_PER_CHUNK)
         opinions = ranker.score(scouts[some], pool, catalog, rng)
         for rows, opinion in zip(groups[some], opinions, strict=True):
             # With the worst item, so that scores are scaled over about the whole pool's range.
             columns = np.union1d(np.argpartition(-opinion, length)[:length], [opinion.argmin()])
-            best = retrieve(
-                ranker, viewers[rows], pool[columns], shown[rows], depth, catalog, streams
-            )
+            best = among(pool[np.union1d(columns, kept[np.argsort(-opinion[kept])[:length]])], rows)
             items[rows], scores[rows] = best.items, best.scores
     return Candidates(viewers, items, scores)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.simulation.arrays import NO_ITEM, Ints
+from pipeline.simulation.arrays import NO_ITEM, Flags, Ints
 from pipeline.simulation.creators.protocol import CreatorPolicy, Profile
 from pipeline.simulation.engine.arms import Arms, Served
 from pipeline.simulation.engine.events import Impressions, Step
@@ -22,7 +22,7 @@ from pipeline.simulation.platform.paper import PaperCreatorSide
 from pipeline.simulation.platform.viewer_side import ViewerSide
 from pipeline.simulation.rankers.protocol import NO_FEEDBACK, Feedback, Observer, Ranker
 from pipeline.simulation.rerankers.none import TopK
-from pipeline.simulation.rerankers.protocol import Candidates, Reranker
+from pipeline.simulation.rerankers.protocol import Candidates, Reranker, Reserving
 from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.protocol import Action, LivingViewers, Response, ViewerModel
 from pipeline.simulation.viewers.titles import Search
@@ -114,10 +114,18 @@ class Simulation:
         return PaperCreatorSide(self._world, profiles)
 
     def _retrieve(
-        self, ranker: Ranker, viewers: Ints, pool: Ints, depth: int, streams: Streams
+        self,
+        ranker: Ranker,
+        viewers: Ints,
+        pool: Ints,
+        depth: int,
+        streams: Streams,
+        reserved: Flags | None,
     ) -> Candidates:
         shown = self._viewer_side.shown(viewers, streams.step)
-        return retrieve(ranker, viewers, pool, shown, depth, self._creator_side.catalog, streams)
+        return retrieve(
+            ranker, viewers, pool, shown, depth, self._creator_side.catalog, streams, reserved
+        )
 
     def _step(self, streams: Streams) -> Step:
         creator_side, study, ranker = (
@@ -190,7 +198,8 @@ class Simulation:
         def serve(viewers: Ints, ranker: Ranker, reranker: Reranker | None) -> Served:
             reranker = TopK(size) if reranker is None else reranker
             depth = max(min(reranker.depth, len(pool)), size)
-            best = self._retrieve(ranker, viewers, pool, depth, streams)
+            reserved = reranker.reserved(catalog) if isinstance(reranker, Reserving) else None
+            best = self._retrieve(ranker, viewers, pool, depth, streams, reserved)
             return best, reranker.rerank(best, catalog, streams)
 
         if isinstance(ranker := self._agents.ranker, Arms):

@@ -6,7 +6,7 @@ from typing import Any
 from pipeline.simulation.arrays import Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.rerankers.protocol import Candidates
-from pipeline.simulation.rerankers.similarity import SimilarityOptions
+from pipeline.simulation.rerankers.similarity import Likeness, SimilarityOptions
 from pipeline.simulation.rerankers.slates import DEPTH, Depth, Fraction, empty_slots, items_at
 from pipeline.simulation.setup import Platform
 from pipeline.simulation.streams import Streams
@@ -26,16 +26,11 @@ class Diversifier(ABC):
 
     def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         options, columns = self._options, empty_slots(candidates, self._slate_size)
-        self._fill(
-            candidates.items,
-            candidates.scores,
-            catalog.genres,
-            catalog.creators,
-            options.same_genre,
-            options.same_creator,
-            options.strength,
-            columns,
-        )
+        vectors = catalog.vectors.view()
+        vectors.flags.writeable = False  # or the kernel would be compiled for each kind
+        weights = options.same_genre, options.same_creator, options.content_weight
+        likeness = Likeness(catalog.genres, catalog.creators, vectors, *map(float, weights))
+        self._fill(candidates.items, candidates.scores, likeness, options.strength, columns)
         return items_at(candidates, columns)
 
     @abstractmethod

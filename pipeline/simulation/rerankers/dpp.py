@@ -8,7 +8,7 @@ from pydantic import Field
 
 from pipeline.simulation.arrays import NO_ITEM, Floats, Ints
 from pipeline.simulation.rerankers.diversifier import Diversifier
-from pipeline.simulation.rerankers.similarity import similarity
+from pipeline.simulation.rerankers.similarity import Likeness, similarity
 from pipeline.simulation.rerankers.slates import Fraction, holds
 
 # Items that the slate already spans tie at this residual, so their scores fill what is left.
@@ -32,14 +32,7 @@ class Dpp(Diversifier):
 
 @numba.njit(cache=True)  # type: ignore[untyped-decorator]
 def _choose(
-    items: Ints,
-    scores: Floats,
-    genres: Ints,
-    creators: Ints,
-    same_genre: float,
-    same_creator: float,
-    strength: float,
-    columns: Ints,
+    items: Ints, scores: Floats, likeness: Likeness, strength: float, columns: Ints
 ) -> None:
     width = items.shape[1]
     # Each candidate's row of the Cholesky factor is extended only when it could win a slot.
@@ -60,7 +53,7 @@ def _choose(
                 for above in range(known[column], slot):
                     chosen = slate[above]
                     other = items[row, chosen]
-                    entry = similarity(item, other, genres, creators, same_genre, same_creator)
+                    entry = similarity(item, other, likeness)
                     for earlier in range(above):
                         entry -= factor[column, earlier] * factor[chosen, earlier]
                     entry /= np.sqrt(residuals[chosen])

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from pipeline.simulation.arrays import NO_ITEM, Floats, Ints
 from pipeline.simulation.rerankers.diversifier import Diversifier
-from pipeline.simulation.rerankers.similarity import similarity
+from pipeline.simulation.rerankers.similarity import Likeness, similarity
 from pipeline.simulation.rerankers.slates import Fraction, holds
 
 
@@ -26,14 +26,7 @@ class Mmr(Diversifier):
 
 @numba.njit(cache=True)  # type: ignore[untyped-decorator]
 def _choose(
-    items: Ints,
-    scores: Floats,
-    genres: Ints,
-    creators: Ints,
-    same_genre: float,
-    same_creator: float,
-    strength: float,
-    columns: Ints,
+    items: Ints, scores: Floats, likeness: Likeness, strength: float, columns: Ints
 ) -> None:
     for row in range(len(items)):
         slate = columns[row]
@@ -48,7 +41,7 @@ def _choose(
                 nearest = 0.0
                 for above in range(slot):
                     other = items[row, slate[above]]
-                    alike = similarity(item, other, genres, creators, same_genre, same_creator)
+                    alike = similarity(item, other, likeness)
                     nearest = max(nearest, alike)
                 gain = ceiling - strength * nearest
                 if gain > best:

@@ -1,9 +1,9 @@
 """What a re-ranker is given, and what it returns."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
-from pipeline.simulation.arrays import Floats, Ints
+from pipeline.simulation.arrays import Flags, Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.streams import Streams
 
@@ -25,3 +25,11 @@ class Reranker(Protocol):
 
     def rerank(self, candidates: Candidates, catalog: Catalog, streams: Streams) -> Ints:
         """A slate for each viewer, from that viewer's candidates."""
+
+
+@runtime_checkable
+class Reserving(Protocol):
+    """A re-ranker that keeps slots for some items, and so needs them among its candidates."""
+
+    def reserved(self, catalog: Catalog) -> Flags:
+        """By item. A viewer's `depth` best of these are added to its candidates."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.simulation.arrays import Ints
+from pipeline.simulation.arrays import Flags, Ints
 from pipeline.simulation.creators.protocol import OwnResponse, Profile
 from pipeline.simulation.engine.events import Census, Step
 from pipeline.simulation.engine.shortlist import retrieve_by_shortlist
@@ -60,11 +60,19 @@ class FittedSimulation(Simulation):
         return FittedCreatorSide(self._world, profiles)
 
     def _retrieve(
-        self, ranker: Ranker, viewers: Ints, pool: Ints, depth: int, streams: Streams
+        self,
+        ranker: Ranker,
+        viewers: Ints,
+        pool: Ints,
+        depth: int,
+        streams: Streams,
+        reserved: Flags | None,
     ) -> Candidates:
         shown, length = self._viewer_side.shown(viewers, streams.step), self._world.rules.shortlist
         catalog = self._creator_side.catalog
-        return retrieve_by_shortlist(ranker, viewers, pool, shown, depth, catalog, streams, length)
+        return retrieve_by_shortlist(
+            ranker, viewers, pool, shown, depth, catalog, streams, length, reserved
+        )
 
     def _step(self, streams: Streams) -> Step:
         step, world, creator_side = super()._step(streams), self._world, self._creator_side

@@ -5,8 +5,10 @@ from pipeline.conformance.rerankers import RerankerSuite
 from pipeline.conformance.slate_requests import requests
 from pipeline.conformance.worlds import small_sample, small_world
 from pipeline.simulation.arrays import NO_ITEM
+from pipeline.simulation.components import build
 from pipeline.simulation.engine.state import declares_state
 from pipeline.simulation.rerankers.registry import RERANKERS
+from pipeline.simulation.setup import Setup
 
 
 class BuiltIn(RerankerSuite):
@@ -121,10 +123,27 @@ class TestSwap(BuiltIn):
             assert ((slates != request.candidates.items[:, :5]).sum(axis=1) == count).all()
 
 
+class TestNewCreatorSlots(BuiltIn):
+    component = "new_creator_slots"
+    options = {"share": 0.3}  # noqa: RUF012
+    knob = "share"
+
+    def build(self, world=None, **options):
+        """The last eight creators are new."""
+        setup = Setup(
+            world or small_world(), 0, creator_records={f"c{n}": (None, 0) for n in range(24, 32)}
+        )
+        return build(self.role, self.component, self.options | options, setup)
+
+    def benefits(self, slates, catalog):
+        return {"new creators' share": (catalog.creators[slates] >= 24).mean()}
+
+
 def test_no_built_in_is_left_out():
     suites = [suite for name, suite in globals().items() if name.startswith("Test")]
     assert sorted(suite.component for suite in suites) == sorted(RERANKERS)
     assert [suite.component for suite in suites if not issubclass(suite, Method)] == [
         "none",
         "swap",
+        "new_creator_slots",
     ]

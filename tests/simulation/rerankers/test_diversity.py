@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 import pyversity
 from pydantic import ValidationError
 
+from pipeline.world.content.space import unit
 from tests.simulation.rerankers.cases import Case
 
 ITEMS, SLATE = 40, 8
@@ -45,6 +47,23 @@ def test_dpp_agrees_with_pyversity(strength, genre, creator):
         for row in SCORES
     ]
     assert case.slates(SCORES) == [result.indices.tolist() for result in expected]
+
+
+@pytest.mark.parametrize("weight", [0.5, 0.9])
+def test_similarity_blends_in_the_vectors_of_the_items_that_have_one(weight):
+    content = unit(np.random.default_rng(1).random((ITEMS, 32)) ** 8)
+    content[::3] = 0
+    own = weight * content.any(axis=1, keepdims=True)
+    whole = np.hstack([vectors(0.7, 0.2) * (1 - own) ** 0.5, content * own**0.5])
+    expected = {
+        "mmr": [pyversity.mmr(whole, row, SLATE, 0.5) for row in SCORES],
+        "dpp": [pyversity.dpp(whole, row, SLATE, 0.5, scale=row.std()) for row in SCORES],
+    }
+    for name, results in expected.items():
+        case = Case(name, CREATORS, SLATE, GENRES, strength=0.5, content_weight=weight)
+        by_labels = case.slates(SCORES)
+        case.catalog = replace(case.catalog, vectors=content)
+        assert case.slates(SCORES) == [result.indices.tolist() for result in results] != by_labels
 
 
 def test_dpp_fills_by_score_once_the_slate_spans_every_item():
