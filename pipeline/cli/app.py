@@ -1,7 +1,5 @@
 """The commands. Each imports what it needs when called, so that --help and sql start quickly."""
 
-import atexit
-import gc
 import os
 import sys
 from enum import StrEnum
@@ -58,11 +56,12 @@ def run(
 ) -> None:
     """Bring everything up to date from DIR/raw/, and publish. With no data, run the demo."""
     from pipeline.cli.run import run_once
-    from pipeline.cli.watch import keep_running
 
     if watch and force:
         raise InputError("--force is for one run, and --watch makes many. Give only one.")
     if watch:
+        from pipeline.cli.watch import keep_running
+
         keep_running(data, config, until)
     else:
         run_once(data, config, until, force or [])
@@ -201,24 +200,9 @@ def collect(
 app.add_typer(people.commands)
 
 
-def _collect_sooner(*_: object) -> None:
-    gc.set_threshold(200_000)
-
-
-def _skip_last_collection() -> None:
-    if "torch" not in sys.modules:  # its triton would report what is left as leaks
-        gc.freeze()
-
-
 def main() -> None:
     # Results must not depend on the cores, so BLAS works on one thread. Others would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The libraries bring a million lasting objects. Searching them for cycles takes a quarter of
-    # the time to start and to exit, so the first search waits for more than that.
-    gc.set_threshold(1_500_000)
-    if _collect_sooner not in gc.callbacks:
-        gc.callbacks.append(_collect_sooner)
-    atexit.register(_skip_last_collection)
     show_log()
     try:
         until_ctrl_c(app)

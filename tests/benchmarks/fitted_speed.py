@@ -8,7 +8,6 @@ Both worlds run on the same invented data, with `mf` at each one's defaults, and
 uploads. Nothing is written. Each line comes from a process of its own, for its peak memory.
 """
 
-import gc
 import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -91,7 +90,6 @@ def paper(world):
 
 
 def fit(creators):
-    gc.set_threshold(200_000)  # as the command does
     data, titles = ground(creators, 1571)
     started = process_time()
     measure(data, titles, 180, Logged())

@@ -8,7 +8,6 @@ depend on how soon viewers leave: the server's leave as the default calibrated v
 """
 
 import argparse
-import gc
 import json
 import random
 import subprocess
@@ -107,7 +106,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=4)
     steps = parser.parse_args().steps
-    gc.set_threshold(50_000)  # as the command does
     instant = measure(0, steps)
     print(f"Instant server: {instant.calls} calls for {instant.items} items shown")
     print(f"  CPU-ms per call        {1000 * instant.cpu_s / instant.calls:6.2f}")

@@ -1,11 +1,14 @@
-"""`run --watch`, with a script that acts each time that it would sleep."""
+"""`run --watch`, with a script that acts each time that it would wait."""
 
 import os
+import threading
+import time
 from itertools import count
 
 import pytest
 
 from pipeline.cli import watch
+from pipeline.orchestration import inputs
 from pipeline.simulation.runs import processes
 from tests.projects import NO_MODEL
 
@@ -68,6 +71,7 @@ def follow(monkeypatch):
                 raise Stopped
 
         monkeypatch.setattr(watch, "sleep", sleep)
+        monkeypatch.setattr(inputs, "watch", lambda *_, **__: map(sleep, count()))
         with pytest.raises(Stopped):
             watch.keep_running(folder.path, None, None)
 
@@ -109,7 +113,7 @@ def test_it_outlives_a_typo_and_publishes_each_edit_of_a_plugin(copy, follow, ca
         yield from at_rest()
         newest_first = list(map(copy.rows, RESULTS))
         [spare] = processes._spare
-        write(copy, "late.py", "SIGN = -1")  # no reading of the plug-in's source would find it
+        write(copy, "late.py", "SIGN = -1")
         yield from at_rest()
         for query, before in zip(RESULTS, newest_first, strict=True):
             assert copy.rows(query) != before
@@ -121,8 +125,9 @@ def test_it_outlives_a_typo_and_publishes_each_edit_of_a_plugin(copy, follow, ca
 
 
 def test_each_input_starts_one_run_and_nothing_else_does(folder, follow, runs):
-    inputs = ["creatorsim.toml", "mine.py", "helpers/signs.py", "weights.txt", "table.txt"]
-    inputs += [
+    edited = ["creatorsim.toml", "mine.py", "helpers/signs.py", "weights.txt", "table.txt"]
+    edited += [
+        "inputs/videos.sql",
         "metrics/new.sql",
         "checks/new.sql",
         "prompts/own/new.txt",
@@ -135,7 +140,7 @@ def test_each_input_starts_one_run_and_nothing_else_does(folder, follow, runs):
             write(folder, name, "")
         yield from at_rest()
         assert runs.made == 1
-        for made, name in enumerate(inputs, start=2):
+        for made, name in enumerate(edited, start=2):
             file = folder.path / name
             write(folder, name, (file.read_text() if file.exists() else "") + "\n")
             yield from at_rest()
@@ -144,7 +149,7 @@ def test_each_input_starts_one_run_and_nothing_else_does(folder, follow, runs):
         yield from at_rest()
 
     follow(folder, script())
-    assert runs.made == len(inputs) + 2
+    assert runs.made == len(edited) + 2
 
 
 @pytest.mark.parametrize("name", ["creatorsim.toml", "helpers/signs.py"])
@@ -193,6 +198,14 @@ def test_saving_a_file_never_spends_without_a_budget(empty, follow, runs, capsys
     follow(empty, at_rest())
     assert runs.made == 0
     assert "without a budget" in capsys.readouterr().err
+
+
+def test_the_system_tells_of_a_save_with_no_wait_for_the_next_look(folder, monkeypatch):
+    monkeypatch.setattr(inputs, "_LOOK_ANYWAY_MS", 20_000)
+    watched, started = inputs.Inputs(folder.path, None), time.monotonic()
+    threading.Timer(1, write, [folder, "helpers/signs.py", "SIGN = -1"]).start()
+    assert watched.wait() == {folder.path / "helpers" / "signs.py"}
+    assert time.monotonic() - started < 15
 
 
 def test_it_refuses_to_force_every_run(empty):
