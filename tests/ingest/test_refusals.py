@@ -130,11 +130,20 @@ def test_the_encoding_must_be_a_code_page(name: str) -> None:
         CleanSettings(encoding=name)
 
 
-def test_a_file_joined_from_two_encodings_keeps_both(folder: Folder) -> None:
+def test_a_file_joined_from_two_encodings_is_refused(folder: Folder) -> None:
     parts = f"{COMMENTS}a,v,a,{NOON},né 🙂\n".encode() + f"b,v,a,{NOON},né\n".encode("cp1252")
     folder.write("c.csv", parts)
 
-    assert pick(folder.build_afresh().comments, "text") == ["né 🙂", "né"]
+    assert "Save it as UTF-8" in folder.build_afresh().refusal("c.csv")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_text_that_is_not_ascii_decides_however_late(folder, monkeypatch, encoding):
+    monkeypatch.setattr("pipeline.ingest.readers.content.BLOCK_BYTES", 300)
+    plain = "".join(f"a{n},v,a,{NOON},plain\n" for n in range(30))
+    folder.write("c.csv", f"{COMMENTS}{plain}b,v,a,{NOON},très bien\n".encode(encoding))
+
+    assert set(pick(folder.build_afresh().comments, "text")) == {"plain", "très bien"}
 
 
 def test_stray_files_are_skipped_with_a_note(folder: Folder) -> None:

@@ -1,71 +1,64 @@
-"""Bytes to text. charset-normalizer tells which encoding fits."""
+"""Bytes to text. charset-normalizer tells the encoding, and `[clean] encoding` overrides it."""
 
 import codecs
+import re
 from collections.abc import Iterator
-from itertools import chain
+from math import inf
 
 from charset_normalizer import from_bytes
 
 from pipeline.ingest.rows import Source, Unreadable
 
-_UTF8 = ["utf_8"]
-_WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+_UNICODE = ["ascii", "utf_8", "utf_16", "utf_32"]
 # Offered every code page, the library takes most Western files for Baltic or Polish ones.
-_WESTERN = ["cp1252"]
+_GUESSED = ["cp1252", "utf_16_le", "utf_16_be"]
+_MOST_CHAOS = 0.2  # the library's own limit, which only a guess is held to
+_MOJIBAKE = re.compile("Ã[¡-¿]|â€|ðŸ")  # UTF-8 with a damaged byte, read as Windows-1252
+
+_NOT_TEXT = (
+    "is in a binary format or an encoding that cannot be told, or is text that is damaged or cut "
+    'short. Save it as UTF-8, or name its code page under [clean], as in encoding = "cp1251".'
+)
 
 
 def as_utf8(source: Source, blocks: Iterator[bytes]) -> Iterator[bytes]:
     """The text in blocks of whole characters, without a byte-order mark or NUL bytes."""
-    first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
-    blocks = chain([first], blocks)
-    encoding = wide_encoding(first)
-    try:
-        if encoding:
-            recoded = (text.encode() for text in codecs.iterdecode(blocks, encoding))
-        else:
-            recoded = (_recoded(source, block) for block in _whole_characters(blocks))
-        yield from (block.replace(b"\0", b"") for block in recoded)
-    except UnicodeError as error:
-        raise Unreadable(
-            f"is {encoding} text that is damaged or cut short. Export it again."
-        ) from error
+    encoding = "ascii"
+    for block in _whole_characters(blocks):
+        if encoding == "ascii":  # that leaves it open, so a later block decides
+            encoding = _encoding(source, block)
+            decoder = codecs.getincrementaldecoder(encoding)()
+        try:
+            text = decoder.decode(block, final=True)
+        except UnicodeError as error:
+            raise Unreadable(_NOT_TEXT) from error
+        yield text.removeprefix("\ufeff").encode().replace(b"\0", b"")
 
 
-def wide_encoding(head: bytes) -> str | None:
-    """By its start alone: further down, emoji and zero-width marks would score as noise."""
-    encoding = _fitting(head[:32], _UTF8 + _WESTERN + _WIDE)
-    return encoding if encoding in _WIDE else None
-
-
-def _fitting(data: bytes, encodings: list[str]) -> str | None:
-    match = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False).best()
-    return match.encoding if match else None
-
-
-def _recoded(source: Source, block: bytes) -> bytes:
-    if block.isascii() or _fitting(block, _UTF8):
-        return block
-    # Line by line, so that a file joined from UTF-8 and Windows parts keeps both.
-    lines = block.splitlines(keepends=True)
-    foreign = [line for line in lines if not (line.isascii() or _fitting(line, _UTF8))]
+def _encoding(source: Source, block: bytes) -> str:
     named = source.settings.encoding
-    try:
-        code_page = named or _fitting(b"".join(foreign), _WESTERN) or "utf_8"
-        texts = {line: line.decode(code_page).encode() for line in foreign}
-    except UnicodeDecodeError as error:
-        raise Unreadable(
-            f"is neither UTF-8 nor {named or 'Western text in Windows-1252'}. Save it as UTF-8, "
-            'or name its code page under [clean], as in encoding = "cp1251".'
-        ) from error
-    source.notes.add(f"Read as {code_page}; `encoding` under [clean] names another code page.")
-    return b"".join(texts.get(line, line) for line in lines)
+    offered = _UNICODE + ([named] if named else _GUESSED)
+    matches = from_bytes(block, threshold=inf, cp_isolation=offered, preemptive_behaviour=False)
+    # Valid Unicode is taken however odd it reads. Only many NULs leave room for unmarked UTF-16.
+    unpadded = block.rstrip(b"\0")
+    has_few_nuls = unpadded.count(0) <= len(unpadded) / 20
+    certain = (m for m in matches if m.bom or (m.encoding in _UNICODE and has_few_nuls))
+    if (match := next(certain, matches.best())) is None:
+        raise Unreadable(_NOT_TEXT)
+    if match.encoding not in _UNICODE:
+        if not named and (match.chaos >= _MOST_CHAOS or _MOJIBAKE.search(str(match))):
+            raise Unreadable(_NOT_TEXT)
+        source.notes.add(f"Read as {match.encoding}; `encoding` under [clean] names another.")
+    return match.encoding
 
 
 def _whole_characters(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """Cuts after a line end, or else a space or a quote: no encoding has one inside a character."""
-    rest = next(blocks)
+    """Cuts before a space or the like, at a multiple of 4: no encoding splits a character there."""
+    rest = next(blocks, b"")
     for block in blocks:
-        cut = rest.rfind(b"\n") + 1 or max(rest.rfind(b" "), rest.rfind(b'"')) + 1 or len(rest)
-        yield rest[:cut]
+        places = range(len(rest) // 4 * 4 - 4, 0, -4)
+        cuts = (at for at in places if rest[at] < 0x30 and rest[at + 1] < 0x80)
+        if cut := next(cuts, 0):
+            yield rest[:cut]
         rest = rest[cut:] + block
     yield rest

@@ -9,7 +9,7 @@ from typing import IO
 
 from pipeline.ingest.readers.binary_tables import read_parquet, read_workbook
 from pipeline.ingest.readers.content import unpacked
-from pipeline.ingest.readers.decoding import as_utf8, wide_encoding
+from pipeline.ingest.readers.decoding import as_utf8
 from pipeline.ingest.readers.delimited import read_delimited
 from pipeline.ingest.readers.json_files import read_json
 from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
@@ -44,6 +44,7 @@ def read_batches(source: Source) -> Iterator[Batch]:
             break
     else:
         raise NotData("is empty.")
+    _refuse_control_bytes(first[:1000])
     if _WEB_PAGE.match(first):
         raise NotData("is a web page, such as a server's error message.")
     if _JSON.match(first):
@@ -62,10 +63,12 @@ def _refuse_other_binaries(head: bytes) -> None:
         raise Unreadable("is a tar archive. Unpack it into raw/, and move it out of there.")
     if head.startswith(_MEDIA):
         raise NotData("is not a data file.")
-    start = head[:1000]
+
+
+def _refuse_control_bytes(start: bytes) -> None:
+    """Some binary files happen to decode."""
     controls = len(re.findall(rb"[\x01-\x08\x0e-\x1a]", start))
-    is_binary = controls > len(start) / 25 or start.startswith(b"SQLite")
-    if is_binary and not wide_encoding(head):
+    if controls > len(start) / 25 or start.startswith(b"SQLite"):
         raise Unreadable(
             "is in a binary format that is not read. Export it as CSV, JSON or Parquet, or move "
             "it out of raw/."
