@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 
+import typer
+
 from pipeline.cli.terminal import output, printable
+from pipeline.errors import CreatorsimError
 from pipeline.privacy.export_log import logged_exports
 from pipeline.privacy.forget import Erased, forget
 from pipeline.privacy.preview import preview
@@ -10,7 +13,7 @@ from pipeline.storage.project import Project
 
 
 def print_forgetting(project: Project, given: str, source: str | None) -> None:
-    erased = forget(project, given.strip(), source)
+    erased = forget(project, given, source)
     exported = dict.fromkeys(row["file"] for row in logged_exports(project.folder))
     things = [f"{name}: {count:,}" for name, count in erased.things.items() if count]
     lines = [
@@ -37,21 +40,38 @@ def print_forgetting(project: Project, given: str, source: str | None) -> None:
 
 
 def print_preview(project: Project, given: str, source: str | None) -> None:
-    erased = preview(project, given.strip(), source)
+    erased = preview(project, given, source)
+    heading = f"Nothing was changed. Without --dry-run, this {_role(erased)} would be forgotten."
+    output().print(printable("\n".join([heading, *_what_would_go(erased)])), soft_wrap=True)
+
+
+def ask_to_forget(project: Project, given: str, source: str | None) -> None:
+    """Show what would go, and raise unless the answer is yes."""
+    erased = preview(project, given, source)
+    lines = [f"'{given}' is a {_role(erased)}.", *_what_would_go(erased), ""]
+    # On stderr, so that the question is seen when the output goes to a file.
+    typer.echo(printable("\n".join(lines)), err=True)
+    try:
+        is_agreed = typer.confirm(f"Forget this {_role(erased)}? It cannot be undone.", err=True)
+    except typer.Abort:
+        is_agreed = False
+    if not is_agreed:
+        raise CreatorsimError("Nobody was forgotten, and nothing was changed.")
+
+
+def _what_would_go(erased: Erased) -> list[str]:
     things = [f"{name}: {count:,}" for name, count in erased.things.items() if count]
     rows = (f"{table}: {count:,}" for table, count in sorted(erased.rows.items()))
-    lines = [
-        f"Nothing was changed. Without --dry-run, this {_role(erased)} would be forgotten.",
+    return [
         *_listed("Would be removed:", things),
         *_listed("Rows that would leave the warehouse:", rows),
         *_listed("These raw files hold them, and would be left alone:", erased.raw_files),
     ]
-    output().print(printable("\n".join(lines)), soft_wrap=True)
 
 
 def _role(erased: Erased) -> str:
     person = erased.person
-    return "creator" if person.channels else "respondent" if person.respondents else "commenter"
+    return "creator" if person.channels else "respondent" if person.respondents else "viewer"
 
 
 def _listed(heading: str, entries: Iterable[object]) -> list[str]:

@@ -1,5 +1,6 @@
 """The commands that concern individual people. Like the rest, each imports its body when called."""
 
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +18,8 @@ class FileFormat(StrEnum):
 
 
 class Source(StrEnum):
+    viewer = "viewer"
+    creator = "creator"
     youtube = "youtube"
     panel = "panel"
 
@@ -73,21 +76,27 @@ def forget(
     person_id: Annotated[
         str,
         typer.Argument(
-            metavar="ID", help="A commenter's raw id or its hash, a channel_id or a respondent_id."
+            metavar="ID", help="A viewer's raw id or its hash, a channel_id or a respondent_id."
         ),
     ],
     source: Annotated[
-        Source | None, typer.Option(help="Whose id it is, if both have such a one.")
+        Source | None, typer.Option(help="Whose id it is, if it names two people.")
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List what would go, and change nothing.")
     ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first, in a terminal.")] = False,
     data: Data = DEFAULT_DATA,
     config: Config = None,
 ) -> None:
     """Remove one person from all that was derived from DIR/raw/, for good, and keep them out."""
-    from pipeline.cli.forget import print_forgetting, print_preview
+    from pipeline.cli.forget import ask_to_forget, print_forgetting, print_preview
     from pipeline.storage.project import Project
 
-    show = print_preview if dry_run else print_forgetting
-    show(Project.open(data, config), person_id, source and source.value)
+    whom = Project.open(data, config), person_id.strip(), source and source.value
+    if dry_run:
+        print_preview(*whom)
+        return
+    if not yes and sys.stdin and sys.stdin.isatty():
+        ask_to_forget(*whom)
+    print_forgetting(*whom)

@@ -19,6 +19,7 @@ from pipeline.ingest.readers import creagent, headers
 from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.readers.file_names import NO_VIDEO_ID
 from pipeline.ingest.rows import NotData, Source, Unreadable
+from pipeline.ingest.salts import Salts
 from pipeline.ingest.settings import CleanSettings
 from pipeline.ingest.staging import Reading, Staging
 from pipeline.ingest.values.typed import Converter
@@ -37,13 +38,15 @@ def build_clean(
     settings: CleanSettings,
     columns: ColumnSettings,
     forgotten: Exclusions = NOBODY,
+    salts: Salts | None = None,
 ) -> None:
     """Leaves `clean.*` and `ops.files` current. A bad file is logged there, and does not raise."""
+    salts = salts or Salts.of(settings.salt)
     with (
         closing(
-            Staging(staging, _fingerprint(settings, columns, forgotten), settings.salt)
+            Staging(staging, _fingerprint(settings, columns, forgotten, salts), salts)
         ) as stage,
-        forgotten.screening(settings.salt) as screen,
+        forgotten.screening(salts) as screen,
     ):
         earlier, readings = stage.manifest.readings, {}
         for file in files:
@@ -58,14 +61,17 @@ def build_clean(
         stage.manifest.readings = readings
         stage.save()
         judged = _judged_together(readings, stage, forgotten)
-        merge(con, stage, _with_rows(judged), _log(judged), settings.salt)
+        merge(con, stage, _with_rows(judged), _log(judged), salts)
         stage.prune(set(_with_rows(readings)))
     announce(judged)
 
 
-def _fingerprint(settings: CleanSettings, columns: ColumnSettings, forgotten: Exclusions) -> str:
+def _fingerprint(
+    settings: CleanSettings, columns: ColumnSettings, forgotten: Exclusions, salts: Salts
+) -> str:
     deciding = [
         READER_VERSION,
+        salts.salted("staging"),
         settings.model_dump(exclude={"max_reject_share"}),
         columns.headers(),
         *filter(None, [forgotten.fingerprint(*YOUTUBE_ROLES)]),

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Literal
 
+from pipeline.ingest.salts import Salts
+
 if TYPE_CHECKING:
     import pyarrow as pa
 
@@ -27,7 +29,7 @@ class Exclusions:
     def masked(self, text: str) -> str:
         return text
 
-    def screening(self, salt: str) -> AbstractContextManager[Screen]:
+    def screening(self, salts: Salts) -> AbstractContextManager[Screen]:
         return nullcontext(lambda kind, rows: rows)
 
 

@@ -7,6 +7,7 @@ import duckdb
 import pyarrow as pa
 
 from pipeline.ingest.rows import KINDS, Kind
+from pipeline.ingest.salts import Salts
 from pipeline.ingest.staging import Staging, define_macros
 from pipeline.ingest.statements import statement
 from pipeline.ingest.tables import INPUT_TABLES
@@ -22,10 +23,14 @@ _READINGS = pa.schema({"reading_id": pa.int64(), "file": pa.string()})
 
 
 def merge(
-    con: duckdb.DuckDBPyConnection, staging: Staging, live: dict[int, str], log: pa.Table, salt: str
+    con: duckdb.DuckDBPyConnection,
+    staging: Staging,
+    live: dict[int, str],
+    log: pa.Table,
+    salts: Salts,
 ) -> None:
     """`live` gives the file of each reading that counts. All of it happens, or none."""
-    define_macros(con, salt)
+    define_macros(con, salts)
     merged = _merged(con, staging)
     rows = {each: sum(staging.manifest.readings[file].rows.values()) for each, file in live.items()}
     added = sum(rows[each] for each in live.keys() - merged)

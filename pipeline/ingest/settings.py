@@ -11,10 +11,11 @@ DecimalMark = Literal[".", ","]
 
 
 class CleanSettings(Options):
-    salt: str = Field(
-        default="creatorsim",
-        description="Goes into commenters' hashes. Set your own before sharing a warehouse: with a"
-        " known salt, a known id can be looked up.",
+    salt: str | None = Field(
+        default=None,
+        repr=False,
+        description="Takes the place of the folder's secret, so that several folders give a viewer"
+        " the same hash. Make it long and random. It changes no figure.",
     )
     max_reject_share: float = Field(
         0.05, ge=0, le=1, description="The share of a file's rows that may be faulty."

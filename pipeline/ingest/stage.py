@@ -8,6 +8,7 @@ from pipeline.gates.check import Check, failures
 from pipeline.ingest.exclusions import YOUTUBE_ROLES
 from pipeline.ingest.rows import KINDS
 from pipeline.privacy.forgotten import Forgotten
+from pipeline.privacy.secret import salts_of
 from pipeline.settings.model import Settings
 from pipeline.storage.database import Connection, records
 from pipeline.storage.fingerprints import code_fingerprint, fingerprint
@@ -46,7 +47,7 @@ def build(project: Project) -> list[Check]:
     with project.database() as connection:
         forgotten = Forgotten.read(folder)
         tables = [file for file in files if not is_interview(file)]
-        options = settings.clean, settings.columns, forgotten
+        options = settings.clean, settings.columns, forgotten, salts_of(project)
         build_clean(connection, folder.raw, tables, project.staging, *options)
         list_failed_files(connection, settings.clean.max_reject_share)
         try:

@@ -18,6 +18,7 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, ValidationError
 
 from pipeline.ingest.rows import Kind
+from pipeline.ingest.salts import Salts
 from pipeline.ingest.statements import statement
 from pipeline.project_files import read_sql
 
@@ -52,9 +53,9 @@ class Manifest(BaseModel):
 
 
 class Staging:
-    def __init__(self, folder: Path, fingerprint: str, salt: str) -> None:
+    def __init__(self, folder: Path, fingerprint: str, salts: Salts) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._folder, self._salt = folder, salt
+        self._folder, self._salts = folder, salts
         self._waiting: dict[Kind, list[pa.Table]] = defaultdict(list)
         self._waiting_bytes: dict[Kind, int] = defaultdict(int)
         self._writers = ThreadPoolExecutor(WRITERS)
@@ -133,7 +134,7 @@ class Staging:
             self.manifest.parts.update([self._writing.popleft().result()])
 
     def _stage(self, kind: Kind, rows: pa.Table) -> tuple[str, Part]:
-        with raw_connection(self._salt) as con:
+        with raw_connection(self._salts) as con:
             con.register("given", rows)
             return self._write(kind, con.sql(statement("stage", kind)).to_arrow_table())
 
@@ -146,15 +147,22 @@ class Staging:
         return path.name, Part(kind=kind, size=path.stat().st_size, readings=readings)
 
 
-def raw_connection(salt: str) -> duckdb.DuckDBPyConnection:
+def raw_connection(salts: Salts) -> duckdb.DuckDBPyConnection:
     """In memory and never spilled, as it sees raw ids and names."""
     config = {"temp_directory": "", "autoinstall_known_extensions": "false", "threads": "1"}
     connection = duckdb.connect(config={**config})
     connection.execute("set enable_progress_bar = false")
-    define_macros(connection, salt)
+    define_macros(connection, salts)
     return connection
 
 
-def define_macros(con: duckdb.DuckDBPyConnection, salt: str) -> None:
-    con.execute("set variable salt = ?", [salt])
+def define_macros(con: duckdb.DuckDBPyConnection, salts: Salts) -> None:
+    variables = {
+        "salt": salts.word,
+        "secret": salts.secret,
+        "is_own_salt": salts.is_own,
+        "all_salts": salts.words,
+    }
+    for name, value in variables.items():
+        con.execute(f"set variable {name} = ?", [value])
     con.execute(read_sql("clean/macros"))

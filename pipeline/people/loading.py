@@ -41,9 +41,10 @@ def _panel(connection: Connection) -> Population:
 
 
 def _youtube(connection: Connection, source: str) -> Population:
-    histories = defaultdict(list)
+    histories, signatures = defaultdict(list), {}
     for row in records(connection, read_sql(_EVENTS[source])):
         person_id = row.pop("person_id")
+        signatures[person_id] = row.pop("signature")
         histories[person_id].append(habits.Event(**row))
     genres = records(connection, "select distinct genre from small_youtube.items order by genre")
     sized = records(connection, "from small_youtube.creators where subscriber_count is not null")
@@ -53,4 +54,5 @@ def _youtube(connection: Connection, source: str) -> Population:
         histories,
         [row["genre"] for row in genres],
         subscribers if source == habits.CREATORS else {},
+        signatures,
     )

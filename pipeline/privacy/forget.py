@@ -22,6 +22,7 @@ from pipeline.privacy.erasure.events import erase_from_events
 from pipeline.privacy.erasure.person import Person
 from pipeline.privacy.forgotten import Forgotten, digest
 from pipeline.privacy.identify import identify
+from pipeline.privacy.rekeying import finish_rekeying
 from pipeline.privacy.tracing import mentioning
 from pipeline.report.paper_folder import write_paper
 from pipeline.storage.database import Connection, connect, scalar
@@ -50,6 +51,7 @@ def forget(project: Project, given: str, source: str | None = None) -> Erased:
     with real.folder.lock():
         erased = Erased(*identify(projects, given, source))
         person = erased.person
+        finish_rekeying(real.folder)  # or its files would bring them back
         stamps = [real.folder.forgetting / digest(each) for each in sorted(person.ids)]
         real.folder.forgetting.mkdir(exist_ok=True)
         stamps[0].touch()
@@ -91,7 +93,7 @@ def _erase_work(project: Project, erased: Erased) -> set[str]:
         with closing(Index(work / "collector")) as index:
             for channel_id in person.channels:
                 index.erase(channel_id)
-    _reset_build(project.folder, person, calls.marks)
+    tables.reset_build(project.folder, person, calls.marks)
     _erase_calls(project, calls.ids, things)
     return calls.marks
 
@@ -144,19 +146,6 @@ def _current(warehouse: Path, person: Person) -> tuple[bool, set[str]]:
     except duckdb.Error:  # those stages are not published
         pass
     return is_sampled, {folder for (folder,) in adapters}
-
-
-def _reset_build(folder: DataFolder, person: Person, marks: set[str]) -> None:
-    if not folder.build_database.exists():
-        return
-    try:
-        connect(folder.build_database).close()  # takes in the journal that a kill left
-        with rewritten(folder.build_database, folder.work, afresh=True) as connection:
-            tables.keep_checks_only(connection)
-            tables.erase_rows(connection, person, marks)
-    except duckdb.Error:  # all that is lost with it is the log of checks
-        for path in sorted(folder.work.glob("build.duckdb*"), reverse=True):
-            path.unlink()
 
 
 def _erase_published(real: Project, demo: Project, erased: Erased, marks: set[str]) -> None:

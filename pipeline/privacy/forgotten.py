@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 
 from pipeline.errors import CreatorsimError
 from pipeline.ingest.exclusions import YOUTUBE_ROLES, Exclusions, Role, Screen
+from pipeline.ingest.salts import Salts
 from pipeline.privacy.ids import CHANNEL_ID
 from pipeline.storage.folder import DataFolder, write_atomically
 
@@ -56,20 +58,29 @@ class Forgotten(Exclusions):
         return digest(" ".join(digests))[:16] if digests else ""
 
     def masked(self, text: str) -> str:
-        """Without the ids of forgotten channels, as in another's link to one, or a file's name."""
+        """Replace forgotten channels' ids by numbers, which keep two files' names apart."""
+        return self._masked(text, "forgotten-{}")
 
-        def mask(found: re.Match[str]) -> str:
-            is_forgotten = self.holds("commenter", found[0])  # as every creator is too
-            return f"forgotten-{digest(found[0])[:8]}" if is_forgotten else found[0]
+    def _masked(self, text: str, mask: str = "forgotten") -> str:
+        """A digest in the mask would let anyone test whether an id is the one."""
 
-        return CHANNEL_ID.sub(mask, text)
+        def replacement(found: re.Match[str]) -> str:
+            number = self._numbers.get(digest(found[0]))
+            return mask.format(number) if number else found[0]
 
-    def screening(self, salt: str) -> AbstractContextManager[Screen]:
+        return CHANNEL_ID.sub(replacement, text)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        """Number the commenters, who include every creator with a YouTube id."""
+        return {each: number for number, each in enumerate(self.digests("commenter"), start=1)}
+
+    def screening(self, salts: Salts) -> AbstractContextManager[Screen]:
         if not self.fingerprint(*YOUTUBE_ROLES):
-            return super().screening(salt)
+            return super().screening(salts)
         from pipeline.privacy.screen import screening  # slow to import
 
-        return screening({role: self.digests(role) for role in YOUTUBE_ROLES}, self.masked, salt)
+        return screening({role: self.digests(role) for role in YOUTUBE_ROLES}, self._masked, salts)
 
 
 NOBODY = Forgotten()

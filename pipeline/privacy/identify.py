@@ -1,6 +1,5 @@
 """Works out whom an id means, and all else that they go by. It changes nothing."""
 
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,37 +7,58 @@ from pathlib import Path
 import duckdb
 
 from pipeline.errors import InputError
-from pipeline.ingest.listing import is_stray, list_raw
-from pipeline.ingest.rows import Source
+from pipeline.ingest.listing import list_raw
+from pipeline.ingest.salts import Salts
 from pipeline.ingest.staging import define_macros
 from pipeline.people.interviews.transcripts import respondent_of
 from pipeline.privacy.erasure.calls import has_subject
 from pipeline.privacy.erasure.person import Person
 from pipeline.privacy.forgotten import Forgotten
-from pipeline.privacy.tracing import Trace, has_respondent, mentioning, trace
+from pipeline.privacy.ids import is_universal
+from pipeline.privacy.secret import require_secret
+from pipeline.privacy.tracing import (
+    Side,
+    Trace,
+    has_respondent,
+    hashes_of,
+    mentioning,
+    raw_sources,
+    trace,
+)
 from pipeline.storage.database import Connection, connect, scalar
 from pipeline.storage.project import Project
 from pipeline.storage.rewriting import identifier, qualified, text_columns
 
-_HASH = re.compile(r"[0-9a-f]{20}")
+_SIDES: dict[str | None, set[Side]] = {"viewer": {"viewer"}, "creator": {"creator"}}
+_CALLED = {"viewer": "a viewer", "creator": "a creator", "panel": "a panel respondent"}
 
 
 def identify(projects: list[Project], given: str, source: str | None) -> tuple[Person, list[Path]]:
-    """The person, and the raw files that hold them. `source` is "youtube", "panel" or either."""
+    """Return the person, and the raw files that hold them.
+
+    `source` is "viewer", "creator", "youtube" for either of those, "panel", or None for any.
+    """
+    salts = require_secret(projects[0])
     with ExitStack() as stack:
-        databases = list(_databases(projects, stack))
-        found = {}
+        databases = list(_databases(projects, salts, stack))
+        found: dict[str, Trace] = {}
         if source != "panel":
-            found["youtube"] = _on_youtube(projects, given, databases)
-        if source != "youtube":
+            sides = _SIDES.get(source, {"viewer", "creator"})
+            found |= _on_youtube(projects, given, sides, salts, databases)
+        if source in (None, "panel"):
             found["panel"] = _in_panel(projects, given, databases)
-    known = [each for each in found.values() if each.person.ids]
-    if len(known) > 1:
+    roles = [role for role, each in found.items() if each.person.ids]
+    if len(roles) > 1:
         raise InputError(
-            f"'{given}' is both a panel respondent and a commenter or creator. Say which with "
-            "--source panel or --source youtube. Nothing was changed."
+            f"'{given}' is the id of {' and of '.join(_CALLED[role] for role in roles)}. Say which "
+            f"with {' or '.join(f'--source {role}' for role in roles)}. Nothing was changed."
         )
-    if not known and any(has_subject(project.calls, given) for project in projects):
+    known = [found[role] for role in roles]
+    if (
+        not known
+        and source != "viewer"
+        and any(has_subject(project.calls, given) for project in projects)
+    ):
         known = [Trace(_by_shape(given, source))]
     if not known:
         raise InputError(
@@ -47,29 +67,39 @@ def identify(projects: list[Project], given: str, source: str | None) -> tuple[P
             "a respondent_id. Case matters."
         )
     person, paths = known[0].person, known[0].paths
-    others = [each for each in _sources(projects, is_data=False) if each.path not in paths]
+    others = [each for each in raw_sources(projects, is_data=False) if each.path not in paths]
     return person, sorted(paths | set(mentioning(others, person.names(in_logs=True))))
 
 
-def _on_youtube(projects: list[Project], given: str, databases: list[Connection]) -> Trace:
-    salt, forgotten = projects[0].settings.clean.salt, Forgotten.read(projects[0].folder)
+def _on_youtube(
+    projects: list[Project], given: str, sides: set[Side], salts: Salts, databases: list[Connection]
+) -> dict[str, Trace]:
+    """Return the people with this id, by their side of the platform."""
+    forgotten = Forgotten.read(projects[0].folder)
     tables = [each for each in databases if "clean.comments" in text_columns(each)]
-    found = trace(given, salt, _sources(projects, is_data=True), tables)
+    found = trace(given, sides, salts, raw_sources(projects, is_data=True), tables)
+    person, is_viewer = found.person, bool(found.logged or found.commented_on - found.person.videos)
     # Someone who has left raw/ may still be in an earlier run, in the history or in the call log.
-    with duckdb.connect() as scratch:
-        define_macros(scratch, salt)
-        hashed = scalar(scratch, "select salted(?)", given)
-    person = found.person
-    if forgotten.holds("creator", given) or _is_in(databases, "creator_id", given):
+    if "creator" in sides and (
+        forgotten.holds("creator", given) or _is_in(databases, "creator_id", given)
+    ):
         person.channels.add(given)
-        person.hashes.add(hashed)
-    for each in (given, hashed):
+        person.hashes |= salts.aliases(given) if is_universal(given) else set()
+    for each in hashes_of(given, salts) - person.channels if "viewer" in sides else ():
         is_logged = any(has_subject(project.calls, each) for project in projects)
-        is_known = is_logged or _is_in(databases, "viewer_id", each)
-        if _HASH.fullmatch(each) and (is_known or forgotten.holds("commenter", each)):
+        is_stored = is_logged or _is_in(databases, "viewer_id", each)
+        is_viewer = is_viewer or is_stored
+        # Once forgotten, a viewer is no longer a rival to a creator with their id.
+        if is_stored or (forgotten.holds("commenter", each) and not person.channels):
             person.hashes.add(each)
-            person.authors |= {given} - {each}
-    return found
+            person.authors |= {given} if each in salts.aliases(given) else set()
+    if len(sides) == 1 or given not in person.channels or is_universal(given):
+        return {"creator" if person.channels else "viewer": found}
+    if is_viewer:
+        return {"viewer": found, "creator": found}
+    return _on_youtube(
+        projects, given, {"creator"}, salts, databases
+    )  # a viewer may yet get the id
 
 
 def _in_panel(projects: list[Project], given: str, databases: list[Connection]) -> Trace:
@@ -79,7 +109,7 @@ def _in_panel(projects: list[Project], given: str, databases: list[Connection]) 
             if respondent_of(file.path) == given:
                 found.person.files.add(file.path)
                 found.paths.add(project.folder.raw / file.path)
-    found.paths |= {s.path for s in _sources(projects, is_data=True) if has_respondent(s, given)}
+    found.paths |= {s.path for s in raw_sources(projects, is_data=True) if has_respondent(s, given)}
     is_listed = Forgotten.read(projects[0].folder).holds("respondent", given)
     if found.paths or is_listed or _is_in(databases, "respondent_id", given):
         found.person.respondents.add(given)
@@ -88,27 +118,18 @@ def _in_panel(projects: list[Project], given: str, databases: list[Connection]) 
 
 def _by_shape(given: str, source: str | None) -> Person:
     """Only the call log knows them, and it does not say as what."""
-    if source == "youtube" or (source is None and given.startswith("UC")):
+    if source in ("youtube", "creator") or (source is None and given.startswith("UC")):
         return Person(channels={given})
     return Person(respondents={given})
 
 
-def _sources(projects: list[Project], is_data: bool) -> list[Source]:
-    return [
-        Source(project.folder.raw / file.path, project.settings.clean, project.settings.columns)
-        for project in projects
-        for file in list_raw(project.folder.raw)
-        if not (is_data and is_stray(file))
-    ]
-
-
-def _databases(projects: list[Project], stack: ExitStack) -> Iterator[Connection]:
+def _databases(projects: list[Project], salts: Salts, stack: ExitStack) -> Iterator[Connection]:
     for path in [projects[0].folder.warehouse, *(p.folder.build_database for p in projects)]:
         try:
             connection = stack.enter_context(connect(path, read_only=True))
         except duckdb.Error:  # it is missing, or damaged and so will be deleted
             continue
-        define_macros(connection, projects[0].settings.clean.salt)
+        define_macros(connection, salts)
         yield connection
 
 

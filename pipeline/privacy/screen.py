@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from pipeline.ingest.exclusions import Screen
 from pipeline.ingest.rows import Kind
+from pipeline.ingest.salts import Salts
 from pipeline.ingest.staging import raw_connection
 from pipeline.ingest.statements import statement
 from pipeline.privacy.ids import CHANNEL_ID
@@ -17,7 +18,7 @@ _FREE_TEXTS = ("text", "title", "description")
 
 @contextmanager
 def screening(
-    digests: Mapping[str, list[str]], masked: Callable[[str], str], salt: str
+    digests: Mapping[str, list[str]], masked: Callable[[str], str], salts: Salts
 ) -> Iterator[Screen]:
     """`digests` are by role. A forgotten person's rows keep little but their place."""
 
@@ -32,7 +33,7 @@ def screening(
             columns[name] = _masked_column(column, masked) if name in _FREE_TEXTS else column
         return pa.table(columns, rows.schema)
 
-    with closing(raw_connection(salt)) as connection:
+    with closing(raw_connection(salts)) as connection:
         for role, own in digests.items():
             connection.execute(f"create table {role}s as select unnest(?::varchar[])", [own])
         yield screen

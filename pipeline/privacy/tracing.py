@@ -1,22 +1,27 @@
 """Finds one person, under every id that they have, in raw/ and the clean tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from pipeline.ingest.listing import is_stray, list_raw
 from pipeline.ingest.readers.content import unpacked
 from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.readers.survey import SurveySource
 from pipeline.ingest.readers.survey_headers import RESPONDENT
 from pipeline.ingest.rows import NotData, Source, Unreadable
+from pipeline.ingest.salts import Salts
 from pipeline.ingest.staging import raw_connection
 from pipeline.ingest.values.typed import Converter
 from pipeline.privacy.erasure.person import Person
+from pipeline.privacy.ids import HASH, UNIVERSAL, is_universal
 from pipeline.project_files import read_sql
-from pipeline.storage.database import Connection, scalar
+from pipeline.storage.database import Connection
+from pipeline.storage.project import Project
+
+Side = Literal["viewer", "creator"]
 
 _OVERLAP = 1024  # bytes, so that an id is found across two blocks
 
@@ -26,35 +31,90 @@ class Trace:
     person: Person = field(default_factory=Person)
     paths: set[Path] = field(default_factory=set)  # the raw files with rows of theirs
     keys: set[str] = field(default_factory=set)  # each tells one comment of theirs from all others
+    commented_on: set[str] = field(default_factory=set)
+    logged: set[str] = field(default_factory=set)  # their ids in the log of impressions
 
 
-def trace(given: str, salt: str, sources: list[Source], tables: list[Connection]) -> Trace:
-    """`given` is a raw id or a hash. `tables` hold the clean tables, and know our macros."""
+def trace(
+    given: str, sides: set[Side], salts: Salts, sources: list[Source], tables: list[Connection]
+) -> Trace:
+    """Follow a raw id or a hash. `tables` hold the clean tables, and know our macros.
+
+    An id leads from one side of the platform to the other only if it is universal.
+    """
     found = Trace()
     person = found.person
-    with closing(raw_connection(salt)) as scratch:
-        salted = partial(scalar, scratch, "select salted(?)")
 
-        def ids() -> set[str]:
-            return {given, salted(given), *person.authors, *person.hashes, *person.channels}
+    def as_viewer() -> set[str]:
+        raw = person.authors | set(filter(is_universal, person.channels))
+        raw |= {given} if "viewer" in sides else set()
+        return {*raw, *person.hashes, *(h for one in raw for h in hashes_of(one, salts))}
 
-        sought: set[str] = set()
+    def as_creator() -> dict[str, Any]:
+        ids = {given, *filter(is_universal, person.authors), *person.channels}
+        channels, hashes = (ids, {given, *person.hashes}) if "creator" in sides else (set(), set())
+        return {"channels": channels, "hashes": hashes, "universal": UNIVERSAL}
+
+    def own_hashes() -> set[str]:
+        raw = person.authors | set(filter(is_universal, person.channels))
+        return {each for one in raw for each in salts.aliases(one)}
+
+    # A viewer who has a creator's id passes for that creator in comments on their videos.
+    is_apart = "viewer" not in sides and not is_universal(given)
+    namesakes = {given, *salts.aliases(given)} if is_apart else set()
+    sought: set[str] = set()
+    with closing(raw_connection(salts)) as scratch:
         while True:
             for connection in tables:
-                _look(found, connection, "clean_channels", ids=ids())
-                person.hashes |= set(map(salted, person.channels))
-                known = {"ids": ids(), "keys": found.keys, "videos": person.videos}
-                _look(found, connection, "clean_comments", **known)
+                _look(found, connection, "clean_channels", **as_creator())
+                person.hashes |= own_hashes()
+                known = {"keys": found.keys, "videos": person.videos, "namesakes": namesakes}
+                _look(found, connection, "clean_comments", ids=as_viewer(), **known)
             # One reading of raw/ is enough, unless it shows that they go by another id too.
-            if all(each in sought or salted(each) in sought for each in ids()):
+            ids = {given, *person.authors, *person.hashes, *person.channels}
+            if all(each in sought or salts.aliases(each) & sought for each in ids - own_hashes()):
                 break
-            sought = ids()
+            viewer = as_viewer()
+            sought = viewer | ids
+            known_by_kind: dict[str, dict[str, Any]] = {
+                "comments": {"ids": viewer, "keys": found.keys, "namesakes": namesakes},
+                "impressions": {"ids": viewer},
+                **dict.fromkeys(["videos", "channels"], as_creator()),
+            }
             for source in sources:
-                _read(found, scratch, source, sought)
-            person.hashes |= set(map(salted, person.authors | person.channels))
+                for kind in _batches(scratch, source, known_by_kind):
+                    if _look(found, scratch, f"raw_{kind}", **known_by_kind[kind]):
+                        found.paths.add(source.path)
+            person.hashes |= own_hashes()
     for connection in tables:
-        _look(found, connection, "lookalikes", ids=person.ids, texts=person.texts)
+        _look(found, connection, "lookalikes", ids=person.ids | namesakes, texts=person.texts)
     return found
+
+
+def hashes_of(given: str, salts: Salts) -> set[str]:
+    """Return what the tables may hold for a raw id, or for a hash from before the secret."""
+    return salts.aliases(given) | (
+        {given, salts.rekeyed(given)} if HASH.fullmatch(given) else set()
+    )
+
+
+def raw_sources(projects: list[Project], is_data: bool) -> list[Source]:
+    return [
+        Source(project.folder.raw / file.path, project.settings.clean, project.settings.columns)
+        for project in projects
+        for file in list_raw(project.folder.raw)
+        if not (is_data and is_stray(file))
+    ]
+
+
+def raw_authors(sources: list[Source], salts: Salts) -> Iterator[str]:
+    """Yield the id of each commenter and logged viewer, some more than once."""
+    authors = {"comments": "author_id, author_name", "impressions": "viewer_id, null"}
+    with closing(raw_connection(salts)) as scratch:
+        for source in sources:
+            for kind in _batches(scratch, source, authors):
+                query = f"select distinct author_of({authors[kind]}) from given"
+                yield from (each for (each,) in scratch.execute(query).fetchall() if each)
 
 
 def has_respondent(source: Source, respondent_id: str) -> bool:
@@ -82,18 +142,18 @@ def mentioning(sources: Iterable[Source], names: list[str]) -> Iterator[Path]:
                     break
 
 
-def _read(found: Trace, scratch: Connection, source: Source, ids: set[str]) -> None:
+def _batches(scratch: Connection, source: Source, kinds: Container[str]) -> Iterator[str]:
+    """Make each batch of these kinds the table `given`, and yield its kind."""
     converter = Converter(source, lambda: read_batches(replace(source)))
     with suppress(NotData, Unreadable):
-        for batch in filter(len, read_batches(source)):
-            scratch.register("given", converter.table(batch))
-            keys = {"keys": found.keys} if batch.kind == "comments" else {}
-            if _look(found, scratch, f"raw_{batch.kind}", ids=ids, **keys):
-                found.paths.add(source.path)
+        for batch in read_batches(source):
+            if len(batch) and batch.kind in kinds:
+                scratch.register("given", converter.table(batch))
+                yield batch.kind
 
 
-def _look(found: Trace, connection: Connection, query: str, **known: set[str]) -> bool:
-    parameters = {name: sorted(values) for name, values in known.items()}
+def _look(found: Trace, connection: Connection, query: str, **known: set[str] | str) -> bool:
+    parameters = {name: v if isinstance(v, str) else sorted(v) for name, v in known.items()}
     rows = connection.sql(read_sql(f"forget/{query}"), params=parameters).to_arrow_table()
     person = found.person
     places: dict[str, set[Any]] = {
@@ -103,6 +163,8 @@ def _look(found: Trace, connection: Connection, query: str, **known: set[str]) -
         "video_id": person.videos,
         "comment_id": person.comments,
         "key": found.keys,
+        "commented_on": found.commented_on,
+        "logged": found.logged,
         "lookalike": person.lookalikes,
     }
     for name, values in rows.to_pydict().items():

@@ -50,7 +50,7 @@ def write_extra_profiles(
         for profile in derive_viewer_profiles(sample, sorted(order.viewers), model):
             writer = order.llm.model if profile.written_by == "llm" else NO_MODEL
             viewers.append(vars(profile) | {"requested_model": label, "model": writer})
-        noted = sorted(order.noted)
+        noted = sorted(order.noted, key=lambda agent: order.noted[agent].seed_name or agent[1])
         records = [order.noted[agent] for agent in noted]
         for (role, _), record, reply in zip(
             noted, records, write_notes(records, model), strict=True
@@ -97,4 +97,7 @@ def _record(sample: Sample, role: str, agent: int) -> Record:
         subject, verb = sample.creator_ids[agent], "Made"
         items = np.flatnonzero(sample.item_creators == agent)
     lines = title_lines(sample, items[-_RECORD_ITEMS:])
-    return Record(subject, [f"{verb} {line.removeprefix('- ')}" for line in lines])
+    seed_name = f"viewer {agent}" if role == "viewer" else None
+    return Record(
+        subject, [f"{verb} {line.removeprefix('- ')}" for line in lines], seed_name=seed_name
+    )

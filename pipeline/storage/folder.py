@@ -38,6 +38,16 @@ class DataFolder:
         return self.root / "forgotten.txt"
 
     @property
+    def secret(self) -> Path:
+        """The salt of the folder's hashes. It is outside work/ too, and never published."""
+        return self.root / "secret_salt.json"
+
+    @property
+    def secret_stamp(self) -> Path:
+        """Says which secret the hashes under work/ were made with."""
+        return self.root / "work" / "secret_stamp"
+
+    @property
     def forgetting(self) -> Path:
         """Holds a file for each `forget` that began and did not end."""
         return self.root / "work" / "forgetting"

@@ -20,6 +20,7 @@ from pipeline.llm.local_install import (
 )
 from pipeline.llm.store import CallStore
 from pipeline.people.interviews.transcripts import respondent_of
+from pipeline.privacy.secret import secure
 from pipeline.settings.files import PRESETS, load_settings
 from pipeline.settings.model import Settings
 from pipeline.simulation.runs.store import RunStore
@@ -79,8 +80,10 @@ class Project:
     @contextmanager
     def database(self) -> Iterator[Connection]:
         """The private build database."""
-        with self.folder.lock(), sound_database(self.folder.build_database) as connection:
-            yield connection
+        with self.folder.lock():
+            secure(self)
+            with sound_database(self.folder.build_database) as connection:
+                yield connection
 
     def raw_files(self) -> list[RawFile]:
         """What cleaning reads. The marker that ends a delivery is no part of it."""

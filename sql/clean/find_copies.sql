@@ -7,7 +7,8 @@ select
     date_trunc('minute', published_at) as minute,
     date_trunc('second', published_at) as second,
     hash(regexp_replace(text, '\s+', '', 'g')) as words,
-    max((has_own_id, has_author_id, text is not null, published_at, comment_id))
+    -- The id comes last, as its hash differs from folder to folder.
+    max((has_own_id, has_author_id, text is not null, published_at, text, like_count, list_position, comment_id))
         over (partition by comment_id) as merit
 from staged
 where reason is null and reading_id in (select reading_id from live)

@@ -1,5 +1,19 @@
--- The salt is a variable of the connection, so that it is never stored.
-create or replace temp macro salted(value) as md5(getvariable('salt') || ':' || value)[:20];
+-- As in pipeline/ingest/salts.py. The salts are variables of the connection, and so never stored.
+create or replace temp macro hashed(salt, value) as md5(salt || ':' || value)[:20];
+
+create or replace temp macro salted(value) as
+if(
+    getvariable('is_own_salt'),
+    hashed(getvariable('salt'), value),
+    hashed(getvariable('secret'), hashed(getvariable('salt'), value))
+);
+
+-- Every hash that an id may have had in this folder.
+create or replace temp macro aliases(value) as
+flatten([
+    [hashed(word, value), hashed(getvariable('secret'), hashed(word, value))]
+    for word in getvariable('all_salts')
+]);
 
 -- One spelling for what Windows, macOS and web pages write differently: line ends, no-break
 -- spaces, and accents as characters of their own. Few texts have any, and the test is the cheaper.

@@ -1,3 +1,3 @@
-select author
+select author, author as logged
 from (select distinct author_of(viewer_id, null) as author from given)
-where author in (select unnest($ids::varchar[])) or salted(author) in (select unnest($ids::varchar[]))
+where author in (select unnest($ids::varchar[])) or list_has_any(aliases(author), $ids::varchar[])

@@ -10,8 +10,9 @@ select
     condition,
     attribute,
     subgroup,
-    list(accuracy order by person_id) as accuracy,
-    list(retest order by person_id) as retest
+    -- By value, since a viewer's id differs from folder to folder.
+    list(accuracy order by retest, accuracy) as accuracy,
+    list(retest order by retest, accuracy) as retest
 from eval.person_fidelity
 inner join members using (source, person_id)
 group by source, condition, attribute, subgroup

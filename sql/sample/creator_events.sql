@@ -1,5 +1,6 @@
 select
     creator_id as person_id,
+    creator_id as signature,
     coalesce(title, '') as title,
     genre,
     creator_id as creator,

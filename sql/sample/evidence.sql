@@ -20,7 +20,7 @@ genres as (
 ),
 
 replies as (
-    select items.creator_id, list(text order by comments.published_at desc, comment_id)[:5] as recent_replies
+    select items.creator_id, list(text order by comments.published_at desc, text)[:5] as recent_replies
     from clean.comments
     inner join small_youtube.items on items.item_id = comments.video_id
     where is_creator_reply and trim(text) <> ''

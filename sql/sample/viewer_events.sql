@@ -1,5 +1,6 @@
 select
     user_id as person_id,
+    signature,
     coalesce(items.title, '') as title,
     items.genre,
     items.creator_id as creator,
@@ -7,4 +8,5 @@ select
     epoch(items.published_at) / 86400 as item_day
 from small_youtube.interactions
 inner join small_youtube.items using (item_id)
-order by user_id, interacted_at, list_position, item_id
+inner join small_youtube.users using (user_id)
+order by signature, interacted_at, list_position, item_id

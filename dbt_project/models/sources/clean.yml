@@ -16,7 +16,7 @@ sources:
           - name: comment_id
             data_type: varchar
             description: >-
-              The source's id, or a salted digest of video, author, time and text where it gives
+              Salted hash of the source's id, or of video, author, time and text where it gives
               none. Unique.
           - name: video_id
             data_type: varchar
@@ -172,7 +172,7 @@ sources:
           - name: record_id
             data_type: varchar
             description: >-
-              The comment's, video's or channel's id, for a row that was sound in itself, such as a
+              The comment's hash or the video's or channel's id, for a row that was sound in itself, such as a
               duplicate. For an impression, a digest.
 
   - name: ingest_log

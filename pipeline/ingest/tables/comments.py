@@ -12,10 +12,11 @@ COMMENTS = InputTable(
             "comment_id",
             "id",
             "commentid cid replyid id",
-            value="if(has_id, comment_id, salted(concat_ws(':', "
+            # Its author could be looked up by it. The prefix keeps comment 7 from viewer 7's hash.
+            value="salted(if(has_id, 'comment:' || comment_id, concat_ws(':', "
             "coalesce(video_id, parent), author, published_at, masked_text)))",
             # With the video, it lets other people's replies find theirs.
-            if_forgotten="digest(comment_id)",
+            if_forgotten="digest(salted('comment:' || comment_id))",
             storage=f"not null {_VARIED}",
         ),
         Column(
@@ -56,7 +57,7 @@ COMMENTS = InputTable(
             "parent_id",
             "id",
             "parentid parentcommentid isreplyto replytocid parent",
-            value="parent",
+            value="salted('comment:' || parent)",
         ),
         Column("is_creator_reply", "flag", storage="not null"),  # the merge sets it
         Column("list_position", "count"),
@@ -95,7 +96,7 @@ COMMENTS = InputTable(
     "fetched_at desc nulls last, text is null, list_position",
     is_forgotten="digest(video_id) in (from videos) or digest(author) in (from commenters) "
     # The list has only the hash of someone who was in no raw file when they were forgotten.
-    "or digest(salted(author)) in (from commenters)",
+    "or exists (from unnest(aliases(author)) as own(hash) where digest(hash) in (from commenters))",
     person="author_id",
     # A comment is kept whole, a reply may lack its video, and a copy may lack its id.
     merge_steps=("find_copies", "merge_comments"),

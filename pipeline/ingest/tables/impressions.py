@@ -58,7 +58,10 @@ IMPRESSIONS = InputTable(
         ),
         # Hashed too, since a session's id often holds its viewer's.
         Column(
-            "slate_id", "id", "slateid requestid impressionid sessionid", value="salted(slate_id)"
+            "slate_id",
+            "id",
+            "slateid requestid impressionid sessionid",
+            value="salted('slate:' || slate_id)",
         ),
         Column(
             "arm",
@@ -90,5 +93,5 @@ IMPRESSIONS = InputTable(
     precedence="clicked desc, watch_seconds desc nulls last",
     person="viewer_id",
     is_forgotten="digest(video_id) in (from videos) or digest(viewer) in (from commenters) "
-    "or digest(salted(viewer)) in (from commenters)",
+    "or exists (from unnest(aliases(viewer)) as own(hash) where digest(hash) in (from commenters))",
 )

@@ -57,7 +57,8 @@ class Agents:
         """The predictions for these people, and the texts that were derived on the way."""
         people = {person.id: person for person in batch}
         tasks = self._tasks(batch)
-        sheets = self._sheets(tasks.values())
+        names = {person.id: person.seed_name for person in batch}
+        sheets = sorted(self._sheets(tasks.values()), key=lambda s: (names[s.person_id], s))
         replies = self.model.fill([self._sheet_form(people[s.person_id], s) for s in sheets])
         texts = {
             sheet: reply
@@ -66,7 +67,7 @@ class Agents:
             for sheet, reply in zip(sheets, replies, strict=True)
         }
         # Sorted, so that prompts which open alike are read together.
-        ordered = sorted(set(tasks.values()), key=lambda task: (self._sheet(task), task))
+        ordered = sorted(set(tasks.values()), key=lambda t: (names[t.person_id], self._sheet(t), t))
         forms = {
             task: form
             for task in ordered
@@ -87,13 +88,16 @@ class Agents:
         questions, choices = self.design.questions, []
         for sheet, own in groupby(tasks, self._sheet):
             fold = self.design.groups_in(sheet.fold)
-            record = without(people[sheet.person_id].record, fold)
+            person = people[sheet.person_id]
+            record = without(person.record, fold)
             topics = [q.wording for q in questions.values() if q.group in fold and q.origin != NEW]
             lines = excerpt(
                 record, topics or [prompts.ANY_TOPIC], self.record_characters, self.embedder
             )
             choices += [
-                direct_choice(Record(sheet.person_id, lines, at), questions[at], self.design.seed)
+                direct_choice(
+                    Record(person.id, lines, at, person.seed_name), questions[at], self.design.seed
+                )
                 for _, _, at in own
             ]
         return [
@@ -124,8 +128,8 @@ class Agents:
                     tasks[wanted] = Task(donor.id, "full", at)
         return tasks
 
-    def _sheets(self, tasks: Iterable[Task]) -> list[Sheet]:
-        return sorted({self._sheet(task) for task in tasks if task.condition in _KINDS})
+    def _sheets(self, tasks: Iterable[Task]) -> set[Sheet]:
+        return {self._sheet(task) for task in tasks if task.condition in _KINDS}
 
     def _sheet(self, task: Task) -> Sheet:
         fold = self.design.folds[self.design.questions[task.position].group]
@@ -136,7 +140,9 @@ class Agents:
         record = without(self._record(person, sheet.condition), self.design.groups_in(sheet.fold))
         topics = list(prompts.EXPERTS.values()) if kind == "expert_notes" else [prompts.ANY_TOPIC]
         lines = excerpt(record, topics, self.record_characters, self.embedder)
-        return notes_form(Record(person.id, lines, sheet.fold), self.design.seed, kind)
+        return notes_form(
+            Record(person.id, lines, sheet.fold, person.seed_name), self.design.seed, kind
+        )
 
     def _form(self, person: Person, task: Task, texts: Reply) -> Form | None:
         """None if the text that would stand for the record could not be written."""
@@ -151,14 +157,19 @@ class Agents:
         lines = excerpt(record, [question.wording], self.record_characters, self.embedder)
         known = {} if isinstance(texts, NoAnswer) else texts
         return answer_form(
-            Record(person.id, lines, task.position), known, question, self.design.seed
+            Record(person.id, lines, task.position, person.seed_name),
+            known,
+            question,
+            self.design.seed,
         )
 
     def _record(self, person: Person, condition: str) -> Sequence[Fact]:
         if condition == "demographics":
             return [fact for fact in person.record if fact.is_coarse]
         if condition == "partial":
-            rng = Streams(request_seed(self.design.seed, "partial", person.id)).stream("kept")
+            rng = Streams(request_seed(self.design.seed, "partial", person.seed_name)).stream(
+                "kept"
+            )
             kept = rng.permutation(len(person.record))[: ceil(_KEPT_SHARE * len(person.record))]
             return [person.record[place] for place in sorted(kept)]
         return person.record

@@ -42,7 +42,7 @@ def fitted(population: Population, seed: int) -> Iterator[Prediction]:
     """Regression on the rest of the record, fitted to other people than it predicts."""
     from sklearn.feature_extraction import DictVectorizer  # slow to import
 
-    people = sorted(population.people, key=lambda person: draw(seed, "fitted", person.id))
+    people = sorted(population.people, key=lambda person: draw(seed, "fitted", person.seed_name))
     for question in population.questions:
         answering = [person for person in people if question.name in person.first]
         if not any(person.is_scored_on(question) for person in answering):

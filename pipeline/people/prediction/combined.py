@@ -80,7 +80,8 @@ def gather(
     population: Population, pairs: Sequence[tuple[Prediction, Prediction]], seed: int
 ) -> list[Evidence]:
     """From pairs of a prediction of `direct` and one of `fitted`."""
-    order = sorted({row.person_id for row, _ in pairs}, key=lambda p: draw(seed, "combined", p))
+    names = {person.id: person.seed_name for person in population.people}
+    order = sorted({r.person_id for r, _ in pairs}, key=lambda p: draw(seed, "combined", names[p]))
     parts = {person: place % _PARTS for place, person in enumerate(order)}
     answers = {person.id: person.first for person in population.people}
     by_question = defaultdict(list)

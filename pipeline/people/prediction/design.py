@@ -18,9 +18,9 @@ from pipeline.people.prediction.people import (
 _PEOPLE_AT_ONCE = 8
 
 
-def half_of(person_id: str) -> str:
+def half_of(seed_name: str) -> str:
     """Under every seed the same, so that no search over settings reaches the test half."""
-    return "development" if draw(0, "half", person_id)[0] < 0.5 else "test"
+    return "development" if draw(0, "half", seed_name)[0] < 0.5 else "test"
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,9 @@ class Design:
             person
             for person in population.people
             if any(map(person.is_scored_on, asked.values())) or (new and person.record)
-            if half is None or half == half_of(person.id)
+            if half is None or half == half_of(person.seed_name)
         ]
-        answering.sort(key=lambda person: draw(seed, "people", person.id))
+        answering.sort(key=lambda person: draw(seed, "people", person.seed_name))
         return cls(
             seed,
             answering[:people] if isinstance(people, int) else answering,

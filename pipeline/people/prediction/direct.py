@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.agents.language import Choice, NoAnswer
 from pipeline.agents.prompts import individuals as prompts
-from pipeline.people.prediction.notes import Record, record_line, request_seed
+from pipeline.people.prediction.notes import Record, record_line
 from pipeline.people.prediction.numbers import COARSE, grid, written
 from pipeline.people.prediction.people import Prediction, Question
 from pipeline.people.prediction.questioning import as_asked, in_words, listed
@@ -29,7 +29,7 @@ def direct_choice(record: Record, question: Question, seed: int) -> Choice:
         step=record.step,
         system=prompts.SYSTEM,
         prompt="\n".join([prompts.RECORD, *map(record_line, record.lines), prompts.PREDICT]),
-        seed=request_seed(seed, CHOOSING, record.subject, record.step or 0),
+        seed=record.seed(seed, CHOOSING),
         options=options,
         lead=prompts.DIRECT.format(wording=as_asked(question), options=shown),
         lead_asks=True,

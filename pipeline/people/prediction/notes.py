@@ -19,6 +19,10 @@ class Record:
     subject: str  # the person's id
     lines: Sequence[str]
     step: int | None = None  # for the call log
+    seed_name: str | None = None  # in place of an id that is a salted hash
+
+    def seed(self, seed: int, purpose: str) -> int:
+        return request_seed(seed, purpose, self.seed_name or self.subject, self.step or 0)
 
 
 def write_notes(
@@ -36,7 +40,7 @@ def notes_form(record: Record, seed: int, kind: str) -> Form:
         step=record.step,
         system=prompts.SYSTEM,
         prompt="\n".join([prompts.RECORD, *map(record_line, record.lines)]),
-        seed=request_seed(seed, kind, record.subject, record.step or 0),
+        seed=record.seed(seed, kind),
         blanks=BLANKS[kind],
     )
 
@@ -52,7 +56,7 @@ def record_line(text: str) -> str:
     return prompts.LINE.format(text=plain(text, prompts.LINE_LENGTH))
 
 
-def request_seed(seed: int, purpose: str, subject: str, step: int = 0) -> int:
+def request_seed(seed: int, purpose: str, seed_name: str, step: int = 0) -> int:
     """Each person has their own, so that no two share a cached reply or a row of the call log."""
-    stream = Streams(seed, step).stream(purpose, crc32(subject.encode(errors="replace")))
+    stream = Streams(seed, step).stream(purpose, crc32(seed_name.encode(errors="replace")))
     return int(stream.integers(2**31))

@@ -71,6 +71,12 @@ class Person:
     first: Mapping[str, str]  # answers by question; agents are scored on these
     second: Mapping[str, str]  # these only measure the person's own consistency
     subgroups: Mapping[str, str] = field(default_factory=dict)  # by attribute
+    signature: str | None = None  # a viewer's, whose id is a hash that differs between folders
+
+    @property
+    def seed_name(self) -> str:
+        """What every order, split and seed goes by."""
+        return self.signature or self.id
 
     def is_scored_on(self, question: Question) -> bool:
         name = question.name

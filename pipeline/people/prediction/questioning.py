@@ -8,7 +8,7 @@ from functools import lru_cache
 from pipeline.agents.language import Form
 from pipeline.agents.prompts import individuals as prompts
 from pipeline.agents.prompts.formats import plain
-from pipeline.people.prediction.notes import Record, record_line, request_seed
+from pipeline.people.prediction.notes import Record, record_line
 from pipeline.people.prediction.numbers import written
 from pipeline.people.prediction.people import Question
 
@@ -35,7 +35,7 @@ def answer_form(record: Record, texts: Mapping[str, str], question: Question, se
         step=record.step,
         system=prompts.SYSTEM,
         prompt="\n".join([*lines, asked]),
-        seed=request_seed(seed, ANSWERING, record.subject, record.step or 0),
+        seed=record.seed(seed, ANSWERING),
         blanks=(prompts.EXPERT, *blanks) if texts.keys() & prompts.EXPERTS else blanks,
         takes_likeliest=True,
     )

@@ -21,19 +21,22 @@ def youtube_population(
     histories: Mapping[str, Events],
     genres: Sequence[str],
     subscribers: Mapping[str, int],
+    signatures: Mapping[str, str] | None = None,
 ) -> Population:
     """`histories` are in order of time. Counts of subscribers are of today, so in no record."""
     split = {key: periods(own) for key, own in histories.items() if len(own) >= FEWEST_EVENTS}
     activity = bands([len(record) for record, _, _ in split.values()])
     sizes = bands([subscribers[key] for key in split if key in subscribers])
     people = []
-    for key, (record, first, second) in sorted(split.items()):
+    for key, (record, first, second) in split.items():
         subgroups = {"activity": activity[len(record)], "main_genre": main_genre((), record)}
         facts = _facts(source, record, len(first), subgroups)
         if key in subscribers:
             subgroups["channel_size"] = sizes[subscribers[key]]
         waves = (_answers(source, record, period) for period in (first, second))
-        people.append(Person(key, tuple(facts), next(waves), next(waves), subgroups))
+        signature = signatures[key] if signatures else None
+        people.append(Person(key, tuple(facts), next(waves), next(waves), subgroups, signature))
+    people.sort(key=lambda person: person.seed_name)
     questions = [
         Question(habit.name, habit.wording, habit.options or tuple(genres), habit.name)
         for habit in HABITS[source]

@@ -1,6 +1,7 @@
 """Runs, history and caches."""
 
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 
 import pyarrow as pa
@@ -27,8 +28,8 @@ _DISPOSABLE = (
 )
 
 
-def clear_caches(work: Path) -> None:
-    for pattern in _DISPOSABLE:
+def clear_caches(work: Path, but: Collection[str] = ()) -> None:
+    for pattern in (each for each in _DISPOSABLE if each not in but):
         for path in list(work.glob(pattern)):
             _delete(path)
 
@@ -54,7 +55,7 @@ def erase_from_history(history: Path, person: Person) -> int:
     for file in sorted(history.glob("[0-9]*/*.parquet")):
         with pq.ParquetFile(file) as source:
             rows = kept = source.read()
-        for name in _text_columns(rows.schema):
+        for name in text_columns(rows.schema):
             if ids := person.ids_in(name):
                 kept = kept.filter(pc.invert(pc.is_in(kept[name], pa.array(ids, kept[name].type))))
         if len(kept) < len(rows):
@@ -68,7 +69,7 @@ def erase_from_history(history: Path, person: Person) -> int:
 def _holds(file: Path, person: Person, patterns: list[str]) -> bool:
     try:
         with pq.ParquetFile(file) as source:
-            names = _text_columns(source.schema_arrow)
+            names = text_columns(source.schema_arrow)
             for rows in source.iter_batches(columns=names):
                 for name in names:
                     values, ids = rows[name].unique(), person.ids_in(name)
@@ -83,7 +84,7 @@ def _holds(file: Path, person: Person, patterns: list[str]) -> bool:
     return False
 
 
-def _text_columns(schema: pa.Schema) -> list[str]:
+def text_columns(schema: pa.Schema) -> list[str]:
     return [column.name for column in schema if column.type in (pa.string(), pa.large_string())]
 
 

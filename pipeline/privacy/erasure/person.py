@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from pipeline.agents.prompts.formats import plain
 from pipeline.ingest.exclusions import Role
-from pipeline.privacy.ids import is_code, is_unmistakable
+from pipeline.privacy.ids import is_code, is_universal, is_unmistakable
 
 MASK = "[forgotten]"
 
@@ -18,7 +18,7 @@ _MARK_LENGTH = 48  # no prompt cuts a text shorter than this
 _LONGEST = 400
 _SHORT = 24  # a shorter text could be anyone's words, so it counts only as a whole quotation
 _MARKS_PER_PATTERN = 200  # RE2 slows down sharply once its automaton outgrows its memory
-_NOT_PEOPLE = ("run_id", "parent_id", "question_id")
+_NOT_PEOPLE = ("run_id", "parent_id", "question_id", "comment_id", "slate_id")
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Person:
     def entries(self) -> list[tuple[Role, str]]:
         """For the list of forgotten people."""
         roles: dict[Role, set[str]] = {
-            "commenter": self.authors | self.hashes | self.channels,
+            "commenter": self.authors | self.hashes | set(filter(is_universal, self.channels)),
             "creator": self.channels,
             "video": self.videos,
             "respondent": self.respondents,
@@ -54,7 +54,7 @@ class Person:
 
     def ids_in(self, column: str) -> set[str] | None:
         """The values that make a row theirs. None if the column holds no ids."""
-        if column in _NOT_PEOPLE or column == "comment_id":
+        if column in _NOT_PEOPLE:
             return set()
         known = {
             **dict.fromkeys(["author_id", "user_id", "viewer_id"], self.hashes),

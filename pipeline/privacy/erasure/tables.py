@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Collection
 
+import duckdb
+
 from pipeline.privacy.erasure.person import MASK, Person, patterns_of
-from pipeline.storage.database import Connection, scalar
-from pipeline.storage.rewriting import identifier, qualified, text_columns
+from pipeline.storage.database import Connection, connect, scalar
+from pipeline.storage.folder import DataFolder
+from pipeline.storage.rewriting import identifier, qualified, rewritten, text_columns
 
 # Here a row is its author's own, even if the forgotten person once wrote the same words.
 _FIRST_HAND = ("clean.", "panel.", "small_youtube.", "history.")
@@ -71,7 +74,20 @@ def empty_schema(connection: Connection, schema: str) -> Counter[str]:
     return +Counter({name: scalar(connection, f"delete from {qualified(name)}") for name in names})
 
 
-def keep_checks_only(connection: Connection) -> None:
+def reset_build(folder: DataFolder, person: Person, marks: set[str]) -> None:
+    if not folder.build_database.exists():
+        return
+    try:
+        connect(folder.build_database).close()  # takes in the journal that a kill left
+        with rewritten(folder.build_database, folder.work, afresh=True) as connection:
+            _keep_checks_only(connection)
+            erase_rows(connection, person, marks)
+    except duckdb.Error:  # all that is lost with it is the log of checks
+        for path in sorted(folder.work.glob("build.duckdb*"), reverse=True):
+            path.unlink()
+
+
+def _keep_checks_only(connection: Connection) -> None:
     """With no receipts, every stage of the build database is made again."""
     schemas = """
         select schema_name from duckdb_schemas()

@@ -13,6 +13,9 @@ models:
       - name: draw_order
         data_type: bigint
         description: Seeded order from 1; a run with N viewers takes the first N.
+      - name: signature
+        data_type: varchar
+        description: A digest of the user's first interactions. Seeded draws go by it, as no salt changes it.
 
   - name: creators
     description: One row per sampled creator.

@@ -1,14 +1,16 @@
 with kept as (
-    select user_id, count(*) as interactions
+    select user_id, signature, count(*) as interactions
     from {{ ref('int_capped_interactions') }}
-    group by user_id
-    qualify row_number() over (order by {{ seeded_digest('user_id', 'cap') }}, user_id)
+    inner join {{ ref('int_user_signatures') }} using (user_id)
+    group by user_id, signature
+    qualify row_number() over (order by {{ seeded_digest('signature', 'cap') }}, signature)
         <= {{ sample_setting('max_users') }}
 )
 
 select
     user_id,
     interactions,
-    row_number() over (order by {{ seeded_digest('user_id', 'cohort') }}, user_id) as draw_order
+    row_number() over (order by {{ seeded_digest('signature', 'cohort') }}, signature) as draw_order,
+    signature
 from kept
 order by draw_order
