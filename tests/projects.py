@@ -1,6 +1,7 @@
 """Small data folders, and the command line run in this process."""
 
 import io
+import json
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
@@ -12,7 +13,9 @@ import duckdb
 from pipeline.cli.app import main
 from pipeline.ingest.demo.settings import DemoSettings
 from pipeline.ingest.demo.tables import write_demo
+from pipeline.ingest.salts import Salts
 
+SALTS = Salts.of(None, "5a17" * 16)
 TINY = DemoSettings(channels=24, videos=500, users=400, comments=9000)
 
 NO_MODEL = """
@@ -74,6 +77,11 @@ class Folder:
     def fill(self):
         self.raw.mkdir(parents=True)
         write_demo(self.raw, TINY)
+        return self.with_secret(SALTS.secret)
+
+    def with_secret(self, secret):
+        """Folders that share a secret have the same hashes, and so can be compared row by row."""
+        (self.path / "secret_salt.json").write_text(json.dumps({"secret": secret, "salts": []}))
         return self
 
     def cli(self, *arguments):

@@ -97,9 +97,8 @@ def _on_youtube(
         return {"creator" if person.channels else "viewer": found}
     if is_viewer:
         return {"viewer": found, "creator": found}
-    return _on_youtube(
-        projects, given, {"creator"}, salts, databases
-    )  # a viewer may yet get the id
+    # A viewer may yet come with this id, and must not be kept out.
+    return _on_youtube(projects, given, {"creator"}, salts, databases)
 
 
 def _in_panel(projects: list[Project], given: str, databases: list[Connection]) -> Trace:

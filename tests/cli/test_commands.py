@@ -11,6 +11,7 @@ import typer
 from pipeline.cli.app import app
 from pipeline.errors import CreatorsimError
 from pipeline.llm import local_install as extra
+from pipeline.privacy.secret import salts_of
 from pipeline.project_files import SQL
 from pipeline.settings.files import PRESETS
 from pipeline.storage.project import Project
@@ -156,7 +157,8 @@ def test_collected_files_reach_a_sample_and_the_key_reaches_no_file(empty, monke
         assert "0 videos and 0 comments" in empty.cli("collect", *server.handles).out
     empty.run("--until", "sample")
     ids = {comment for (comment,) in empty.rows("select comment_id from clean.comments")}
-    assert ids == set(server.comment_ids())
+    salts = salts_of(Project.open(empty.path))
+    assert ids == {salts.salted(f"comment:{each}") for each in server.comment_ids()}
     assert empty.rows("select users, creators from eval.dataset_stats where dataset = 'small'") == [
         (24, 4)
     ]

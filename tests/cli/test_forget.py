@@ -1,4 +1,3 @@
-import hashlib
 import io
 import shutil
 import sqlite3
@@ -8,17 +7,18 @@ from contextlib import closing
 import pytest
 
 from pipeline.agents.prompts.formats import plain
+from pipeline.ingest.salts import Salts
 from pipeline.orchestration.receipts import run_stage
 from pipeline.privacy import forget as stage
 from pipeline.storage.project import Project
 from tests.cli.traces import files_holding
 from tests.model_server import ModelServer
 from tests.people import panels
-from tests.projects import with_model
+from tests.projects import SALTS, with_model
 
 
-def salted(raw_id, salt="creatorsim"):
-    return hashlib.md5(f"{salt}:{raw_id}".encode()).hexdigest()[:20]
+def salted(raw_id, salt=None):
+    return Salts.of(salt, SALTS.secret).salted(raw_id)
 
 
 def forget(folder, *arguments):
@@ -201,7 +201,7 @@ def test_a_commenter_stays_out_under_a_new_salt_and_with_nothing_left_of_work(co
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "step",
-    ["erase_from_events", "_reset_build", "erase_calls", "_erase_published", "_withdraw_report"],
+    ["erase_from_events", "finish_rekeying", "erase_calls", "_erase_published", "_withdraw_report"],
 )
 def test_a_stopped_forget_is_finished_by_a_repeat_even_with_raw_gone(copy, monkeypatch, step):
     def stop(*_):

@@ -7,13 +7,16 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import duckdb
 
 from pipeline.ingest.clean import build_clean
 from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.listing import list_raw
+from pipeline.ingest.salts import Salts
 from pipeline.ingest.settings import CleanSettings
+from pipeline.ingest.staging import Staging
 from pipeline.privacy.forgotten import NOBODY
 from pipeline.storage.database import connect
 
@@ -48,6 +51,7 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.raw, self.staging, self.database = root / "raw", root / "staging", root / "build.db"
         self.forgotten = NOBODY
+        self._comment_ids: set[str | None] = set()
 
     def write(self, name: str, content: str | bytes | list[Any] | dict[str, Any]) -> None:
         if isinstance(content, list | dict):
@@ -71,18 +75,35 @@ class Folder:
         self, con: Any, staging: Path, columns: dict[str, Any] | None, settings: dict[str, Any]
     ) -> Tables:
         options = CleanSettings(**settings), ColumnSettings(**columns or {})
-        build_clean(con, self.raw, list_raw(self.raw), staging, *options, self.forgotten)
+        add = Staging.add
+
+        def noting_ids(stage, kind, reading_id, rows):
+            for name in ("comment_id", "parent_id") if kind == "comments" else ():
+                self._comment_ids.update(rows[name].to_pylist())
+            add(stage, kind, reading_id, rows)
+
+        with patch.object(Staging, "add", noting_ids):
+            build_clean(con, self.raw, list_raw(self.raw), staging, *options, self.forgotten)
         kinds = ("comments", "videos", "channels", "impressions")
         names = [*(f"clean.{kind}" for kind in kinds), "clean.rejects", "ops.files"]
         tables = Tables(
             *(con.sql(f"from {name} order by all").to_arrow_table().to_pylist() for name in names)
         )
+        self._name_comments(tables, Salts.of(options[0].salt))
         for row in tables.files:
             assert row["rows_read"] == row["rows_kept"] + row["rows_rejected"], row
         for kind in kinds:
             kept = sum(row["rows_kept"] for row in tables.files if row["kind"] == kind)
             assert kept == len(getattr(tables, kind))
         return tables
+
+    def _name_comments(self, tables: Tables, salts: Salts) -> None:
+        """Put back the id that each hash stands for, so that a test can say which row it means."""
+        ids = {salts.salted(f"comment:{each}"): each for each in self._comment_ids if each}
+        for row in tables.comments + tables.rejects:
+            for name in row.keys() & {"comment_id", "parent_id", "record_id"}:
+                row[name] = ids.get(row[name], row[name])
+        tables.comments.sort(key=lambda row: row["comment_id"])
 
 
 def pick(rows: Rows, *names: str) -> list[Any]:

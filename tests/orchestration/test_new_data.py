@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.projects import with_model
+from tests.projects import SALTS, with_model
 
 EVERYTHING_CURRENT = ("ops", "history", "sim")
 
@@ -53,7 +53,7 @@ def test_new_data_gives_the_tables_of_a_build_from_nothing(copy, empty, model):
     add_video(copy, 1)
     copy.run()
     shutil.copytree(copy.raw, empty.raw)
-    empty.configure(with_model(model.url)).run()
+    empty.with_secret(SALTS.secret).configure(with_model(model.url)).run()
     assert copy.tables(but=EVERYTHING_CURRENT) == empty.tables(but=EVERYTHING_CURRENT)
     current = "from sim.impressions semi join (from sim.runs where is_current) using (run_id) order by all"
     assert copy.rows(current) == empty.rows(current)
