@@ -41,7 +41,7 @@ window best as (partition by comment_id order by {precedence});
 insert into clean.comments
 select
     comment_id, video_id, author_id, published_at, text, like_count, parent_id,
-    is_owner(author_id, by_id, by_name), list_position
+    is_owner(author_id, by_id, by_name), list_position, is_time_approximate
 from candidates
 left join owners using (video_id)
 where hash(comment_id) not in (select key_hash from contested);
@@ -49,7 +49,7 @@ where hash(comment_id) not in (select key_hash from contested);
 insert into clean.comments
 select
     comment_id, video_id, author_id, published_at, text, like_count, parent_id,
-    is_owner(author_id, by_id, by_name), list_position
+    is_owner(author_id, by_id, by_name), list_position, is_time_approximate
 from rivals
 left join owners using (video_id)
 where video_id is not null and rivals.rowid in (select rival from ranks where rank = 1);

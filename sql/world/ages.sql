@@ -1,5 +1,11 @@
 -- Interactions by the video's age in days, in twenty sets of videos, so that their error can be told.
-with aged as (
+with approximate as (
+    select author_id as user_id, video_id, published_at as interacted_at
+    from clean.comments
+    where is_time_approximate
+),
+
+aged as (
     select
         video_id,
         videos.published_at,
@@ -7,6 +13,8 @@ with aged as (
         max(interacted_at) over () as collected_until
     from interactions
     inner join clean.videos using (video_id)
+    -- A time worked out from "1 year ago" would make a comment of the first day look months late.
+    anti join approximate using (user_id, video_id, interacted_at)
     where interacted_at >= videos.published_at
 ),
 

@@ -46,6 +46,11 @@ sources:
           - name: list_position
             data_type: bigint
             description: Order in a source with no times; it rises down the list. Null otherwise.
+          - name: is_time_approximate
+            data_type: boolean
+            description: >-
+              Whether a tool worked the time out from text such as "1 year ago". The comment is then
+              at least that old, and may be up to twice as old.
 
       - name: videos
         description: >-

@@ -21,7 +21,7 @@ _OF_A_LOG = re.compile(
 _SEARCH_RESULTS = {"idvideoid", "snippetresourceidvideoid"}
 # These give the video only where they hold links to videos.
 _LINKS = ("videourl", "videolink", "video", "pageurl", "webpageurl", "url", "link", "commenturl")
-_LOOKED_AT = {*_LINKS, "time"}
+_LOOKED_AT = {*_LINKS, "time", "parent"}
 _WHOLE_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d|\d{10}")
 
 # Exports told by these headers, with the columns that mean something else in them.
@@ -34,6 +34,12 @@ _EXPORTS: list[tuple[str, set[str], dict[str, str]]] = [
     ("youtube data tools", {"videocategoryid", "videotitle"}, {}),
     (KAGGLE_VIDEOS, {"trendingdate"}, {}),
 ]
+# Headers that only yt-dlp and youtube-comment-downloader write, beside times that they work out
+# from text such as "1 year ago". `ie_key` marks an entry of a flat playlist.
+_OF_APPROXIMATE_TIMES = {
+    "comments": {"timeparsed", "timetext", "authorisuploader", "isfavorited"},
+    "videos": {"timeparsed", "timetext", "iekey"},
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,7 @@ class Layout:
     indexes: dict[str, int]  # of our columns in the header
     export: str | None
     has_clock: bool = False  # whether a `time` column holds the time of day
+    has_approximate_times: bool = False
 
     @property
     def time(self) -> str:
@@ -85,7 +92,13 @@ def lay_out(header: Sequence[str], first_rows: Rows, columns: ColumnSettings) ->
     if kind == "comments" and set(names) == {"videoid", "commenttext", "likes", "replies"}:
         export = KAGGLE_COMMENTS
     times = values.get("time", [])
-    layout = Layout(kind, names, indexes, export, any(re.match(r"\d\d?:\d\d", t) for t in times))
+    has_clock = any(re.match(r"\d\d?:\d\d", time) for time in times)
+    is_approximate = (
+        not _OF_APPROXIMATE_TIMES.get(kind, set()).isdisjoint(names)
+        or ("timestamp" in names and "root" in values.get("parent", []))  # as yt-dlp has them
+        or (kind == "comments" and any(" ago" in time for time in times))
+    )
+    layout = Layout(kind, names, indexes, export, has_clock, is_approximate)
     is_day = layout.time in indexes and names[indexes[layout.time]] == "date"
     if is_day and layout.time not in chosen and times and all(map(_WHOLE_TIME.match, times)):
         indexes[layout.time] = names.index("time")

@@ -99,6 +99,12 @@ class Table:
                 "gives only relative times such as '2 years ago'. Download it again with a "
                 "version of youtube-comment-downloader that writes time_parsed."
             )
+        if layout.kind == "videos" and layout.has_approximate_times:
+            raise Unreadable(
+                "has upload dates that a tool derived from text such as '1 year ago', which cannot "
+                "show how often creators upload. Export exact dates: with yt-dlp, leave out "
+                "--flat-playlist."
+            )
         if layout.kind == "videos" and "channel_id" not in layout.indexes:
             source.notes.add("There is no channel id, so a channel's title stands for it.")
         if layout.kind != "comments" or "video_id" in layout.indexes:
@@ -156,7 +162,8 @@ class Table:
         if export == headers.DOWNLOADER:
             parents = pc.extract_regex(columns["comment_id"].cast(pa.string()), r"^(?P<id>[^.]+)\.")
             columns["parent_id"] = pc.struct_field(parents, "id")
-            columns["is_approximate"] = pa.repeat("true", len(batch))
+        if self._layout.has_approximate_times:
+            columns.setdefault("is_time_approximate", pa.repeat("true", len(batch)))
         if export == headers.TAKEOUT:  # a comment on a post or a channel page
             videos = pc.utf8_trim_whitespace(columns["video_id"].cast(pa.string())).fill_null("")
             elsewhere = pc.if_else(pc.equal(videos, ""), NOT_ON_A_VIDEO, None)

@@ -81,5 +81,5 @@ def _comment(comment: Any, info: dict[str, Any]) -> dict[str, Any]:
         "text": dig(comment, "text"),
         "like_count": dig(comment, "like_count"),
         "fetched_at": info.get("epoch"),
-        "is_approximate": "true",
+        "is_time_approximate": "true",
     }

@@ -61,8 +61,14 @@ COMMENTS = InputTable(
         ),
         Column("is_creator_reply", "flag", storage="not null"),  # the merge sets it
         Column("list_position", "count"),
+        Column(
+            "is_time_approximate",
+            "flag",
+            "istimeapproximate",
+            value="coalesce(is_time_approximate, false)",
+            storage="not null",
+        ),
         Column("updated_at", "time", "updatedat editedat", "merging"),
-        Column("is_approximate", "flag", last_use="merging", value="is_approximate is not null"),
         FETCHED_AT,
         # By these, one comment is known in the exports of two tools. See find_copies.sql.
         Column("has_own_id", "flag", last_use="merging", value="has_id and not is_numbered"),
@@ -92,7 +98,7 @@ COMMENTS = InputTable(
         "published_at is missing or not a time": "published_at is null and list_position is null",
     },
     key=("comment_id",),
-    precedence="video_id is null, updated_at desc nulls last, is_approximate, "
+    precedence="video_id is null, updated_at desc nulls last, is_time_approximate, "
     "fetched_at desc nulls last, text is null, list_position",
     is_forgotten="digest(video_id) in (from videos) or digest(author) in (from commenters) "
     # The list has only the hash of someone who was in no raw file when they were forgotten.
