@@ -15,7 +15,7 @@ from pipeline.people.terminal import print_measures
 from pipeline.project_files import read_sql
 from pipeline.report.blocks import Row
 from pipeline.report.comparison import Difference, by_scenario, differences
-from pipeline.report.metrics import PLAIN, load_metrics
+from pipeline.report.metrics import PLAIN, Metric, load_metrics, percent
 from pipeline.report.sentences import overall
 from pipeline.report.verdicts import Verdicts
 from pipeline.storage.database import Connection, connect, records, scalar
@@ -23,7 +23,9 @@ from pipeline.storage.folder import DataFolder
 from pipeline.world.forecast.terminal import print_supply
 
 _FEW_COMPARISONS = 3  # beyond this, each gets a line and not a table
-_HEADLINES = ("user_welfare", "creator_retention", "exposure_gini", "genre_diversity")
+_MOST_CRITERIA = 3
+_WHEN = {"first": "first 2\nweeks", "end": "last\nquarter", "all": "whole\nrun"}
+_SIGNS: dict[str | None, str] = {"pass": "*", "fail": "!"}
 _MOST_REASONS = 3
 _MOST_MISSING = 12
 
@@ -88,11 +90,11 @@ def _print_comparison(rows: list[Difference], verdicts: Verdicts) -> None:
     console, compared = output(), by_scenario(rows)
     if len(compared) > _FEW_COMPARISONS:
         console.print()
-        console.print(_overview_table(list(compared.values()), verdicts))
-        console.print("* Established after Holm's correction. The report has every metric.")
+        console.print(_overview_table(verdicts, {row.metric: row.unit for row in rows}))
+        console.print("* Passes its test. ! Fails it. The report has every metric.")
     else:
         for own in compared.values():
-            console.print(f"\n{printable(verdicts.against(vars(own[0])))}")
+            console.print(f"\n{printable(verdicts.against(vars(own[0])))}, over the whole run")
             console.print(_comparison_table(own))
     if rows:
         console.print(f"\n{overall(rows)}")
@@ -132,7 +134,7 @@ def _print_individuals(rows: list[Row]) -> None:
 
 
 def _comparison_table(rows: list[Difference]) -> Table:
-    columns = ("Metric", "Baseline", "Difference", "95% interval", "Seeds", "Finding")
+    columns = ("Metric", "Baseline", "Change", "95% interval", "Seeds", "Finding")
     table = _table(*columns)
     table.collapse_padding = True
     for row in rows:
@@ -141,27 +143,33 @@ def _comparison_table(rows: list[Difference]) -> Table:
     return table
 
 
-def _overview_table(compared: list[list[Difference]], verdicts: Verdicts) -> Table:
+def _overview_table(verdicts: Verdicts, metrics: dict[str, Metric]) -> Table:
+    """The primary in the first two weeks, and then the metrics of the verdict in its period."""
+
     def label(scenario: str) -> str:
         return printable(verdicts.label(scenario))
 
-    verdict = {row["scenario"]: row["verdict"] for row in verdicts.candidates}
-    baselines = {own[0].baseline for own in compared}
+    def heading(metric: str, period: str) -> str:
+        words = printable(metrics[metric].label if metric in metrics else metric).replace(" ", "\n")
+        return f"{words},\n{_WHEN[period]}"
+
+    baselines = {row["baseline"] for row in verdicts.candidates}
     against = label(*baselines) if len(baselines) == 1 else "each one's baseline"
-    labels = {row.metric: row.unit.label for own in compared for row in own}
-    headings = (labels.get(metric, metric).replace(" ", "\n") for metric in _HEADLINES)
-    table = _table(f"Against {against}", "Verdict", *headings)
+    cells = {(row["scenario"], row["metric"], row["role"]): row for row in verdicts.metrics}
+    periods = {(row["metric"], row["role"]): row["period"] for row in verdicts.metrics}
+    criteria = list(periods)[:_MOST_CRITERIA]
+    headings = [heading(metric, periods[metric, role]) for metric, role in criteria]
+    table = _table(f"Against {against}", "Verdict", heading(criteria[0][0], "first"), *headings)
     table.collapse_padding = True
     table.columns[0].overflow = "fold"  # generated names differ at their ends
     for column in table.columns[1:]:
         column.no_wrap = True
-    for own in compared:
-        cells = {
-            row.metric: row.unit.format(row.difference, "+") + ("*" if row.is_established else "")
-            for row in own
-        }
-        name = own[0].scenario
-        table.add_row(label(name), verdict[name], *(cells.get(one, "n/a") for one in _HEADLINES))
+    for row in verdicts.candidates:
+        own = [cells.get((row["scenario"], *criterion), {}) for criterion in criteria]
+        changes = [percent(one.get("change")) + _SIGNS.get(one.get("outcome"), "") for one in own]
+        table.add_row(
+            label(row["scenario"]), row["verdict"], percent(row["first_change"]), *changes
+        )
     return table
 
 

@@ -43,10 +43,7 @@ def ab_rows(connection: Connection, launches: Sequence[Pair]) -> Iterator[dict[s
 
 def _change(pair: Pair) -> tuple[float | None, float | None, float | None]:
     """Relative, with its interval."""
-    if not (pair.count and (scale := float(abs(pair.theirs.mean())))):
-        return None, None, None
-    low, high = (end / scale for end in pair.interval) if pair.interval else (None, None)
-    return pair.mean / scale, low, high
+    return pair.relative
 
 
 def _sign(change: tuple[float | None, float | None, float | None]) -> int:

@@ -1,6 +1,5 @@
 """The order of an evaluation: dbt, then metrics and tests in Python, then dbt again."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -10,15 +9,11 @@ from scipy import stats
 
 from pipeline.evaluation.ab_test import ab_rows
 from pipeline.evaluation.catalogue import Metric, all_metrics, built_in_metrics
-from pipeline.evaluation.decision import Candidate, decide, metric_rows
 from pipeline.evaluation.measured_runs import keep_measured, keeping_measured
 from pipeline.evaluation.measuring import LONG_TERM, measure_built_in, measure_own
 from pipeline.evaluation.pairs import LEVEL, Pair, load_pairs
-from pipeline.evaluation.rule import Rule
-from pipeline.evaluation.sensitivity import store_sensitivity
 from pipeline.evaluation.significance import store_tests
-from pipeline.evaluation.sweep_choice import choose_in_sweeps
-from pipeline.project_files import read_sql
+from pipeline.evaluation.verdicts import store_verdicts
 from pipeline.settings.model import Settings
 from pipeline.storage.database import Connection, connect, records, replace_table
 from pipeline.storage.dbt import build_models
@@ -50,8 +45,12 @@ def build_tables(
     with connect(database) as connection:
         pairs = load_pairs(connection, LONG_TERM)
         _store_metric_tests(connection, pairs, metrics)
-        _store_verdicts(connection, pairs, Rule(settings.decision, metrics))
-        store_sensitivity(connection, pairs)
+        store_verdicts(
+            connection,
+            settings.decision,
+            metrics,
+            "(from inputs.metric_values join private.stg_runs using (run_id))",
+        )
         store_rows(connection, "eval.ab_test", list(ab_rows(connection, pairs)))
         if has_studies:
             store_study_tests(connection)
@@ -77,7 +76,8 @@ def store_t_quantiles(connection: Connection, most_seeds: int) -> None:
 
 
 def store_study_tests(connection: Connection) -> None:
-    store_tests(connection, "inputs.study_tests", load_pairs(connection, _STUDY_OUTCOMES))
+    pairs = load_pairs(connection, _STUDY_OUTCOMES, is_relative=False)
+    store_tests(connection, "inputs.study_tests", pairs)
 
 
 def _store_metric_tests(
@@ -93,22 +93,3 @@ def _store_metric_tests(
         return metric.own is not None
 
     store_tests(connection, "inputs.metric_tests", pairs, stands_alone)
-
-
-def _store_verdicts(connection: Connection, pairs: Sequence[Pair], rule: Rule) -> None:
-    by_scenario: dict[str, dict[str, Pair]] = defaultdict(dict)
-    for pair in pairs:
-        by_scenario[pair.scenario][pair.metric] = pair
-    draws: dict[str, dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
-    for row in records(connection, read_sql("evaluation/draws")):
-        draws[row["scenario"]][row["parameter"]][row["seed"]] = row["value"]
-    candidates = [
-        Candidate(**row, pairs=by_scenario[row["scenario"]], draws=draws[row["scenario"]])
-        for row in records(connection, read_sql("evaluation/candidates"))
-    ]
-    decided = list(decide(candidates, rule))
-    store_rows(connection, "eval.decision", [row for row, _ in decided])
-    by_metric = [one for row, found in decided for one in metric_rows(row["scenario"], found)]
-    store_rows(connection, "eval.decision_metrics", by_metric)
-    held = {row["scenario"] for row, _ in decided if row["verdict"] == "hold"}
-    store_rows(connection, "eval.sweep_choice", list(choose_in_sweeps(candidates, rule, held)))

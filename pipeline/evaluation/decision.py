@@ -1,73 +1,92 @@
 """eval.decision and eval.decision_metrics: ship, hold or open for each candidate."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from pipeline.evaluation import reasons
-from pipeline.evaluation.pairs import Pair, holm
+from pipeline.evaluation.candidates import Candidate
+from pipeline.evaluation.grounds import Grounds
+from pipeline.evaluation.pairs import LEVEL, Change, Pair, holm
 from pipeline.evaluation.rule import Finding, Rule, verdict
-from pipeline.evaluation.settling import Draws, seeds_to_settle, turning_point
+from pipeline.evaluation.settling import seeds_to_settle, turning_point
 
 Row = dict[str, Any]
 
-_TOTALS = ("count", "hours")  # units that grow with the size of a run
+
+class _Correction(NamedTuple):
+    level: float = LEVEL
+    p_adjusted: float | None = None
+    p_ship: float | None = None
 
 
-@dataclass(frozen=True)
-class Candidate:
-    scenario: str
-    baseline: str
-    pairs: Mapping[str, Pair]  # by metric
-    is_fitted: bool = False
-    differs_in_size: bool = False
-    sweep: str | None = None
-    draws: Draws = field(default_factory=dict)
-
-    def compares(self, rule: Rule) -> bool:
-        findings = rule.findings(self.pairs, None, is_fitted=self.is_fitted)
-        return not (self.differs_in_size and any(f.metric.unit in _TOTALS for f in findings))
-
-
-def decide(candidates: Sequence[Candidate], rule: Rule) -> Iterator[tuple[Row, list[Finding]]]:
-    """The primary is corrected over the candidates that share a baseline, and over nothing else."""
-    families: dict[str, list[Pair]] = {}
+def decide(
+    candidates: Sequence[Candidate], rule: Rule, grounds: Grounds
+) -> Iterator[tuple[Row, list[Finding]]]:
+    """A verdict is corrected over the candidates that share a baseline, and over nothing else."""
+    families: dict[str, list[Candidate]] = {}
     for candidate in candidates:
         pair = candidate.pairs.get(rule.settings.primary)
-        if pair and pair.count > 1 and candidate.compares(rule):
-            families.setdefault(candidate.baseline, []).append(pair)
-    adjusted = {
-        pair.scenario: p
+        if pair and pair.count > 1 and candidate.is_judged:
+            families.setdefault(candidate.baseline, []).append(candidate)
+    corrections = {
+        candidate.scenario: correction
         for family in families.values()
-        for pair, p in zip(family, holm(family), strict=True)
+        for candidate, correction in zip(family, _correct(family, rule), strict=True)
     }
     for candidate in candidates:
-        p_adjusted, rivals = adjusted.get(candidate.scenario), families.get(candidate.baseline, [])
-        findings = rule.findings(candidate.pairs, p_adjusted, is_fitted=candidate.is_fitted)
-        row = judge(candidate, findings, rule, len(rivals))
-        row["reason"] = f"{row['reason']} {rule.settings.defaults_note}".strip()
+        level, p_adjusted, p_ship = corrections.get(candidate.scenario, _Correction())
+        findings = rule.findings(
+            candidate.pairs, is_fitted=candidate.is_fitted, level=level, p_adjusted=p_adjusted
+        )
+        row = judge(candidate, findings) | {"p_adjusted": p_adjusted, "p_ship": p_ship}
+        if candidate.is_judged and candidate.pairs:
+            notes = [*grounds.caveats(candidate, findings), rule.settings.defaults_note]
+            row["reason"] = " ".join([row["reason"], *notes]).strip()
+        row["rests_on"] = grounds.rests_on if candidate.is_fitted else None
+        row["used_defaults"] = bool(rule.settings.defaults_note)
         yield row, findings
 
 
-def judge(candidate: Candidate, findings: Sequence[Finding], rule: Rule, rivals: int) -> Row:
+def _correct(family: Sequence[Candidate], rule: Rule) -> list[_Correction]:
+    """A ship needs every test to pass, so Holm's method is given each candidate's weakest."""
+    found = [rule.findings(one.pairs, is_fitted=one.is_fitted) for one in family]
+    ships = holm([max(finding.p_to_pass for finding in findings) for findings in found])
+    primaries = holm([findings[0].p_value for findings in found])
+    # The level at which the method stops: all that it accepts are within it, and no other is.
+    level = LEVEL / max(sum(p is not None and p > LEVEL for p in ships), 1)
+    return [_Correction(level, *p_values) for p_values in zip(primaries, ships, strict=True)]
+
+
+def judge(candidate: Candidate, findings: Sequence[Finding]) -> Row:
     primary = findings[0]
-    row = figures(primary) | {
+    early = candidate.early.relative if candidate.early else Change()
+    row = figures(primary.pair) | {
         "scenario": candidate.scenario,
         "baseline": candidate.baseline,
-        "verdict": verdict(findings),
+        "verdict": verdict(findings) if candidate.is_judged else "open",
+        "is_judged": candidate.is_judged,
         "primary_metric": primary.metric.name,
-        "p_adjusted": primary.p_adjusted,
-        "used_defaults": bool(rule.settings.defaults_note),
+        "period": primary.period,
+        "unlogged_share": candidate.unlogged_share,
+        **{f"first_{name}": value for name, value in early._asdict().items()},
     }
-    if not candidate.compares(rule):
-        reason = "Its steps, warm-up or viewers are not its baseline's, so totals do not compare."
-        return row | {"verdict": "open", "reason": reason}
-    if row["verdict"] != "open":
-        return row | {"reason": reasons.evidence(findings)}
-    return row | _why_open(candidate, findings, rivals)
+    if crash := candidate.crash:
+        return row | {"reason": reasons.crashed(crash, candidate)}
+    if obstacle := candidate.obstacle:
+        return row | {
+            "reason": f"{obstacle} {reasons.comparison(primary, candidate.early)}".strip()
+        }
+    if row["verdict"] == "open":
+        return row | _why_open(candidate, findings)
+    row["reason"] = reasons.evidence(findings, candidate.early)
+    for finding in findings if row["verdict"] == "ship" else ():
+        if (turn := turning_point(finding, candidate)) and turn.is_shown_to_fail:
+            reason = f"{row['reason']} {reasons.on_average(finding, turn)}"
+            return row | {"reason": reason, "turns_on": turn.assumption}
+    return row
 
 
-def _why_open(candidate: Candidate, findings: Sequence[Finding], rivals: int) -> Row:
+def _why_open(candidate: Candidate, findings: Sequence[Finding]) -> Row:
     if not candidate.pairs:
         return {"reason": "No seed finished both here and in the baseline."}
     pairs = [finding.pair for finding in findings if finding.pair]
@@ -75,41 +94,38 @@ def _why_open(candidate: Candidate, findings: Sequence[Finding], rivals: int) ->
         return {"reason": reasons.undefined(findings)}
     if min(pair.count for pair in pairs) < 2:
         advice = "One seed gives no interval; run at least 2 more seeds."
-        return {"reason": f"{reasons.evidence(findings[:1])} {advice}"}
-    if not pairs[0].differences.any():
-        is_twin = not any(pair.differences.any() for pair in candidate.pairs.values())
+        return {"reason": f"{reasons.comparison(findings[0], candidate.early)} {advice}"}
+    if not pairs[0].changes.any():
+        is_twin = not any(pair.changes.any() for pair in candidate.pairs.values())
         return {"reason": reasons.no_difference(findings[0], is_twin=is_twin)}
-    evidence = reasons.evidence(findings)
+    evidence = reasons.evidence(findings, candidate.early)
     for finding in findings:
-        if finding.outcome == "open" and (turn := turning_point(finding, candidate.draws)):
+        if finding.outcome == "open" and (turn := turning_point(finding, candidate)):
             reason = f"{evidence} {reasons.turns_on(finding, turn)}"
             return {"reason": reason, "turns_on": turn.assumption}
-    enough = seeds_to_settle(findings, rivals)
+    enough = seeds_to_settle(findings)
     reason = f"{evidence} {reasons.more_seeds(max(pair.count for pair in pairs), enough)}"
     return {"reason": reason, "seeds_to_settle": enough}
 
 
-def figures(finding: Finding) -> Row:
-    """Its levels, and its relative change, which a baseline of 0 leaves undefined."""
-    if not (pair := finding.pair):
+def figures(pair: Pair | None) -> Row:
+    """Its levels, and its relative change."""
+    if not pair:
         return {"seeds": 0}
-    row: Row = {"seeds": pair.count, "baseline_mean": pair.theirs.mean(), "mean": pair.ours.mean()}
-    if finding.scale:
-        row["change"] = pair.mean / finding.scale
-        if pair.interval:
-            row["ci_low"], row["ci_high"] = (end / finding.scale for end in pair.interval)
-    return row
+    levels = {"seeds": pair.count, "baseline_mean": pair.theirs.mean(), "mean": pair.ours.mean()}
+    return levels | pair.relative._asdict()
 
 
-def metric_rows(scenario: str, findings: Sequence[Finding]) -> list[Row]:
+def metric_rows(decided: Row, findings: Sequence[Finding]) -> list[Row]:
     return [
-        figures(finding)
+        figures(finding.pair)
         | {
-            "scenario": scenario,
+            "scenario": decided["scenario"],
             "metric": finding.metric.name,
             "role": "primary" if finding.is_primary else "guardrail",
+            "period": finding.period,
             "margin": finding.margin,
-            "outcome": finding.outcome,
+            "outcome": finding.outcome if decided["is_judged"] else None,
         }
         for finding in findings
     ]

@@ -1,4 +1,4 @@
-"""eval.interval_shares: what the spread of a difference over seeds is owed to.
+"""eval.interval_shares: what the spread of a change over seeds is owed to.
 
 A seed draws everything at once, so the parts are told apart by regression: each source's share is
 the variance that a few summaries of it explain, beyond what as many would by chance.
@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from pipeline.evaluation.lines import ASSUMPTIONS
 from pipeline.evaluation.pairs import Pair
-from pipeline.evaluation.tipping_points import RESPONSES
 from pipeline.simulation.arrays import Floats
 
 # Sources, and the summaries of each, are taken in this order for as long as the seeds allow.
 SOURCES = {
-    "responses": RESPONSES,
+    "responses": ASSUMPTIONS,
     "fitted_parameters": (
         "arrivals_per_day",
         "creator_appeal",
@@ -35,20 +35,21 @@ def share_rows(pair: Pair, drawn: Mapping[str, Floats]) -> Iterator[dict[str, An
     """A source that the seeds are too few for has no share, and counts among the events."""
     if not drawn or not pair.deviation:
         return
-    most = max(pair.count // _SEEDS_PER_SUMMARY, len(RESPONSES))
+    most = max(pair.count // _SEEDS_PER_SUMMARY, 2)
     varying = {
-        source: [stats.zscore(drawn[name]) for name in names if np.ptp(drawn.get(name, 0))][:most]
+        source: [stats.zscore(drawn[name]) for name in names if np.ptp(drawn.get(name, 0))]
         for source, names in SOURCES.items()
     }
+    varying["fitted_parameters"] = varying["fitted_parameters"][:most]
     told: dict[str, list[Floats]] = {}
     for source, columns in varying.items():
         if pair.count - 1 - sum(map(len, told.values())) - len(columns) < _LEAST_FREEDOM:
             break
         told[source] = columns
-    noise, freedom = _unexplained(pair.differences, told)
+    noise, freedom = _unexplained(pair.changes, told)
     parts, p_values = {source: 0.0 for source, own in varying.items() if not own}, {}
     for source in (source for source, columns in told.items() if columns):
-        without, more = _unexplained(pair.differences, told | {source: []})
+        without, more = _unexplained(pair.changes, told | {source: []})
         parts[source] = max(without - noise, 0.0)
         explained = (without * more - noise * freedom) / len(told[source])
         ratio = explained / noise if noise else np.inf

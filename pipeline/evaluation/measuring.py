@@ -29,6 +29,7 @@ _STORE = """
 _LATER_TABLES = (
     *("period_values", "summary", "comparison", "period_comparison", "distillation_gap"),
     *(
+        "changes",
         "decision",
         "decision_metrics",
         "sweep_choice",

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
+from pipeline.evaluation.scales import Scale, relative_scale
 from pipeline.project_files import read_sql
 from pipeline.simulation.arrays import Floats, Ints
 from pipeline.storage.database import Connection, records
@@ -15,14 +16,25 @@ from pipeline.storage.database import Connection, records
 LEVEL = 0.05
 
 
+class Change(NamedTuple):
+    """A relative change with its 95% interval. A baseline of 0 leaves it undefined."""
+
+    change: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+
+
 @dataclass(frozen=True)
 class Pair:
+    """Its mean, deviation, interval and p-value are all of `changes`, and so on its scale."""
+
     scenario: str
     baseline: str
     metric: str
     seeds: Ints
     ours: Floats
     theirs: Floats
+    is_relative: bool = True
 
     def on(self, seeds: Collection[int]) -> Self:
         kept = np.isin(self.seeds, list(seeds))
@@ -32,54 +44,83 @@ class Pair:
     def count(self) -> int:
         return len(self.seeds)
 
+    @cached_property
+    def scale(self) -> Scale:
+        if self.is_relative:
+            return relative_scale(self.ours, self.theirs)
+        return Scale("absolute", self.ours - self.theirs)
+
     @property
-    def differences(self) -> Floats:
-        return self.ours - self.theirs
+    def changes(self) -> Floats:
+        return self.scale.changes
 
     @cached_property
     def mean(self) -> float:
-        return float(self.differences.mean())
+        return float(self.changes.mean())
 
     @cached_property
     def deviation(self) -> float:
-        """Of the differences. Those that are equal but for rounding have none."""
-        deviation = float(self.differences.std(ddof=1)) if self.count > 1 else 0.0
-        return deviation if deviation > 1e-9 * abs(self.mean) else 0.0
+        """Counts that differ by 1 on every seed have none, though their ratios differ a little."""
+        if self.count < 2 or _are_equal(self.ours - self.theirs) or _are_equal(self.changes):
+            return 0.0
+        return float(self.changes.std(ddof=1))
 
     @cached_property
     def interval(self) -> tuple[float, float] | None:
         if self.count < 2:
             return None
-        margin = stats.t.isf(LEVEL / 2, self.count - 1) * self.deviation / self.count**0.5
-        return self.mean - float(margin), self.mean + float(margin)
+        margin = float(t_margin(self.count)) * self.deviation
+        return self.mean - margin, self.mean + margin
+
+    @property
+    def relative(self) -> Change:
+        if not self.count:
+            return Change()
+        return Change(*map(self.scale.relative, (self.mean, *(self.interval or ()))))
 
     @cached_property
     def p_value(self) -> float | None:
         return self.p_value_on(self.count) if self.count > 1 else None
 
-    def p_value_on(self, seeds: int) -> float:
-        """Two-sided, if that many seeds gave this mean and deviation."""
-        if self.mean == 0:
+    def p_value_on(self, seeds: int, limit: float = 0) -> float:
+        """Two-sided, of the mean against `limit`, if that many seeds gave these figures."""
+        if self.mean == limit:
             return 1.0
         if not self.deviation:
             # Equal differences would give p = 0 on two seeds. All that they show is their sign.
             return 2.0 ** (1 - seeds)
-        return float(2 * stats.t.sf(abs(self.mean) / self.deviation * seeds**0.5, seeds - 1))
+        return float(2 * stdtr(seeds - 1, -abs(self.mean - limit) / self.deviation * seeds**0.5))
 
 
-def load_pairs(connection: Connection, results: str) -> list[Pair]:
+def _are_equal(values: Floats) -> bool:
+    """But for rounding."""
+    return bool(values.std() <= 1e-9 * abs(values.mean()))
+
+
+def critical(level: float, freedom: int) -> float:
+    """The size of t whose two-sided p-value is `level`."""
+    return float(-stdtrit(freedom, level / 2))
+
+
+def t_margin(seeds: int | Ints, level: float = LEVEL) -> Floats:
+    """Half the width of a t interval over that many seeds, in standard deviations."""
+    return np.asarray(-stdtrit(seeds - 1, level / 2) / np.sqrt(seeds))
+
+
+def load_pairs(connection: Connection, results: str, *, is_relative: bool = True) -> list[Pair]:
     """`results` is a query with the columns scenario, seed, metric and value."""
     rows = records(connection, read_sql("evaluation/pairs").format(results=results))
+    lists = ("seeds", "ours", "theirs")
     return [
-        Pair(**row | {column: np.array(row[column]) for column in ("seeds", "ours", "theirs")})
+        Pair(**row | {column: np.array(row[column]) for column in lists}, is_relative=is_relative)
         for row in rows
     ]
 
 
-def holm(family: Sequence[Pair]) -> list[float | None]:
-    """Each p-value, corrected over those of the family that have one."""
-    raw = np.array([pair.p_value for pair in family if pair.p_value is not None])
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Each p-value, corrected over all that there are."""
+    raw = np.array([p for p in p_values if p is not None])
     order = raw.argsort()
     rising = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)).clip(max=1)
     adjusted = iter(rising[order.argsort()].tolist())
-    return [None if pair.p_value is None else next(adjusted) for pair in family]
+    return [None if p is None else next(adjusted) for p in p_values]

@@ -1,22 +1,51 @@
-"""A verdict's reason, in a sentence."""
+"""A verdict's reason, in a few sentences."""
 
+import re
 from collections.abc import Sequence
 
+from pipeline.evaluation.candidates import Candidate, Crash
+from pipeline.evaluation.pairs import LEVEL, Pair
 from pipeline.evaluation.rule import Finding, verdict
 from pipeline.evaluation.settling import SEED_COUNTS, Turn
-from pipeline.report.metrics import in_sentence, percent
-from pipeline.report.wording import counted, listed
+from pipeline.report.metrics import PERIODS, in_sentence, percent
+from pipeline.report.wording import counted, listed, one_line
+
+_CRASH = re.compile(r"\b(raised|died)\b")  # a run can also fail by a time limit, or at its gate
+_LONGEST_ERROR = 300
+_UNCORRECTED = "once corrected for the candidates that share its baseline"
 
 
-def evidence(findings: Sequence[Finding]) -> str:
-    """What decides the verdict, or leaves it open."""
+def evidence(findings: Sequence[Finding], early: Pair | None) -> str:
+    """The primary, and the guardrails that decide the verdict or leave it open."""
     primary, *guardrails = findings
-    if failed := [finding for finding in findings if finding.outcome == "fail"]:
-        return _sentence("; ".join(map(_clause, failed)))
+    deciding = "fail" if verdict(findings) == "hold" else "open"
+    told = [finding for finding in guardrails if finding.outcome == deciding]
+    told.insert(len(told) if deciding == "fail" and primary.outcome != "fail" else 0, primary)
+    text = "; ".join(_clause(finding, told[0].period) for finding in told if finding.pair)
     if verdict(findings) == "ship":
-        rest = ", and every guardrail is shown to hold" if guardrails else ", with no guardrail set"
-        return _sentence(_clause(primary) + rest)
-    return _sentence("; ".join(_clause(f) for f in findings if f.is_primary or f.outcome == "open"))
+        text += (
+            ", and every guardrail is shown to hold" if guardrails else ", with no guardrail set"
+        )
+    return f"{PERIODS[told[0].period].capitalize()}: {text}.{_beside(primary, early)}"
+
+
+def comparison(primary: Finding, early: Pair | None) -> str:
+    """The primary's figures, with no judgement of them."""
+    if not primary.pair:
+        return ""
+    change = f"{_name(primary)} {_change(primary.pair)}"
+    return f"{PERIODS[primary.period].capitalize()}: {change}.{_beside(primary, early)}"
+
+
+def crashed(crash: Crash, candidate: Candidate) -> str:
+    who = "It" if crash.scenario == candidate.scenario else "Its baseline"
+    error = one_line(crash.error)
+    error = error if len(error) <= _LONGEST_ERROR else f"{error[:_LONGEST_ERROR]}…"
+    verb = "crashed" if _CRASH.search(error) else "failed"
+    return (
+        f"{who} {verb} on {crash.failed} of {counted(crash.seeds, 'seed')}, so there is no ship or "
+        f"hold until that is mended. {error}"
+    )
 
 
 def more_seeds(have: int, enough: int | None) -> str:
@@ -29,57 +58,74 @@ def more_seeds(have: int, enough: int | None) -> str:
 
 
 def turns_on(finding: Finding, turn: Turn) -> str:
-    return (
-        f"No number of seeds would settle it, as the doubt is in an assumption: "
-        f"the change in {in_sentence(finding.metric.label)} passes only where {turn.assumption} is "
-        f"{'above' if turn.passes_above else 'below'} about {turn.value:.2g}."
-    )
+    return f"The doubt is in an assumption, which seeds cannot settle: {_passes(finding, turn)}."
+
+
+def on_average(finding: Finding, turn: Turn) -> str:
+    return f"That is an average over the assumptions: {_passes(finding, turn)}."
 
 
 def no_difference(primary: Finding, *, is_twin: bool) -> str:
+    when = PERIODS[primary.period]
     if is_twin:
-        return "Every metric is the same as in the baseline, so no number of seeds would settle it."
+        return (
+            f"Every metric is the same as in the baseline {when}, so no number of seeds would "
+            "settle it."
+        )
     return (
-        f"No seed shows any change in {in_sentence(primary.metric.label)}, so more seeds are "
-        "unlikely to show a gain."
+        f"No seed shows any change in {_name(primary)} {when}, so more seeds are unlikely to show "
+        "a gain."
     )
 
 
 def undefined(findings: Sequence[Finding]) -> str:
-    names = listed([in_sentence(f.metric.label) for f in findings if not f.pair])
+    names = listed([_name(finding) for finding in findings if not finding.pair])
     return f"No seed gives a value of {names} both here and in the baseline."
 
 
-def _clause(finding: Finding) -> str:
-    name = in_sentence(finding.metric.label)
-    change = f"{name} {_change(finding)}"
-    if finding.margin is None:
-        words = {"pass": "shown to be better", "fail": "shown to be worse"}.get(finding.outcome)
-        return f"{change}, {words or _unproven(finding)}"
-    doubt = "" if finding.outcome == "fail" else "perhaps "
-    return f"{change}, {doubt}past its margin of {percent(finding.margin)}"
+def _name(finding: Finding) -> str:
+    return in_sentence(finding.metric.label)
 
 
-def _unproven(finding: Finding) -> str:
-    pair = finding.pair
-    if pair and pair.interval and pair.interval[0] * pair.interval[1] > 0:
-        if pair.deviation:
-            return "not shown once corrected for the candidates that share its baseline"
+def _passes(finding: Finding, turn: Turn) -> str:
+    return (
+        f"the change in {_name(finding)} passes only where {turn.assumption} is "
+        f"{'above' if turn.passes_above else 'below'} about {turn.value:.2g}"
+    )
+
+
+def _beside(primary: Finding, early: Pair | None) -> str:
+    return f" {PERIODS['first'].capitalize()}: {_name(primary)} {_change(early)}." if early else ""
+
+
+def _clause(finding: Finding, period: str) -> str:
+    assert finding.pair is not None
+    when = f" {PERIODS[finding.period]}" * (finding.period != period)
+    return f"{_name(finding)} {_change(finding.pair)}{when}, {_judgement(finding)}"
+
+
+def _judgement(finding: Finding) -> str:
+    is_shown_alone = finding.p_value <= LEVEL
+    if finding.margin is not None:
+        margin = f"its margin of {percent(finding.margin)}"
+        if finding.outcome == "fail":
+            return f"past {margin}"
+        if is_shown_alone:
+            return f"not shown to be within {margin} {_UNCORRECTED}"
+        return f"perhaps past {margin}"
+    if finding.outcome != "open":
+        return f"shown to be {'better' if finding.outcome == 'pass' else 'worse'}"
+    if is_shown_alone:
+        return f"not shown {_UNCORRECTED}"
+    if (pair := finding.pair) and pair.count > 1 and pair.mean and not pair.deviation:
         return "the same on each of too few seeds"
     return "not shown to be better or worse"
 
 
-def _change(finding: Finding) -> str:
+def _change(pair: Pair) -> str:
     """Relative, unless the baseline is 0."""
-    pair, scale = finding.pair, finding.scale
-    assert pair is not None
     mean, *ends = (
-        percent(value / scale) if scale else f"{value:+.3g}"
+        f"{value:+.3g}" if (relative := pair.scale.relative(value)) is None else percent(relative)
         for value in (pair.mean, *(pair.interval or ()))
     )
     return f"{mean} ({ends[0]} to {ends[1]})" if ends and pair.deviation else mean
-
-
-def _sentence(text: str) -> str:
-    is_name = "_" in text.split()[0]  # a user's metric with no label
-    return f"{text if is_name else text[0].upper() + text[1:]}."

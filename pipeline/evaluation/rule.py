@@ -1,6 +1,6 @@
 """The rule of a verdict: what each metric must show, and whether it has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from pipeline.evaluation.catalogue import Metric
@@ -13,41 +13,48 @@ class Finding:
     """One metric of one candidate, held against its limit."""
 
     metric: Metric
+    period: str
     margin: float | None  # the worst relative change allowed; None for the primary
     pair: Pair | None  # None where the metric is undefined
-    p_adjusted: float | None = None  # the primary's
+    level: float = LEVEL  # the greatest p-value that passes
+    p_adjusted: float | None = None  # the primary's, by which it fails
 
     @property
     def is_primary(self) -> bool:
         return self.margin is None
 
     @property
-    def scale(self) -> float:
-        """What a change is relative to."""
-        return abs(float(self.pair.theirs.mean())) if self.pair else 0.0
+    def limit(self) -> float:
+        """On the pair's scale."""
+        return self.pair.scale.of(self.margin or 0) if self.pair else 0.0
 
     @property
-    def limit(self) -> float:
-        """As a difference from the baseline."""
-        return (self.margin or 0) * self.scale
+    def slack(self) -> float:
+        """How far the mean change is on the good side of the limit."""
+        return self.metric.sign * (self.pair.mean - self.limit) if self.pair else 0.0
 
-    def slack(self, difference: float) -> float:
-        """How far a difference is on the good side of the limit."""
-        return self.metric.sign * (difference - self.limit)
+    @property
+    def p_value(self) -> float:
+        """Two-sided, against the limit."""
+        pair = self.pair
+        if not pair or pair.count < 2:
+            return 1.0
+        if self.is_primary or pair.deviation:
+            return pair.p_value_on(pair.count, self.limit)
+        # Two counts are often equal by chance, and leave the interval no width.
+        return 1.0 if pair.count == 2 and pair.mean else 0.0
+
+    @property
+    def p_to_pass(self) -> float:
+        return self.p_value if self.slack >= 0 else 1.0
 
     @property
     def outcome(self) -> str:
         """pass, fail or open."""
-        pair = self.pair
-        if not (pair and pair.interval):
-            return "open"
-        if self.is_primary:
-            is_shown = self.p_adjusted is not None and self.p_adjusted <= LEVEL
-            return "open" if not is_shown else "pass" if self.slack(pair.mean) > 0 else "fail"
-        if pair.count == 2 and pair.mean and not pair.deviation:
-            return "open"  # two counts are often equal by chance, and leave the interval no width
-        worst, best = sorted(map(self.slack, pair.interval))
-        return "pass" if worst >= 0 else "fail" if best < 0 else "open"
+        if self.slack >= 0:
+            return "pass" if self.p_value <= self.level else "open"
+        p_value = self.p_adjusted if self.is_primary else self.p_value
+        return "fail" if p_value is not None and p_value <= LEVEL else "open"
 
 
 def verdict(findings: Sequence[Finding]) -> str:
@@ -59,16 +66,24 @@ def verdict(findings: Sequence[Finding]) -> str:
 class Rule:
     settings: DecisionSettings
     metrics: Mapping[str, Metric]
+    whole_run_only: Collection[str] = ()  # metrics that have no value for a period
+
+    def period(self, metric: str) -> str:
+        return "all" if metric in self.whole_run_only else self.settings.period
 
     def findings(
-        self, pairs: Mapping[str, Pair], p_adjusted: float | None, *, is_fitted: bool
+        self,
+        pairs: Mapping[str, Pair],
+        *,
+        is_fitted: bool,
+        level: float = LEVEL,
+        p_adjusted: float | None = None,
     ) -> list[Finding]:
         """The primary comes first. `pairs` is by metric."""
-        primary = self.settings.primary
+        margins = self.settings.margins(is_fitted=is_fitted)
         return [
-            Finding(self.metrics[primary], None, pairs.get(primary), p_adjusted),
-            *(
-                Finding(self.metrics[name], margin, pairs.get(name))
-                for name, margin in self.settings.margins(is_fitted=is_fitted).items()
-            ),
+            Finding(
+                self.metrics[name], self.period(name), margin, pairs.get(name), level, p_adjusted
+            )
+            for name, margin in [(self.settings.primary, None), *margins.items()]
         ]

@@ -33,7 +33,7 @@ def store_tests(
 
 
 def family_tests(family: Sequence[Pair]) -> Iterator[dict[str, Any]]:
-    adjusted = holm(family)
+    adjusted = holm([pair.p_value for pair in family])
     still_open = sum(p is not None and p > LEVEL for p in adjusted)
     for pair, p in zip(family, adjusted, strict=True):
         can_settle = p is not None and p > LEVEL and pair.mean != 0

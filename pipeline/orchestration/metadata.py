@@ -77,7 +77,7 @@ def verdicts(connection: Connection) -> dict[str, Any]:
 
 def _comparison(connection: Connection) -> dg.MetadataValue[str]:
     """Few columns, and the finding beside the metric, so that both are seen without scrolling."""
-    columns = ("Scenario", "Against", "Metric", "Finding", "Difference", "95% interval")
+    columns = ("Scenario", "Against", "Metric", "Finding", "Change", "95% interval")
     rows = [row.in_words() for row in differences(connection)]
     return markdown_table([{column: row[column] for column in columns} for row in rows])
 

@@ -84,6 +84,7 @@ AGGREGATES = {
     "eval.metrics": Aggregate("", None),
     "eval.period_values": Aggregate("run_id, scenario, seed, period, metric", _SCENARIO),
     "eval.period_comparison": Aggregate("scenario, baseline, metric, period", _PAIR),
+    "eval.changes": Aggregate("scenario, baseline, metric, period", _PAIR),
     "eval.decision": Aggregate("scenario, baseline", _PAIR),
     "eval.decision_metrics": Aggregate("scenario, metric", _least(_SCENARIO, _OWN_BASELINE)),
     "eval.sweep_choice": Aggregate(
@@ -114,7 +115,7 @@ AGGREGATES = {
     ),
     "eval.viewer_alignment": Aggregate("viewer_model, model, scenario, m", "users"),
     "eval.offline": Aggregate("scenario, ranker, metric, k", "users"),
-    "eval.tipping_points": Aggregate("scenario, baseline, metric, parameter", _PAIR),
+    "eval.tipping_points": Aggregate("scenario, baseline, metric, margin, parameter", _PAIR),
     "eval.interval_shares": Aggregate("scenario, baseline, metric, source", _PAIR),
     "eval.genre_backtest": Aggregate("scenario", "creators"),
     "eval.click_prediction": Aggregate("model", "viewers"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from pipeline.project_files import read_sql
-from pipeline.report.metrics import Metric, load_metrics
+from pipeline.report.metrics import Metric, load_metrics, percent
 from pipeline.storage.database import Connection, records
 
 
@@ -22,24 +22,27 @@ class Difference:
     p_adjusted: float | None
     is_established: bool | None
     unit: Metric
-    decides: bool = False  # it is the primary metric, and the verdict's own test has settled it
-
-    @property
-    def change(self) -> float | None:
-        return self.difference / abs(self.baseline_mean) if self.baseline_mean else None
+    change: float | None = None  # relative, as in eval.changes
+    change_low: float | None = None
+    change_high: float | None = None
 
     @property
     def finding(self) -> str:
         if self.is_established:
-            return (
-                "better" if (self.difference > 0) == (self.unit.direction == "higher") else "worse"
-            )
+            way = "higher" if (self.change or self.difference) > 0 else "lower"
+            if not self.unit.direction:
+                return way
+            return "better" if way == self.unit.direction else "worse"
         if self.ci_low is None:
             return "one seed"
         return "identical" if self.ci_low == self.ci_high == 0 else "unclear"
 
     def in_words(self) -> dict[str, str]:
-        low, high = (self.unit.format(end, "+") for end in (self.ci_low, self.ci_high))
+        """The interval is the change's, which is absolute where the baseline is 0."""
+        change, low, high = map(percent, (self.change, self.change_low, self.change_high))
+        if self.change is None:
+            figures = (self.difference, self.ci_low, self.ci_high)
+            change, low, high = (self.unit.format(figure, "+") for figure in figures)
         p = self.p_adjusted
         return {
             "Scenario": self.scenario,
@@ -47,6 +50,7 @@ class Difference:
             "Metric": self.unit.label,
             "Baseline": self.unit.format(self.baseline_mean),
             "Difference": self.unit.format(self.difference, "+"),
+            "Change": change,
             "95% interval": "none" if self.ci_low is None else f"{low} to {high}",
             "Seeds": str(self.seeds),
             "Corrected p": "n/a" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}",

@@ -11,7 +11,8 @@ from pipeline.report.wording import counted, listed
 _MOST_CANDIDATES = 5
 _MOST_SWEEPS = 1
 _MOST_GENRES = 5
-_LONGEST_REASON = 440
+_LONGEST_REASON = 760
+_LONGEST_SWEEP = 360
 
 
 def first_page(published: Published) -> Section:
@@ -32,7 +33,10 @@ def first_page(published: Published) -> Section:
     name, baseline = leader["scenario"], leader["baseline"]
     columns = criteria(published, rows)
     blocks: list[Block] = [
-        Paragraph(_cut(leader["reason"]), f"{verdicts.against(leader)}: {leader['verdict']}."),
+        Paragraph(
+            _cut(leader["reason"], _LONGEST_REASON),
+            f"{verdicts.against(leader)}: {leader['verdict']}.",
+        ),
         candidates(published, rows, "decision", columns[:MOST_COLUMNS]),
     ]
     left_off = {
@@ -43,7 +47,7 @@ def first_page(published: Published) -> Section:
         blocks.append(note(f"Under Verdicts: {listed(more)}."))
     for sweep in verdicts.sweeps[:_MOST_SWEEPS]:
         lead, text = verdicts.about_sweep(sweep)
-        blocks.append(Paragraph(_cut(text), lead))
+        blocks.append(Paragraph(_cut(text, _LONGEST_SWEEP), lead))
     if name in published.impacts:
         metrics = dict(criteria(published, [leader])[:MOST_COLUMNS])
         groups = impact.groups(published, name, "decision-groups", _MOST_GENRES)
@@ -52,10 +56,12 @@ def first_page(published: Published) -> Section:
             by_period(published, name, "decision-periods", metrics),
             Columns([groups, impact.losers(published, name, "decision-creators")]),
         ]
+    if leader["is_judged"] and leader["seeds"]:
+        blocks.append(caveats.turning_points(published, leader))
     if baseline in published.scenarios:
-        blocks += [caveats.turning_points(published, leader), caveats.realism(published, baseline)]
+        blocks.append(caveats.realism(published, baseline))
     return Section(verdicts.headline, blocks)
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_REASON else f"{text[:_LONGEST_REASON]}… See Verdicts."
+def _cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}… See Verdicts."

@@ -8,6 +8,12 @@ from pipeline.report.blocks import Number, Row
 from pipeline.storage.database import Connection, records
 
 _ROUNDING_ERROR = 1e-12  # what is left of differences that cancel over seeds
+PERIODS = {
+    "all": "over the whole run",
+    "first": "in the first two weeks",
+    "middle": "in the middle",
+    "end": "in the last quarter",
+}
 
 
 @dataclass(frozen=True)
@@ -16,12 +22,16 @@ class Metric:
     meaning: str = ""
     side: str = ""
     unit: str = "number"
-    direction: str = "higher"
+    direction: str | None = "higher"
     decimals: int = 3
 
     @property
     def in_sentence(self) -> str:
         return in_sentence(self.label)
+
+    @property
+    def better(self) -> str:
+        return f"{self.direction} is better" if self.direction else "it has no direction"
 
     def format(self, value: float | None, sign: str = "") -> str:
         if value is None:
@@ -82,6 +92,19 @@ def change_cell(metric: Metric, row: Row | None, *, is_relative: bool = True) ->
         return Number(written(row["difference"]))
     interval = f"{written(low)} to {written(high)}"
     return Number(written(row["difference"]), is_established=low * high > 0, interval=interval)
+
+
+def relative_cell(metric: Metric, row: Row | None) -> Number:
+    """From a row like those of eval.changes. On a baseline of 0 it gives the two levels."""
+    if not row or not row["seeds"]:
+        return Number("n/a")
+    change, low, high = row["change"], row["ci_low"], row["ci_high"]
+    if change is None:
+        return Number(metric.from_to(row["baseline_mean"], row["mean"]))
+    if low is None or low == high:
+        return Number(percent(change))
+    interval = f"{percent(low)} to {percent(high)}"
+    return Number(percent(change), is_established=low * high > 0, interval=interval)
 
 
 PLAIN = Metric()

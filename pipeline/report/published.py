@@ -51,9 +51,9 @@ class Published:
     def verdicts(self) -> Verdicts:
         return Verdicts.of(self.connection)
 
-    @cached_property
-    def judged(self) -> list[Row]:
-        return self.rows("decision_metrics")
+    @property
+    def judged(self) -> Sequence[Row]:
+        return self.verdicts.metrics
 
     @cached_property
     def impacts(self) -> dict[str, list[Row]]:

@@ -7,13 +7,16 @@ from pipeline.report.comparison import Difference
 from pipeline.report.metrics import percent
 from pipeline.report.wording import counted, listed
 
+_ESTABLISHED = ("better", "worse", "higher", "lower")  # the last two where there is no direction
+
 
 def overall(rows: Sequence[Difference]) -> str:
     findings = Counter(row.finding for row in rows)
     if findings["one seed"] == len(rows):
-        return "No difference can be established from one seed. Set seeds to 3 or more."
+        return "No difference can be established from one finished seed."
+    established = sum(findings[finding] for finding in _ESTABLISHED)
     counts = {
-        "established after correcting for many comparisons": findings["better"] + findings["worse"],
+        "established after correcting for many comparisons": established,
         "unclear": findings["unclear"],
         "exactly 0 on every seed": findings["identical"],
         "untested, with one seed": findings["one seed"],
@@ -23,13 +26,7 @@ def overall(rows: Sequence[Difference]) -> str:
         for words, count in counts.items()
         if count or words.startswith("established")
     ]
-    told = f"Of {counted(len(rows), 'difference')} from a baseline, {listed(parts)}."
-    if deciding := next((row for row in rows if row.decides and row.finding == "unclear"), None):
-        return (
-            f"{told} A verdict can be sure of {deciding.unit.in_sentence} where this is not: the "
-            "primary metric was named beforehand, so it is corrected over the candidates alone."
-        )
-    return told
+    return f"Of {counted(len(rows), 'difference')} from a baseline, {listed(parts)}."
 
 
 def about_scenario(rows: Sequence[Difference]) -> str:
@@ -40,7 +37,7 @@ def about_scenario(rows: Sequence[Difference]) -> str:
         return "One seed gives no interval for any metric."
     sentences = [
         f"{finding.capitalize()}: {'; '.join(found)}."
-        for finding in ("better", "worse")
+        for finding in _ESTABLISHED
         if (found := [f"{r.unit.in_sentence}, {_levels(r)}" for r in rows if r.finding == finding])
     ]
     return " ".join(sentences) or "No difference is established."
@@ -51,7 +48,7 @@ def about_metric(
 ) -> str:
     """From one metric's rows, for many scenarios. `watches` has each one's relative change."""
     sentences = []
-    for finding in ("better", "worse"):
+    for finding in _ESTABLISHED:
         if not (found := [row for row in rows if row.finding == finding]):
             continue
         most = max(found, key=lambda row: abs(row.difference))

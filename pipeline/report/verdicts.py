@@ -10,6 +10,7 @@ from pipeline.report.grouping import short_labels
 from pipeline.report.wording import counted, listed
 from pipeline.storage.database import Connection, records
 
+MARKS = {"pass": "passes", "fail": "fails", "open": "open", None: ""}
 _MOST_NAMED = 3
 
 
@@ -18,10 +19,11 @@ class Verdicts:
     candidates: Sequence[Row] = ()  # eval.decision, the most promising first
     sweeps: Sequence[Row] = ()  # eval.sweep_choice
     swept: Sequence[Row] = ()  # sim.sweeps
+    metrics: Sequence[Row] = ()  # eval.decision_metrics
 
     @classmethod
     def of(cls, connection: Connection) -> Self:
-        queries = ("decision", "sweep_choice", "sweeps")
+        queries = ("decision", "sweep_choice", "sweeps", "decision_metrics")
         return cls(*(records(connection, read_sql(f"report/{name}")) for name in queries))
 
     def label(self, scenario: str) -> str:

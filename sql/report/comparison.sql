@@ -1,9 +1,9 @@
 select
-    scenario, comparison.baseline, metric, baseline_mean, difference, ci_low, ci_high, comparison.seeds,
-    p_value, p_adjusted, is_established,
-    coalesce(role = 'primary' and outcome != 'open', false) as decides
+    scenario, comparison.baseline, metric, comparison.baseline_mean, difference, comparison.ci_low, comparison.ci_high,
+    comparison.seeds, comparison.p_value, p_adjusted, is_established,
+    change, changes.ci_low as change_low, changes.ci_high as change_high
 from eval.comparison
-left join (select scenario, metric, role, outcome from eval.decision_metrics) using (scenario, metric)
+left join (from eval.changes where period = 'all') as changes using (scenario, metric)
 inner join sim.scenarios using (scenario)
 inner join eval.metrics using (metric)
 order by scenarios.position, metrics.position

@@ -1,13 +1,15 @@
 -- The most promising first: by verdict, then a sweep's chosen value, then by the primary metric.
+-- Those that are not judged keep the order of the settings.
 select decision.*
 from eval.decision
 inner join sim.scenarios using (scenario)
 left join eval.metrics on metric = primary_metric
 order by
     list_position(['ship', 'open', 'hold'], verdict),
+    not is_judged,
     change is null,
     verdict <> 'hold'
         and scenario in (select scenario from sim.sweeps semi join (from eval.sweep_choice where scenario is not null) using (sweep))
         and scenario not in (select scenario from eval.sweep_choice where scenario is not null),
-    change * if(direction = 'higher', -1, 1),
+    if(is_judged, change * if(direction = 'higher', -1, 1), 0),
     scenarios.position

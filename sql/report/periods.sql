@@ -1,1 +1,1 @@
-select * from eval.period_comparison where scenario = $1
+select * from eval.changes where scenario = $1

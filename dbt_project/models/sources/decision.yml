@@ -4,7 +4,7 @@ sources:
   - name: decision
     schema: eval
     config:
-      meta: {stage: evaluate, reads: [eval.long_term]}
+      meta: {stage: evaluate, reads: [eval.period_values, sim.run_settings, sim.steps, sim.world_draws, models.world]}
     tables:
       - name: metrics
         config:
@@ -39,6 +39,43 @@ sources:
             data_type: integer
             description: Its place in the report, from 1.
 
+      - name: changes
+        description: One row per scenario with a baseline, metric and period, with the relative change worked out seed by seed.
+        columns:
+          - name: scenario
+            data_type: varchar
+            description: The scenario's name in the settings.
+          - name: baseline
+            data_type: varchar
+            description: The scenario that it is compared with.
+          - name: metric
+            data_type: varchar
+            description: As in eval.metrics.
+          - name: period
+            data_type: varchar
+            description: As in eval.periods.
+          - name: baseline_mean
+            data_type: double
+            description: The baseline's mean over the seeds that both have.
+          - name: mean
+            data_type: double
+            description: The scenario's.
+          - name: change
+            data_type: double
+            description: The geometric mean over seeds of its ratio to the baseline, less 1, so 0.05 is 5% more. Null if the baseline is 0 on every seed.
+          - name: ci_low
+            data_type: double
+            description: Lower end of its uncorrected 95% t interval, paired by seed; null with one seed.
+          - name: ci_high
+            data_type: double
+            description: Upper end of that interval.
+          - name: p_value
+            data_type: double
+            description: Two-sided and uncorrected, of no change.
+          - name: seeds
+            data_type: integer
+            description: Seeds that the figure rests on.
+
       - name: decision
         description: One row per scenario with a baseline, saying whether to ship it by the rule in [decision].
         columns:
@@ -53,22 +90,46 @@ sources:
             description: ship if the primary metric is shown to be better and every guardrail to be within its margin; hold if the primary is shown to be worse, or a guardrail past its margin; otherwise open.
           - name: reason
             data_type: varchar
-            description: Why, in words; for an open verdict, also what would settle it.
+            description: Why, in words, and what it rests on; for an open verdict, also what would settle it.
+          - name: is_judged
+            data_type: boolean
+            description: False where no number of seeds could give a ship or hold. That is so in the paper world, where it differs from its baseline in its agents or its world, and where a run of either failed.
+          - name: rests_on
+            data_type: varchar
+            description: log if clicks were fitted to an impression log, and otherwise comments. Null in the paper world.
+          - name: unlogged_share
+            data_type: double
+            description: The share of its impressions that are of a kind that the log never showed. Null without a log.
           - name: primary_metric
             data_type: varchar
             description: As in eval.metrics.
+          - name: period
+            data_type: varchar
+            description: What the primary's figures cover, which is end (the last quarter) or all.
           - name: change
             data_type: double
-            description: The primary's difference from the baseline, over the baseline's mean; null if that is 0.
+            description: The primary's relative change in that period, as in eval.changes.
           - name: ci_low
             data_type: double
             description: Lower end of its uncorrected 95% t interval, paired by seed; null with one seed.
           - name: ci_high
             data_type: double
             description: Upper end of that interval.
+          - name: first_change
+            data_type: double
+            description: The primary's relative change in the first two weeks.
+          - name: first_ci_low
+            data_type: double
+            description: Lower end of its 95% interval.
+          - name: first_ci_high
+            data_type: double
+            description: Upper end of that interval.
           - name: p_adjusted
             data_type: double
             description: The primary's p-value, after Holm's correction over the candidates that share this baseline.
+          - name: p_ship
+            data_type: double
+            description: The largest p-value among the primary and the guardrails, after the same correction. A ship needs 0.05 or less.
           - name: seeds
             data_type: integer
             description: Seeds that the figure rests on.
@@ -77,7 +138,7 @@ sources:
             description: For an open verdict, the seeds in all that are more likely than not to settle it. Null if seeds would not, or one seed gives nothing to go on.
           - name: turns_on
             data_type: varchar
-            description: For an open verdict, the assumption whose range holds both a pass and a fail, if one is found.
+            description: For an open verdict or a ship, the assumption in part of whose range it would not pass, if one is found.
           - name: used_defaults
             data_type: boolean
             description: Whether [decision] left the primary or the guardrails unset.
@@ -97,9 +158,12 @@ sources:
           - name: margin
             data_type: double
             description: A guardrail's worst relative change allowed.
+          - name: period
+            data_type: varchar
+            description: What its figures cover, which is end (the last quarter) or all.
           - name: outcome
             data_type: varchar
-            description: pass, fail or open.
+            description: pass, fail or open; null where the scenario is not judged.
           - name: baseline_mean
             data_type: double
             description: The baseline's mean over the seeds that both have.
@@ -108,7 +172,7 @@ sources:
             description: The scenario's.
           - name: change
             data_type: double
-            description: Their difference over the baseline's mean; null if that is 0.
+            description: The relative change, as in eval.changes.
           - name: ci_low
             data_type: double
             description: Lower end of its uncorrected 95% t interval, paired by seed; null with one seed.

@@ -8,9 +8,9 @@ sources:
     tables:
       - name: tipping_points
         config:
-          meta: {reads: [eval.long_term, sim.world_draws]}
-        description: One row per scenario with a baseline in the fitted world, metric and response, from a straight line
-          through the seeds' differences.
+          meta: {reads: [eval.period_values, sim.world_draws]}
+        description: One row per scenario with a baseline in the fitted world, metric, limit and assumption, from a
+          straight line through the seeds' changes.
         columns:
           - name: scenario
             data_type: varchar
@@ -21,12 +21,18 @@ sources:
           - name: metric
             data_type: varchar
             description: As in eval.metrics.
+          - name: period
+            data_type: varchar
+            description: The one that verdicts rest on, end or all.
+          - name: margin
+            data_type: double
+            description: The guardrail's margin that the change is held against; null in the row for its sign.
           - name: parameter
             data_type: varchar
-            description: reward_response or viewer_response.
+            description: A response or other assumption that seeds draw, as in sim.world_draws.
           - name: value
             data_type: double
-            description: Where the difference from the baseline is 0. Null unless outcome is flips or fades.
+            description: Where the change meets the margin, or 0. Null unless outcome is flips or fades.
           - name: ci_low
             data_type: double
             description: The lower end of Fieller's 95% interval for it, cut off at the range.
@@ -35,7 +41,7 @@ sources:
             description: Its upper end.
           - name: outcome
             data_type: varchar
-            description: flips, fades (to 0, with no reversal shown), holds (throughout the range), unclear, no_difference, fixed (the response was not varied)
+            description: flips, fades (to the limit, with no reversal shown), holds (throughout the range), unclear, no_difference, fixed (it was not varied)
               or too_few_seeds.
           - name: note
             data_type: varchar
@@ -52,8 +58,8 @@ sources:
 
       - name: interval_shares
         config:
-          meta: {reads: [eval.long_term, sim.world_draws, sim.cohort]}
-        description: One row per scenario with a baseline in the fitted world, metric whose difference varies over seeds,
+          meta: {reads: [eval.period_values, sim.world_draws, sim.cohort]}
+        description: One row per scenario with a baseline in the fitted world, metric whose change varies over seeds,
           and source of that variance. Shares are rough below 30 seeds.
         columns:
           - name: scenario
@@ -67,7 +73,7 @@ sources:
             description: As in eval.metrics.
           - name: source
             data_type: varchar
-            description: responses, fitted_parameters, cohort (of creators), or events, which is all that the others do not explain.
+            description: responses (with the other assumed ranges), fitted_parameters, cohort (of creators), or events, which is all that the others do not explain.
           - name: share
             data_type: double
             description: Its share of the variance, and so of the interval's squared width. Null if the seeds are too

@@ -59,15 +59,15 @@ def _table(published: Published, rows: Sequence[Row], number: int) -> Table:
         f"{published.label(first['scenario'])} against {published.label(first['baseline'])}: a "
         "test on "
         f"{100 * first['rollout']:.3g}% of viewers for {counted(first['days'], 'day')}, and the "
-        "full launch. Relative changes for each viewer, with 95% intervals over "
+        "full launch in the period that its verdict rests on. Relative changes for each viewer, "
+        "with 95% intervals over "
         f"{span([row['seeds'] for row in rows], 'seed')}.",
-        ["Metric", "A/B test", "Full launch", "Launch, at its end", "Signs"],
+        ["Metric", "A/B test", "Full launch", "Signs"],
         [
             [
                 published.metrics[row["metric"]].label,
                 _change(row["ab_difference"], row["ab_ci_low"], row["ab_ci_high"]),
                 _change(row["launch_difference"], row["launch_ci_low"], row["launch_ci_high"]),
-                _change(row["end_difference"]),
                 Named(row["agreement"], tone=_TONES[row["agreement"]]),
             ]
             for row in rows
@@ -77,7 +77,7 @@ def _table(published: Published, rows: Sequence[Row], number: int) -> Table:
     )
 
 
-def _change(value: float | None, low: float | None = None, high: float | None = None) -> Number:
+def _change(value: float | None, low: float | None, high: float | None) -> Number:
     if value is None or low is None or high is None:
         return Number("n/a" if value is None else percent(value))
     interval = f"{percent(low)} to {percent(high)}"

@@ -4,45 +4,47 @@ from collections.abc import Sequence
 
 from pipeline.report.blocks import Paragraph, Row
 from pipeline.report.published import Published
-from pipeline.report.wording import listed
+from pipeline.report.wording import counted, listed
 
 _MOST_NAMED = 3
 _ASSUMPTION = "simulation."
+_VERBS = {  # by outcome, and whether it is the primary's
+    ("flips", True): "reverses",
+    ("fades", True): "fades to nothing",
+    ("flips", False): "crosses its margin",
+    ("fades", False): "reaches its margin",
+}
 
 
 def turning_points(published: Published, leader: Row) -> Paragraph:
     name = leader["scenario"]
-    judged = {row["metric"] for row in published.judged if row["scenario"] == name}
-    lines = [row for row in published.rows_of("tipping_points", name) if row["metric"] in judged]
+    limits = {(row["metric"], row["margin"]) for row in published.judged if row["scenario"] == name}
+    lines = [
+        row
+        for row in published.rows_of("tipping_points", name)
+        if (row["metric"], row["margin"]) in limits
+    ]
     sentences = [f"The verdict turns on {leader['turns_on']}."] if leader["turns_on"] else []
-    for outcome, verb in (("flips", "reverses"), ("fades", "fades to nothing")):
-        points = [
-            f"{published.metrics[row['metric']].in_sentence} at {row['parameter']} = "
-            f"{row['value']:.2g}"
-            for row in lines
-            if row["outcome"] == outcome
-        ]
-        sentences += [f"The change {verb} for {listed(points, _MOST_NAMED)}."] if points else []
+    points = [
+        f"{published.metrics[row['metric']].in_sentence} "
+        f"{_VERBS[row['outcome'], row['margin'] is None]} "
+        f"at {row['parameter']} = {row['value']:.2g}"
+        for row in lines
+        if row["value"] is not None
+    ]
+    sentences += [f"The change in {listed(points, _MOST_NAMED)}."] if points else []
     sentences += _swept_assumptions(published, name)
-    if not sentences and published.is_fitted(name):
-        sentences = [
-            "How creators and viewers respond to reward, which is assumed (reward_response and "
-            f"viewer_response). {_without_a_flip({row['outcome'] for row in lines})}"
-        ]
-    elif not sentences:
-        sentences = [
-            "That creators leave for good when their reward falls below leave_below, and that "
-            "nobody joins. Neither was varied here; sweep leave_below to see if the verdict holds."
-        ]
-    return Paragraph(" ".join(sentences), "What it turns on.")
+    return Paragraph(" ".join(sentences) or _without_a_flip(lines), "What it turns on.")
 
 
-def _without_a_flip(outcomes: set[str]) -> str:
-    if outcomes == {"fixed"}:
-        return "Neither was varied; give each a range to see if the verdict holds."
-    if "holds" in outcomes and outcomes <= {"holds", "no_difference", "fixed"}:
-        return "Each change above keeps its sign over the range tried."
-    return "These seeds do not show whether a value in their ranges reverses a change above."
+def _without_a_flip(lines: Sequence[Row]) -> str:
+    varied = [row for row in lines if row["outcome"] != "fixed"]
+    if not varied:
+        return "No assumption was varied; give the responses ranges to see if the verdict holds."
+    drawn = counted(len({row["parameter"] for row in varied}), "assumption")
+    if {row["outcome"] for row in varied} <= {"holds", "no_difference"}:
+        return f"Seeds drew {drawn}. Along each, every change above stays on its side of its limit."
+    return f"Seeds drew {drawn}, and do not show whether any takes a change above across its limit."
 
 
 def _swept_assumptions(published: Published, name: str) -> list[str]:
@@ -79,7 +81,7 @@ def realism(published: Published, scenario: str) -> Paragraph:
     elif not published.is_fitted(scenario):
         text = (
             "Not measured. The paper world follows CreAgent's rules, and its long run is not "
-            'fitted to your data. For a launch, set world = "fitted".'
+            "fitted to your data."
         )
     return Paragraph(text, "How realistic the world was.")
 

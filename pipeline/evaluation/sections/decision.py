@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 
 from pipeline.report.blocks import Block, Fold, Named, Number, Paragraph, Row, Table
 from pipeline.report.describing import describe
-from pipeline.report.metrics import Metric, change_cell, percent
+from pipeline.report.metrics import PERIODS, Metric, percent, relative_cell
 from pipeline.report.published import Published
+from pipeline.report.verdicts import MARKS
 from pipeline.report.wording import in_batches, listed, span
 
 Criterion = tuple[str, float | None]  # a metric, and its margin unless it is the primary
 
 MOST_COLUMNS = 4
-_PERIODS = {"first": "First two weeks", "middle": "Middle", "end": "End"}
-_MARKS = {"pass": "passes", "fail": "fails", "open": "open"}
+_PERIODS = {"first": "First two weeks", "middle": "Middle", "end": "Last quarter"}
 _IN_VIEW = 8  # candidates
 
 
@@ -43,8 +43,8 @@ def verdicts(published: Published) -> list[Block]:
     rule = (
         "Ship means that the primary metric is shown to be better, and every guardrail to be "
         "within its margin. Hold means that the primary is shown to be worse, or a guardrail past "
-        "its margin. The primary is corrected over the candidates that share a baseline, and over "
-        "nothing else. Set both under [decision]."
+        "its margin. A ship is corrected over the candidates that share a baseline, guardrails "
+        "included. Set the metrics and the period under [decision]."
     )
     return [
         Paragraph(rule, is_note=True),
@@ -66,7 +66,8 @@ def candidates(
     against = [f"{published.label(one)} ({describe(published, one)})" for one in baselines]
     return Table(
         name,
-        f"Relative changes against {listed(against, 2)}, with 95% intervals over {seeds}.",
+        f"Relative changes {PERIODS[rows[0]['period']]} against {listed(against, 2)}, with 95% "
+        f"intervals over {seeds}.",
         [
             "Candidate",
             "Verdict",
@@ -82,7 +83,9 @@ def candidates(
                 Named(row["verdict"], tone=row["verdict"]),
                 *(
                     _judged(
-                        published.metrics[metric], judged.get((row["scenario"], metric, margin))
+                        published.metrics[metric],
+                        judged.get((row["scenario"], metric, margin)),
+                        row,
                     )
                     for metric, margin in columns
                 ),
@@ -106,7 +109,7 @@ def by_period(published: Published, scenario: str, name: str, metrics: Iterable[
         [
             [
                 published.metrics[metric].label,
-                *(change_cell(published.metrics[metric], rows.get((metric, p))) for p in periods),
+                *(relative_cell(published.metrics[metric], rows.get((metric, p))) for p in periods),
                 *[_trial(trial.get(metric))] * bool(trial),
             ]
             for metric in metrics
@@ -131,18 +134,20 @@ def criteria(published: Published, candidates: Sequence[Row]) -> list[Criterion]
 
 def _heading(metric: Metric, margin: float | None) -> str:
     role = "primary" if margin is None else f"limit {percent(margin)}"
-    return f"{metric.label}\n{metric.direction} is better, {role}"
+    return f"{metric.label}\n{metric.better}, {role}"
 
 
-def _judged(metric: Metric, row: Row | None) -> Number:
+def _judged(metric: Metric, row: Row | None, decided: Row) -> Number:
+    cell = relative_cell(metric, row)
     if not row or not row["seeds"]:
-        return Number("n/a")
-    text, interval = metric.from_to(row["baseline_mean"], row["mean"]), ""
-    if row["change"] is not None:
-        text = percent(row["change"])
-    if row["ci_low"] is not None:
-        interval = f"{percent(row['ci_low'])} to {percent(row['ci_high'])}"
-    return Number(f"{text} {_MARKS[row['outcome']]}", interval=interval, tone=row["outcome"])
+        return cell
+    details = [cell.interval] if cell.interval else []
+    if row["period"] != decided["period"]:
+        details.append(PERIODS[row["period"]])
+    if row["role"] == "primary" and decided["first_change"] is not None:
+        details.append(f"first two weeks {percent(decided['first_change'])}")
+    text = f"{cell.text} {MARKS[row['outcome']]}".strip()
+    return Number(text, interval="; ".join(details), tone=row["outcome"] or "")
 
 
 def _trial(row: Row | None) -> Number:

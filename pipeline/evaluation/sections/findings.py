@@ -48,9 +48,9 @@ def findings(published: Published) -> list[Block]:
         *told,
         Charts(drawn),
         note(
-            "A difference is established if its paired test passes at the 5% level after Holm's "
-            "correction over every metric and scenario that share a baseline. That is stricter "
-            "than a verdict, whose metrics were named beforehand. An unclear one may be real."
+            "These cover the whole run. A difference is established if the paired test of its "
+            "relative change passes at the 5% level, after Holm's correction over every metric and "
+            "scenario that share a baseline. An unclear one may be real."
         ),
     ]
 
@@ -77,7 +77,7 @@ def comparison(published: Published) -> list[Block]:
     levels = [_levels(published, side, metrics) for side, metrics in sides.items()]
     blocks.append(Fold("The level of each metric in each scenario", levels))
     meanings = [
-        Paragraph(f"{m.meaning} {m.direction.capitalize()} is better.", f"{m.label}.", is_note=True)
+        Paragraph(f"{m.meaning} {m.better.capitalize()}.", f"{m.label}.", is_note=True)
         for metrics in sides.values()
         for m in metrics.values()
     ]
@@ -121,14 +121,14 @@ def _about(published: Published, rows: list[Difference]) -> Paragraph:
 def _chart(published: Published, rows: list[Difference]) -> str:
     metric, baselines = rows[0].unit, list(dict.fromkeys(row.baseline for row in rows))
     # Counts are drawn in per cent, so that scenarios of different sizes fit one axis.
-    is_relative = metric.unit == "count" and all(row.baseline_mean for row in rows)
+    is_relative = metric.unit == "count" and all(row.change is not None for row in rows)
     values = []
     for row in rows:
-        unit = row.baseline_mean if is_relative else 1
         figures = {"mean": row.difference, "ci_low": row.ci_low, "ci_high": row.ci_high}
-        scaled = {name: figure and figure / unit for name, figure in figures.items()}
+        if is_relative:
+            figures = {"mean": row.change, "ci_low": row.change_low, "ci_high": row.change_high}
         label = published.label(row.scenario)
-        values.append({"row": label, "is_established": row.is_established, **scaled})
+        values.append({"row": label, "is_established": row.is_established, **figures})
     against = published.label(baselines[0]) if len(baselines) == 1 else "each scenario's baseline"
     caption = Caption(
         f"{metric.label} against {against}", ["With 95% intervals", published.chart_note]
@@ -151,7 +151,8 @@ def _differences(published: Published, side: str, metrics: Mapping[str, Metric])
     return Table(
         f"comparison-{side}",
         f"What changes {_whose(side)}: each scenario minus {against}, "
-        f"paired by seed. ± is half of the uncorrected 95% t interval. Bold is {_CORRECTED}.",
+        "paired by seed. ± is half of the uncorrected 95% t interval. In bold, the relative change "
+        f"is {_CORRECTED}.",
         [
             "Scenario",
             *(["Baseline"] if others else []),
@@ -173,16 +174,14 @@ def _details(published: Published, rows: list[Difference], number: int) -> Table
     columns = list(rows[0].in_words())[2:]
     return Table(
         f"comparison-{number}",
-        f"{_against(published, rows[0])}, paired by seed, with uncorrected 95% t intervals. "
-        f"Bold is {_CORRECTED}.",
+        f"{_against(published, rows[0])} over the whole run, paired by seed, with uncorrected 95% "
+        f"t intervals of the change. Bold is {_CORRECTED}.",
         columns,
         [
             [
                 text
                 if column in ("Metric", "Finding")
-                else Number(
-                    text, is_established=column == "Difference" and bool(row.is_established)
-                )
+                else Number(text, is_established=column == "Change" and bool(row.is_established))
                 for column, text in row.in_words().items()
                 if column in columns
             ]

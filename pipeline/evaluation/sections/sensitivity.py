@@ -1,15 +1,19 @@
 """Where the fitted world's conclusions flip, and what their intervals are owed to."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from pipeline.report.blocks import Block, Fold, Number, Paragraph, Row, Table, note
+from pipeline.report.metrics import PERIODS, percent
 from pipeline.report.published import Published
+from pipeline.report.wording import listed
 
 _HOW_TO_READ = (
-    "Logs cannot show how strongly creators and viewers respond to reward, so each seed draws "
-    "reward_response and viewer_response from a range. A straight line through the seeds' "
-    "differences, with the other response at its mean, shows where a difference changes its sign. "
-    "Nothing is corrected for the number of lines, so up to one in twenty may cross by chance."
+    "Data cannot show how strongly creators and viewers respond, so each seed draws the responses, "
+    "and some other assumptions, from their ranges. A straight line through the seeds' changes, "
+    "along each, shows where a change crosses 0 or its guardrail's margin. Up to one row in twenty "
+    "may cross by chance."
 )
 _SOURCES = {
     "responses": "Responses",
@@ -25,54 +29,63 @@ ByMetric = dict[tuple[str, str], dict[str, Row]]
 def sensitivity(published: Published) -> list[Block]:
     if not (lines := published.rows("tipping_points")):
         return []
-    outcomes = {row["outcome"] for row in lines}
-    if outcomes <= {"too_few_seeds", "fixed"}:
-        notes = (f"{row['parameter']}: {row['note']}" for row in lines)
-        return [Paragraph(" ".join(dict.fromkeys(notes)))]
-    tables = [("Tipping points", _tipping_points(published, _by_metric(lines, "parameter")))]
+    varied = [row for row in lines if row["outcome"] != "fixed"]
+    if all(row["outcome"] == "too_few_seeds" for row in varied):
+        return [Paragraph(varied[0]["note"] if varied else "No assumption was varied.")]
+    tables = [("Tipping points", _tipping_points(published, lines))]
     if shares := published.rows("interval_shares"):
-        tables.append(
-            ("What the intervals are owed to", _shares(published, _by_metric(shares, "source")))
-        )
+        tables.append(("What the intervals are owed to", _shares(published, _by_metric(shares))))
     shown = [Fold(title, [one]) if len(one.rows) > _MOST_ROWS else one for title, one in tables]
     return [note(_HOW_TO_READ), *shown]
 
 
-def _by_metric(rows: Sequence[Row], key: str) -> ByMetric:
+def _by_metric(rows: Sequence[Row]) -> ByMetric:
     found: ByMetric = {}
     for row in rows:
-        found.setdefault((row["scenario"], row["metric"]), {})[row[key]] = row
+        found.setdefault((row["scenario"], row["metric"]), {})[row["source"]] = row
     return found
 
 
-def _tipping_points(published: Published, lines: ByMetric) -> Table:
-    parameters = sorted({parameter for own in lines.values() for parameter in own})
+def _tipping_points(published: Published, lines: Sequence[Row]) -> Table:
+    limits = groupby(lines, itemgetter("scenario", "metric", "margin"))
     return Table(
         "tipping-points",
-        "Each scenario against its baseline, on the metrics of its verdict and any that reaches 0.",
-        ["Scenario", "Metric", *parameters],
+        f"Each scenario against its baseline {PERIODS[lines[0]['period']]}, on the metrics of its "
+        "verdict and any that reaches 0.",
+        ["Scenario", "Metric", "Against", "Along the assumptions"],
         [
             [
                 published.label(name),
                 published.metrics[metric].label,
-                *(_said(own[p]) for p in parameters),
+                "0" if margin is None else f"margin {percent(margin)}",
+                _said(list(own)),
             ]
-            for (name, metric), own in lines.items()
+            for (name, metric, margin), own in limits
         ],
-        list(dict.fromkeys(name for name, _ in lines)),
+        list(dict.fromkeys(row["scenario"] for row in lines)),
     )
 
 
-def _said(line: Row) -> str:
-    if line["value"] is None:
-        return str(line["note"])
-    return f"{line['note']} 95% interval: {line['ci_low']:.2f} to {line['ci_high']:.2f}."
+def _said(lines: Sequence[Row]) -> str:
+    """Each crossing in full, and the other assumptions by name."""
+    sentences = [
+        f"{row['parameter']}: {row['note']} 95% interval: {row['ci_low']:.2f} to "
+        f"{row['ci_high']:.2f}."
+        for row in lines
+        if row["value"] is not None
+    ]
+    varied = [row for row in lines if row["outcome"] != "fixed"]
+    for outcome, words in (("holds", "It holds along"), ("unclear", "Unclear along")):
+        if names := [row["parameter"] for row in varied if row["outcome"] == outcome]:
+            which = "every one" if len(names) == len(varied) > 1 else listed(names)
+            sentences.append(f"{words} {which}.")
+    return " ".join(sentences) or (varied[0]["note"] if varied else "None was varied.")
 
 
 def _shares(published: Published, shares: ByMetric) -> Table:
     return Table(
         "interval-shares",
-        "Shares of each difference's variance over seeds. Bold is more than chance would give; "
+        "Shares of each change's variance over seeds. Bold is more than chance would give; "
         "below 30 seeds all are rough. The rest includes which viewers and which hidden appeals "
         "a seed drew, and any source that the seeds are too few for.",
         ["Scenario", "Metric", *_SOURCES.values()],
