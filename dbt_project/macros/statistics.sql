@@ -55,3 +55,16 @@
         left join {{ source('inputs', 'student_t') }} as t on t.degrees_of_freedom = len(by_seed) - 1
     )
 {%- endmacro %}
+
+{# The same for terms of any size, in a group that has one row for each step. #}
+{% macro sum_by_step(term) -%}
+    list_sum(list({{ term }} order by step))
+{%- endmacro %}
+
+{# The Gini coefficient of a list in ascending order. #}
+{% macro gini(ascending) -%}
+    list_sum(list_transform(
+        list_zip({{ ascending }}, range(1 - len({{ ascending }}), len({{ ascending }}), 2)),
+        lambda pair: pair[1] * pair[2]
+    )) / nullif(len({{ ascending }}) * list_sum({{ ascending }}), 0)
+{%- endmacro %}

@@ -81,6 +81,21 @@ def sql(
     print_query(data, sys.stdin.read() if query == "-" else query, format.value)
 
 
+@app.command(context_settings={"ignore_unknown_options": True})
+def dbt(
+    arguments: Annotated[
+        list[str], typer.Argument(help="As for dbt: build, test or docs generate, with any flags.")
+    ],
+    data: Data = DEFAULT_DATA,
+    config: Config = None,
+) -> None:
+    """Run a dbt command on the folder's build database. It publishes nothing."""
+    from pipeline.cli.dbt import run_command
+    from pipeline.storage.project import Project
+
+    run_command(Project.open(data, config), arguments)
+
+
 @app.command()
 def ui(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,

@@ -1,4 +1,4 @@
-"""Every metric's declaration: the built-in ones in sql/metrics/, and the user's own."""
+"""Every metric's declaration: the built-in ones in the dbt project, and the user's own."""
 
 import re
 from dataclasses import dataclass
@@ -7,11 +7,11 @@ from pathlib import Path
 from pipeline.errors import InputError
 from pipeline.evaluation.own_sql import OwnQuery, own_queries
 from pipeline.evaluation.settings import DecisionSettings
-from pipeline.project_files import SQL
+from pipeline.project_files import DBT_PROJECT
 from pipeline.settings.options import suggest
 from pipeline.storage.tables import read_yaml
 
-BUILT_IN = SQL / "metrics"
+_BUILT_IN = DBT_PROJECT / "models" / "intermediate" / "evaluate" / "by_run" / "_metrics.yml"
 
 _UNITS = ("count", "share", "bits", "hours", "number")
 _DIRECTIONS = {
@@ -28,7 +28,7 @@ class Metric:
     side: str
     unit: str
     direction: str | None  # a user's metric may have none, and is then never better or worse
-    range: tuple[float | str | None, float | str | None] = (None, None)
+    range: tuple[float | None, float | None] = (None, None)
     only_if: str | None = None
     own: OwnQuery | None = None
 
@@ -37,14 +37,19 @@ class Metric:
         """Of a change for the better."""
         return {"higher": 1, "lower": -1, None: 0}[self.direction]
 
-    @property
-    def sql(self) -> str:
-        return (BUILT_IN / f"{self.name}.sql").read_text(encoding="utf-8")
-
 
 def built_in_metrics() -> dict[str, Metric]:
-    declared = read_yaml(BUILT_IN / "_metrics.yml")
-    return {name: Metric(name, **entry) for name, entry in declared.items()}
+    return {
+        column["name"]: Metric(
+            column["name"],
+            meaning=column["description"],
+            **model["config"]["meta"],
+            **column["config"]["meta"],
+        )
+        for model in read_yaml(_BUILT_IN)["models"]
+        for column in model["columns"]
+        if "config" in column
+    }
 
 
 def all_metrics(beside: Path, decision: DecisionSettings) -> dict[str, Metric]:

@@ -52,20 +52,6 @@ def check_evaluation(connection: Connection) -> list[Check]:
     return totals + values + comparisons
 
 
-def check_guardrails(connection: Connection) -> list[Check]:
-    return validate(
-        measure(connection, "guardrails"),
-        Rule(
-            "guardrails allow a loss",
-            zero("asks_a_gain"),
-            "A {direction} {metric} is better, so its guardrail of {margin:g} demands a gain; "
-            "{opposite:g} would allow a loss of that size.",
-            "",
-            "warning",
-        ),
-    )
-
-
 def check_studies(connection: Connection) -> list[Check]:
     return validate(
         measure(connection, "study_values"),

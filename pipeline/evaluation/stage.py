@@ -7,7 +7,7 @@ from pipeline.evaluation.catalogue import all_metrics
 from pipeline.evaluation.held_out import validate_against_real_data
 from pipeline.evaluation.own_checks import run_own_checks
 from pipeline.evaluation.own_sql import own_queries
-from pipeline.gates.check import Check
+from pipeline.gates.check import Check, failures
 from pipeline.settings.model import Settings
 from pipeline.storage.project import Project
 from pipeline.storage.tables import store_rows
@@ -32,7 +32,7 @@ def files_read(project: Project) -> object:
 def build(project: Project) -> list[Check]:
     # These are slow to import.
     from pipeline.evaluation.build import build_tables
-    from pipeline.evaluation.checks import check_evaluation, check_guardrails, check_studies
+    from pipeline.evaluation.checks import check_evaluation, check_studies
     from pipeline.evaluation.genre_backtest import store_genre_backtest
     from pipeline.world.checks import check_realism
 
@@ -42,14 +42,14 @@ def build(project: Project) -> list[Check]:
         validate_against_real_data(project, connection)
         for name in STUDY_TABLES:
             store_rows(connection, name, [])
-    build_tables(database, settings, project.config_folder)
+    checks = build_tables(database, settings, project.config_folder)
+    if failures(checks):
+        return checks
     with project.database() as connection:
         store_genre_backtest(connection)
-        checks = check_evaluation(connection)
+        checks += check_evaluation(connection)
         if settings.fitted_scenarios:
             checks += check_realism(connection)
-        if settings.decision.guardrails:
-            checks += check_guardrails(connection)
         if any(scenario.study for scenario in settings.scenarios.values()):
             checks += check_studies(connection)
     return checks + run_own_checks(database, own_queries(project.config_folder, "checks"))

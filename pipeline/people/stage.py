@@ -16,7 +16,7 @@ from pipeline.people.prediction.conditions import PEOPLE, WITHOUT_LLM
 from pipeline.people.prediction.people import Prediction
 from pipeline.people.resampling import store_intervals
 from pipeline.settings.model import Settings
-from pipeline.storage.dbt import build_models
+from pipeline.storage.dbt import build_models, checks_of
 from pipeline.storage.project import Project
 from pipeline.storage.tables import store_rows
 
@@ -66,10 +66,14 @@ def build(project: Project) -> list[Check]:
             store_rows(connection, f"individuals.{name}", rows[name])
         for name in _SCORES:
             store_rows(connection, f"eval.{name}", rows[name])
-    build_models(project.folder.build_database, ["tag:person_scores"])
+    checks += checks_of(build_models(project.folder.build_database, ["tag:person_scores"]))
+    if failures(checks):
+        return checks
     with project.database() as connection:
         store_intervals(connection, settings.individuals)
-    build_models(project.folder.build_database, ["tag:group_scores"])
+    checks += checks_of(build_models(project.folder.build_database, ["tag:group_scores"]))
+    if failures(checks):
+        return checks
     with project.database() as connection:
         return checks + check_fidelity(connection, settings.gates.max_fallback_share)
 

@@ -18,13 +18,6 @@ def check_sample(connection: Connection, settings: SampleSettings) -> list[Check
     )
     return funnel + validate(
         measure(connection, "sample_tables"),
-        Rule("keys are unique", zero("repeated_keys"), "{repeated_keys} keys repeat.", REBUILD),
-        Rule(
-            "every id refers to a sampled row",
-            zero("dangling_ids"),
-            "{dangling_ids} ids refer to users, items or creators outside the sample.",
-            REBUILD,
-        ),
         Rule(
             "every user has enough interactions",
             within("fewest_interactions", low=settings.min_interactions_per_user),

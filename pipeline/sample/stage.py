@@ -6,10 +6,10 @@ from datetime import date
 import pyarrow as pa
 
 from pipeline.errors import InputError
-from pipeline.gates.check import Check
+from pipeline.gates.check import Check, failures
 from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, records, replace_table
-from pipeline.storage.dbt import build_models
+from pipeline.storage.dbt import build_models, checks_of
 from pipeline.storage.project import Project
 
 _log = logging.getLogger(__name__)
@@ -26,12 +26,14 @@ def build(project: Project) -> list[Check]:
         if cutoff:
             _require_data_on_both_sides(connection, cutoff)
         replace_table(connection, "inputs.sample_settings", inputs)
-    build_models(project.folder.build_database, ["tag:sample"])
+    tests = checks_of(build_models(project.folder.build_database, ["tag:sample"]))
+    if failures(tests):
+        return tests
     with project.database() as connection:
         [small] = records(connection, "from eval.dataset_stats where dataset = 'small'")
         counts = (f"{small[unit]:,} {unit}" for unit in ("users", "creators", "items"))
         _log.info("sample: %s", ", ".join(counts))
-        return check_sample(connection, settings)
+        return tests + check_sample(connection, settings)
 
 
 def _require_data_on_both_sides(connection: Connection, cutoff: date) -> None:

@@ -114,6 +114,11 @@ def models() -> dict[str, dict[str, Any]]:
     }
 
 
+def model_parents() -> dict[str, list[str]]:
+    """Return the tables that each model reads, by the name of its own."""
+    return {name: model["reads"] for name, model in models().items()}
+
+
 @contextmanager
 def _environment(database: Path) -> Iterator[None]:
     """dbt takes any flag from a DBT_ variable, so those meant for other projects are set aside."""

@@ -6,8 +6,13 @@ with sizes as (
 select
     scenarios.scenario,
     scenarios.baseline,
-    (not exists (from eval.comparison where comparison.scenario = scenarios.scenario and seeds > 1))::integer
-        as lacks_interval,
+    -- More seeds are no cure for a run that failed, which the simulate gate reports.
+    (
+        not exists (from eval.comparison where comparison.scenario = scenarios.scenario and seeds > 1)
+        and not exists (
+            from sim.runs where is_current and status = 'failed' and runs.scenario in (scenarios.scenario, scenarios.baseline)
+        )
+    )::integer as lacks_interval,
     (ours.size <> theirs.size)::integer as differs_in_size
 from sim.scenarios
 inner join sizes as ours on ours.scenario = scenarios.scenario

@@ -3,8 +3,8 @@ with measured as (
     select scenario, metric, value, low - 1e-6 as low, high + 1e-6 as high
     from eval.long_term
     inner join eval.metrics using (metric)
-    -- The paper world has no watch time. A verdict that needs it says so.
-    where metric <> 'watch_time' or value is not null
+    -- The paper world has no watch time, and a short run no newcomer of 30 days. A verdict that needs one says so.
+    where metric not in ('watch_time', 'new_creator_survival') or value is not null
     union all
     select scenario, metric || ' (' || period || ')', value, low - 1e-6, high + 1e-6
     from eval.period_values

@@ -9,13 +9,6 @@ select
     (select count(*) from small_youtube.users) as users,
     (select count(*) from small_youtube.creators) as creators,
     (select count(distinct genre) from small_youtube.items) as genres,
-    (select count(*) - count(distinct user_id) from small_youtube.users)
-        + (select count(*) - count(distinct creator_id) from small_youtube.creators)
-        + (select count(*) - count(distinct item_id) from small_youtube.items)
-        + (select count(*) - count(distinct (user_id, item_id)) from small_youtube.interactions) as repeated_keys,
-    (select count(*) from small_youtube.interactions anti join small_youtube.users using (user_id))
-        + (select count(*) from small_youtube.interactions anti join small_youtube.items using (item_id))
-        + (select count(*) from small_youtube.items anti join small_youtube.creators using (creator_id)) as dangling_ids,
     (select coalesce(min(interactions), 0) from per_user) as fewest_interactions,
     (select coalesce(max(n), 0) from (select count(*) as n from small_youtube.items group by creator_id)) as most_items,
     (select count(*) - count(items_per_day) from small_youtube.creators) as without_rate,

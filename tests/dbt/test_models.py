@@ -1,4 +1,4 @@
-"""The hand-worked dbt unit tests, and the same figures worked out a second way."""
+"""The models' figures, worked out a second way."""
 
 import shutil
 
@@ -10,7 +10,6 @@ from scipy import stats
 from scipy.spatial.distance import jensenshannon
 
 from pipeline.gates.rules import measure
-from pipeline.storage.dbt import run_dbt
 
 
 def frame(folder, query):
@@ -20,12 +19,6 @@ def frame(folder, query):
 
 def gini(values):
     return np.abs(values[:, None] - values).mean() / values.mean() / 2
-
-
-def test_unit_tests_pass(copy):
-    outcome = run_dbt(copy.path / "work" / "real" / "build.duckdb", "test").result
-    assert len(outcome.results) >= 15
-    assert {result.status for result in outcome.results} == {"pass"}
 
 
 def test_intervals_equal_scipys_paired_t(published):

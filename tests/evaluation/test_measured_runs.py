@@ -10,12 +10,12 @@ from pipeline.storage.project import Project
 from tests.projects import with_model
 
 SPOIL = """
-    update inputs.metric_values set value = -1 where metric = 'genre_diversity';
+    update private.viewer_metrics set genre_diversity = -1;
     update private.int_run_utility set utility = -1
 """
 SPOILT = """
     select list(distinct run_id) from (
-        select run_id from inputs.metric_values where value = -1
+        select run_id from private.viewer_metrics where genre_diversity = -1
         union all select run_id from private.int_run_utility where utility = -1
     )
 """
@@ -77,13 +77,11 @@ def test_a_metric_that_is_called_for_later_is_measured_on_the_kept_runs(database
     named = {"decision": {"primary": "uploads"}}
     kept = evaluate(database, published, changes=named)
     assert sum(row[3] == "uploads" and row[4] > 0 for row in kept["long_term"]) == 5
-    assert kept == evaluate(database, published, "delete from private.measured_runs", named)
-    assert evaluate(database, published)["long_term"] == published.rows("from eval.long_term")
 
 
 def test_an_evaluation_that_stopped_halfway_keeps_nothing(database, published, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(build, "measure_built_in", lambda *_: 1 / 0)
+        patch.setattr(build, "build_models", lambda *_, **__: 1 / 0)
         evaluate(database, published, SPOIL)
     evaluate(database, published)
     assert spoilt(database) == []

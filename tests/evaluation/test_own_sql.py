@@ -112,7 +112,7 @@ def test_a_metric_may_read_the_built_in_ones_and_is_null_where_it_has_no_number(
     write(tmp_path, "metrics/mine.sql", sql)
     measure_own(database, own_queries(tmp_path, "metrics"))
     with connect(database) as connection:
-        counts = "select (count(*), count(value)) from inputs.metric_values where metric = 'mine'"
+        counts = "select (count(*), count(value)) from inputs.own_metric_values"
         assert scalar(connection, counts) == (5, 1)
 
 

@@ -145,9 +145,10 @@ def test_failed_runs_are_left_out_and_named_and_the_rest_is_published(copy, mode
 
 def test_a_metric_out_of_range_is_stopped(copy, model, monkeypatch):
     def with_a_wrong_model(database, *arguments):
-        build_tables(database, *arguments)
+        checks = build_tables(database, *arguments)
         with connect(database) as connection:
             connection.execute("update eval.long_term set value = 7 where metric = 'click_rate'")
+        return checks
 
     monkeypatch.setattr("pipeline.evaluation.build.build_tables", with_a_wrong_model)
     copy.configure(with_model(model.url) + "[evaluation]\nentropy_bin_bits = 0.5")

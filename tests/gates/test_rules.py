@@ -32,8 +32,6 @@ BLOCKING = {
         "update clean.comments set video_id = 'x'": "some comments are on known videos",
     },
     "sample": {
-        "insert into small_youtube.items from small_youtube.items limit 1": "keys are unique",
-        "delete from small_youtube.creators where draw_order = 1": "every id refers to a sampled row",
         "delete from small_youtube.interactions where rowid % 2 = 0": "every user has enough interactions",
         "update small_youtube.items set creator_id = 'x'": "no creator has too many items",
         "insert into small_youtube.users select range, 0, 0 from range(400)": "users are within their cap",

@@ -40,12 +40,12 @@ sources:
   - name: ab_test
     schema: eval
     config:
-      meta: {stage: evaluate, reads: [sim.ab_arms, eval.long_term]}
+      meta: {stage: evaluate, reads: [sim.ab_arms, eval.period_values]}
     tables:
       - name: ab_test
         description: >-
           One row per scenario with a rollout, and metric that an A/B test of viewers can measure. Differences are
-          relative changes for each viewer, so 0.05 is 5% more.
+          relative changes, so 0.05 is 5% more. Creators' metrics are of how each arm's exposures were shared.
         columns:
           - name: scenario
             data_type: varchar
@@ -76,7 +76,7 @@ sources:
             description: The other end.
           - name: launch_difference
             data_type: double
-            description: The full launch against the baseline, over all steps after the warm-up.
+            description: The full launch against the baseline, over the period that the verdict rests on.
           - name: launch_ci_low
             data_type: double
             description: Its 95% interval over seeds.
@@ -85,7 +85,7 @@ sources:
             description: The other end.
           - name: end_difference
             data_type: double
-            description: The same in the run's last period alone, as in eval.periods.
+            description: The same over the last quarter of the run.
           - name: agreement
             data_type: varchar
             description: agree or opposite where both intervals exclude 0, by their signs; otherwise unclear.

@@ -6,39 +6,6 @@ sources:
     config:
       meta: {stage: evaluate, reads: [eval.period_values, sim.run_settings, sim.steps, sim.world_draws, models.world]}
     tables:
-      - name: metrics
-        config:
-          meta: {reads: [sim.runs]}
-        description: One row per metric in eval.long_term, built in or your own.
-        columns:
-          - name: metric
-            data_type: varchar
-            description: Its name, as [decision] and the other tables give it.
-          - name: label
-            data_type: varchar
-            description: Its name in words.
-          - name: meaning
-            data_type: varchar
-            description: What it measures.
-          - name: side
-            data_type: varchar
-            description: viewers, creators, or own for one from your metrics/ folder.
-          - name: unit
-            data_type: varchar
-            description: count, share, bits, hours or number.
-          - name: direction
-            data_type: varchar
-            description: higher or lower, whichever is better; null for a metric of your own that gives none.
-          - name: low
-            data_type: double
-            description: The lowest value that the gate lets through, if any.
-          - name: high
-            data_type: double
-            description: The highest.
-          - name: position
-            data_type: integer
-            description: Its place in the report, from 1.
-
       - name: changes
         description: One row per scenario with a baseline, metric and period, with the relative change worked out seed by seed.
         columns:

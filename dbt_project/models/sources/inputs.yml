@@ -57,8 +57,16 @@ sources:
             data_type: double
             description: The 97.5th percentile.
 
-      - name: metric_values
-        description: One row per run, period and metric, from the files in sql/metrics/ and the user's own.
+      - name: declared_metrics
+        description: One row per metric, built in or the user's own. Its other columns are those of eval.metrics.
+        columns:
+          - {name: metric, data_type: varchar, description: Its name.}
+          - {name: only_if, data_type: varchar, description: A column of stg_runs that must be true of some run.}
+          - {name: is_named, data_type: boolean, description: "Whether [decision] names it, which overrides only_if."}
+          - {name: place, data_type: integer, description: Its place in the order of declaration.}
+
+      - name: own_metric_values
+        description: One row per run, period and metric from the user's metrics/ folder.
         columns:
           - {name: run_id, data_type: varchar, description: The run.}
           - {name: period, data_type: varchar, description: As in eval.periods.}

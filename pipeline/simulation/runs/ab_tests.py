@@ -73,16 +73,16 @@ def _by_arm(
     inputs = {
         "impressions": pq.read_table(folder / "impressions.parquet", filters=during),
         "items": pq.read_table(
-            folder / "items.parquet", columns=["item_id", "creator_id", "genre"]
+            folder / "items.parquet",
+            columns=["item_id", "creator_id", "genre"],
+            filters=[("step", "<=", steps[-1])],
         ),
+        "cohort": pq.read_table(folder / "cohort.parquet"),
         "arms": pa.table(
             {
                 "viewer_id": pa.array(world.sample.user_ids).take(world.viewers),
                 "arm": np.where(is_treated, "treatment", "control"),
             }
-        ),
-        "watch_seconds": pa.table(
-            {"creator_id": world.sample.creator_ids, "seconds": world.watch_seconds}
         ),
     }
     with connection.cursor() as own:  # so that these names hide no table from others

@@ -1,8 +1,41 @@
 version: 2
 
 models:
+  - name: metrics
+    description: One row per metric in eval.long_term, built in or your own.
+    columns:
+      - name: metric
+        data_type: varchar
+        description: Its name, as [decision] and the other tables give it.
+      - name: label
+        data_type: varchar
+        description: Its name in words.
+      - name: meaning
+        data_type: varchar
+        description: What it measures.
+      - name: side
+        data_type: varchar
+        description: viewers, creators, or own for one from your metrics/ folder.
+      - name: unit
+        data_type: varchar
+        description: count, share, bits, hours or number.
+      - name: direction
+        data_type: varchar
+        description: higher or lower, whichever is better; null for a metric of your own that gives none.
+      - name: low
+        data_type: double
+        description: The lowest value that the gate lets through, if any.
+      - name: high
+        data_type: double
+        description: The highest.
+      - name: position
+        data_type: integer
+        description: Its place in the report, from 1.
+
   - name: long_term
     description: One row per current run and long-term metric, over the steps after the warm-up.
+    data_tests:
+      - is_key: {name: long_term_key, arguments: {columns: [scenario, seed, metric]}}
     columns:
       - name: run_id
         data_type: varchar
@@ -44,6 +77,8 @@ models:
 
   - name: comparison
     description: One row per scenario and long-term metric, against the scenario's baseline, paired by seed.
+    data_tests:
+      - is_key: {name: comparison_key, arguments: {columns: [scenario, metric]}}
     columns:
       - name: scenario
         data_type: varchar
@@ -90,7 +125,7 @@ models:
         description: The run, as in sim.runs.
       - name: period
         data_type: varchar
-        description: all (every step after the warm-up), first (the first 14 of those), end (the last 14) or middle (those between). In a run too short for that, middle and end halve what first leaves, and an empty period has no row.
+        description: all (every step after the warm-up), first (the first 14 of those), end (their last quarter) or middle (those between, if there are any). With 18 steps or fewer, first and end overlap.
       - name: first_step
         data_type: integer
         description: Its first step.
@@ -100,6 +135,8 @@ models:
 
   - name: period_values
     description: One row per current run, period and metric.
+    data_tests:
+      - is_key: {name: period_values_key, arguments: {columns: [run_id, period, metric]}}
     columns:
       - name: run_id
         data_type: varchar
@@ -178,6 +215,8 @@ models:
 
   - name: creator_outcomes
     description: One row per current run and creator in its cohort. Counts cover the steps after the warm-up.
+    data_tests:
+      - is_key: {name: creator_outcomes_key, arguments: {columns: [run_id, creator_id]}}
     columns:
       - name: run_id
         data_type: varchar
@@ -206,6 +245,8 @@ models:
 
   - name: creator_impact
     description: One row per scenario and real creator that is also in the baseline's cohort, on who gains and who is hurt after the warm-up, paired by seed. The intervals are not corrected for their number.
+    data_tests:
+      - is_key: {name: creator_impact_key, arguments: {columns: [scenario, creator_id]}}
     columns:
       - name: scenario
         data_type: varchar

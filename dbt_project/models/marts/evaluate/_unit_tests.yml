@@ -18,7 +18,7 @@ unit_tests:
     expect:
       rows: [{run_id: good, is_fitted: true, viewers_can_leave: false}]
 
-  - name: periods_are_two_weeks_at_each_end_as_far_as_the_run_allows
+  - name: periods_are_the_first_two_weeks_and_the_last_quarter
     model: periods
     given:
       - input: ref('stg_runs')
@@ -32,14 +32,14 @@ unit_tests:
         run_id,period,first_step,last_step
         long,all,11,110
         long,first,11,24
-        long,middle,25,96
-        long,end,97,110
+        long,middle,25,85
+        long,end,86,110
         short,all,1,19
         short,first,1,14
-        short,middle,15,16
-        short,end,17,19
+        short,end,15,19
         tiny,all,5,6
         tiny,first,5,6
+        tiny,end,6,6
 
   - name: the_warm_up_is_not_measured_and_a_leave_is_no_watch
     model: int_item_steps

@@ -1,3 +1,5 @@
+{{ config(tags='comparisons') }}
+
 select
     scenario,
     partner as baseline,

@@ -1,11 +1,11 @@
--- A short run keeps its first two weeks, and halves what is left.
+-- In a run of 18 measured steps or fewer, the first two weeks and the last quarter overlap.
 with marks as (
     select
         run_id,
         warmup_steps,
         steps,
         least(warmup_steps + 14, steps) as first_ends,
-        steps - least(14, (steps - first_ends + 1) // 2) as middle_ends
+        steps - (steps - warmup_steps + 3) // 4 as middle_ends
     from {{ ref('stg_runs') }}
 ),
 

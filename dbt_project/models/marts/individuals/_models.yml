@@ -3,6 +3,8 @@ version: 2
 models:
   - name: individual_fidelity
     description: One row per source and condition, on how well agents predict the people that they stand for.
+    data_tests:
+      - is_key: {name: individual_fidelity_key, arguments: {columns: [source, condition]}}
     columns:
       - name: source
         data_type: varchar
@@ -95,6 +97,8 @@ models:
 
   - name: person_fidelity
     description: One row per source, condition and person, on how well their agent mimics them.
+    data_tests:
+      - is_key: {name: person_fidelity_key, arguments: {columns: [source, condition, person_id]}}
     columns:
       - name: source
         data_type: varchar

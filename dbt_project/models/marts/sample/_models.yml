@@ -3,6 +3,8 @@ version: 2
 models:
   - name: users
     description: One row per sampled user.
+    data_tests:
+      - is_key: {name: users_key, arguments: {columns: [user_id]}}
     columns:
       - name: user_id
         data_type: varchar
@@ -19,6 +21,8 @@ models:
 
   - name: creators
     description: One row per sampled creator.
+    data_tests:
+      - is_key: {name: creators_key, arguments: {columns: [creator_id]}}
     columns:
       - name: creator_id
         data_type: varchar
@@ -41,6 +45,11 @@ models:
 
   - name: items
     description: One row per sampled video, with interactions or not.
+    data_tests:
+      - is_key: {name: items_key, arguments: {columns: [item_id]}}
+      - relationships:
+          name: items_refer_to_creators
+          arguments: {column_name: creator_id, to: "ref('creators')", field: creator_id}
     columns:
       - name: item_id
         data_type: varchar
@@ -72,6 +81,14 @@ models:
 
   - name: interactions
     description: One row per sampled user and item that the user commented on, clicked or watched.
+    data_tests:
+      - is_key: {name: interactions_key, arguments: {columns: [user_id, item_id]}}
+      - relationships:
+          name: interactions_refer_to_users
+          arguments: {column_name: user_id, to: "ref('users')", field: user_id}
+      - relationships:
+          name: interactions_refer_to_items
+          arguments: {column_name: item_id, to: "ref('items')", field: item_id}
     columns:
       - name: user_id
         data_type: varchar

@@ -1,3 +1,5 @@
+{{ config(tags='comparisons') }}
+
 with outcomes as (
     select * from {{ ref('int_study_values') }} where step is null
 )

@@ -1,3 +1,0 @@
-select run_id, period, sum(items_made) as value
-from window_steps
-group by all
