@@ -48,6 +48,7 @@ class Reasoned:
 
     content: str
     reasoning_tokens: int
+    is_in_total_only: bool = False
 
 
 Scripted = str | Fault | CutOff | Reasoned
@@ -214,4 +215,6 @@ def _completion(server: ModelServer, body: Body, scripted: str | CutOff | Reason
         usage = {"prompt_tokens": read, "completion_tokens": written}
         server.usages.append(usage)
         completion["usage"] = usage | {"total_tokens": read + written}
+        if getattr(scripted, "is_in_total_only", False):
+            completion["usage"]["completion_tokens"] = count(content)
     return completion

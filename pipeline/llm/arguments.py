@@ -1,13 +1,14 @@
 """What litellm is told of a call, for each kind of server."""
 
-import os
 from typing import Any
 
 from pipeline.errors import InputError
 from pipeline.llm.gateway import load_litellm
+from pipeline.llm.redaction import key_in
 from pipeline.llm.settings import LlmSettings
 
 _OLLAMA = ("ollama", "ollama_chat")
+_ALWAYS_SIGNED = ("vertex_ai", "vertex_ai_beta", "sagemaker", "sagemaker_chat")
 _SELF_HOSTED = ("hosted_vllm", "lm_studio", "llamafile")
 # Servers cut off unlikely tokens by default, and with them the rare choices that we measure.
 # Every version of vLLM takes -1 for no limit; only later ones take 0.
@@ -23,9 +24,22 @@ def transport(settings: LlmSettings) -> dict[str, Any]:
         "timeout": settings.timeout_s,
         "max_retries": 0,
     }
-    if is_own_server(settings) and not os.environ.get("OPENAI_API_KEY"):
-        arguments["api_key"] = "unset"  # the client insists on one; most such servers do not
+    if settings.api_base and settings.provider in _ALWAYS_SIGNED:
+        raise InputError(
+            f"A call to '{settings.model}' carries this machine's cloud credentials, so it takes "
+            "no api_base. Name the model as openai/NAME for a proxy."
+        )
+    if settings.api_key_env:
+        arguments["api_key"] = _required_key(settings.api_key_env, settings.model)
+    elif settings.api_base:
+        arguments["api_key"] = "unset"  # given none, litellm sends whichever key it can find
     return arguments
+
+
+def _required_key(variable: str, model: str) -> str:
+    if not (key := key_in(variable)):
+        raise InputError(f"The key for '{model}' should be in {variable}, which is not set.")
+    return key
 
 
 def is_own_server(settings: LlmSettings) -> bool:

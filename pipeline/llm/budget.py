@@ -15,6 +15,11 @@ from pipeline.llm.store import CallStore
 RESUME = "Every valid reply so far is cached: run the same command again to resume."
 _POLL_S = 0.05
 _GRACE_S = 10  # past a call's time-out, after which its process is taken for dead
+_OPEN_AND_OVERRUN = """
+    SELECT
+        (SELECT total(cost_usd) FROM open_charges WHERE invocation = ?1 AND ends > ?2),
+        (SELECT coalesce(max(cost_usd), 0) FROM overruns WHERE invocation = ?1 AND model = ?3)
+"""
 
 
 class LimitReachedError(CreatorsimError):
@@ -50,28 +55,30 @@ class Budget:
                 calls, charged_usd = database.execute(query, key).fetchone()
                 if self.settings.max_calls is not None and calls >= self.settings.max_calls:
                     raise _reached(f"max_calls = {self.settings.max_calls}")
+                open_usd, overrun_usd = database.execute(
+                    _OPEN_AND_OVERRUN, [*key, time.time(), self.settings.model]
+                ).fetchone()
+                # A server that has passed the worst case will again, and perhaps by more.
+                likely_usd = max(worst_usd, overrun_usd) if worst_usd else 0.0
+                due_usd = max(likely_usd, 2 * overrun_usd) if open_usd and worst_usd else likely_usd
                 most_usd = self.settings.max_cost_usd
-                if most_usd is None or not worst_usd or charged_usd + worst_usd <= most_usd:
+                if most_usd is None or not due_usd or charged_usd + due_usd <= most_usd:
                     database.execute(
                         "UPDATE spending SET calls = calls + 1, cost_usd = cost_usd + ? "
                         "WHERE invocation = ?",
-                        [worst_usd, *key],
+                        [due_usd, *key],
                     )
-                    if not worst_usd:
+                    if not due_usd:
                         return None
                     ends = time.time() + self.settings.timeout_s + _GRACE_S
                     insert = "INSERT INTO open_charges VALUES (NULL, ?, ?, ?)"
-                    return database.execute(insert, [*key, worst_usd, ends]).lastrowid
-                [open_usd] = database.execute(
-                    "SELECT total(cost_usd) FROM open_charges WHERE invocation = ? AND ends > ?",
-                    [*key, time.time()],
-                ).fetchone()
+                    return database.execute(insert, [*key, due_usd, ends]).lastrowid
             if worst_usd > most_usd:
                 raise InputError(
                     f"One call to '{self.settings.model}' may cost ${worst_usd:.2g}, which is over "
                     f"llm.max_cost_usd = {most_usd}. Raise that, or lower llm.max_tokens."
                 )
-            if charged_usd - open_usd + worst_usd > most_usd:
+            if charged_usd - open_usd + likely_usd > most_usd:
                 raise _reached(f"max_cost_usd = {most_usd}")
             sleep(_POLL_S)  # calls in flight will mostly cost far less than they were charged
 
@@ -81,6 +88,11 @@ class Budget:
             return
         with self.store.transaction() as database:
             if cost_usd is not None:
+                database.execute(
+                    "INSERT INTO overruns SELECT invocation, ?1, ?2 FROM open_charges "
+                    "WHERE id = ?3 AND cost_usd < ?2",
+                    [self.settings.model, cost_usd, charge],
+                )
                 database.execute(
                     "UPDATE spending SET cost_usd = cost_usd + ? - "
                     "(SELECT cost_usd FROM open_charges WHERE id = ?) WHERE invocation = ?",

@@ -97,7 +97,8 @@ def _from_server(ledger: Ledger, texts: list[str]) -> Floats:
         if error.kind is Kind.PASSING:
             raise CreatorsimError(message + RESUME) from None
         raise InputError(
-            f"{message}Check llm.embedding_model, llm.embedding_api_base and the provider's key."
+            f"{message}Check llm.embedding_model, llm.embedding_api_base and the key. A server "
+            "there gets only the one that llm.embedding_api_key_env names."
         ) from None
 
 
@@ -116,7 +117,8 @@ def _send(ledger: Ledger, texts: list[str]) -> Floats:
         ledger.store.log([ledger.call(_REQUEST, Reply(prompt=prompt), "error", error.words)])
         raise error from None
     else:
-        tokens = token_count(response.usage, "prompt_tokens") or None
+        counts = (token_count(response.usage, name) for name in ("prompt_tokens", "total_tokens"))
+        tokens = max(filter(None, counts), default=None)
         cost_usd = price.cost_usd(tokens, 0) if price and tokens else None
     finally:
         ledger.budget.settle(charge, cost_usd)

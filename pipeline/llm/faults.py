@@ -15,7 +15,8 @@ _SCHEMA_WORDS = re.compile(r"response[_ ]format|schema|grammar|structured output
 _LITELLM_PREFIX = re.compile(r"^(litellm\.\w+: |\w+Error: |\w+Exception\s*[-:] )+")
 _TURNED_AWAY = (409, 429, 503, 529)
 _ADVICE = {
-    401: "Set the provider's key in the environment, such as OPENAI_API_KEY.",
+    401: "Set the provider's key in the environment, such as OPENAI_API_KEY. A server at "
+    "llm.api_base gets only the key in the variable that llm.api_key_env names.",
     402: "Check the account's credit.",
     403: "Check that the key in the environment may use this model.",
     404: "Check llm.model and llm.api_base.",

@@ -1,10 +1,11 @@
 """The `[llm]` table."""
 
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field, field_validator
 
+from pipeline.credentials import without_credentials
 from pipeline.settings.options import Options
 
 NO_MODEL = "none"
@@ -30,6 +31,10 @@ class LlmSettings(Options):
         description='`local/` and a Hugging Face name or folder, any litellm name, or `"none"`.',
     )
     api_base: str | None = Field(default=None, description="The address of the model's server.")
+    api_key_env: str | None = Field(
+        default=None,
+        description="The environment variable whose key goes to `api_base`, which gets no other.",
+    )
     revision: str | None = Field(
         default=None,
         description="For `local/`, the hub revision. For a server, any label: change it when the "
@@ -53,6 +58,11 @@ class LlmSettings(Options):
     )
     embedding_api_base: str | None = Field(
         default=None, description="The address of that model's server."
+    )
+    embedding_api_key_env: str | None = Field(
+        default=None,
+        description="The variable whose key goes there. If the address is `api_base`, unset means "
+        "`api_key_env`.",
     )
     temperature: float = Field(
         0.7,
@@ -87,6 +97,31 @@ class LlmSettings(Options):
                 raise ValueError("give no password or query here; keys come from the environment")
         return api_base
 
+    @field_validator("api_key_env", "embedding_api_key_env")
+    @classmethod
+    def _refuse_a_key_for_a_name(cls, name: str | None) -> str | None:
+        if name is not None and not (name.isidentifier() and without_credentials(name) == name):
+            raise ValueError("give the name of an environment variable, and not the key itself")
+        return name
+
+    def inherited_by(self, own: dict[str, Any]) -> dict[str, Any]:
+        """Lay a scenario's keys over these. A key does not follow it to another server."""
+        shared = self.model_dump(exclude_unset=True)
+        for prefix in ("", "embedding_"):
+            model, address = f"{prefix}model", f"{prefix}api_base"
+            models = own.get(model, getattr(self, model))
+            providers = {
+                str(each).partition("/")[0]
+                for each in [
+                    getattr(self, model),
+                    *(models if isinstance(models, list) else [models]),
+                ]
+            }
+            is_moved = own.get(address, shared.get(address)) != shared.get(address)
+            if is_moved or (not shared.get(address) and len(providers) > 1):
+                shared.pop(f"{prefix}api_key_env", None)
+        return shared | own
+
     @property
     def provider(self) -> str:
         return self.model.partition("/")[0]
@@ -117,7 +152,9 @@ class LlmSettings(Options):
     def for_embeddings(self) -> "LlmSettings":
         """The embedding model, under the same limits and prices."""
         own = {"model": self.embedding_model, "api_base": self.embedding_api_base, "revision": None}
-        return self.model_copy(update=own)
+        is_same_server = self.api_base and self.api_base == self.embedding_api_base
+        variable = self.embedding_api_key_env or (self.api_key_env if is_same_server else None)
+        return self.model_copy(update=own | {"api_key_env": variable})
 
     def answer_settings(self) -> dict[str, object]:
         """The settings that change answers. The rest are transport and limits."""
@@ -125,6 +162,6 @@ class LlmSettings(Options):
         if not self.is_embedded:  # which stops at each blank's own length
             names |= {"max_tokens", "reasoning_effort"} if self.reasoning_effort else {"max_tokens"}
             return self.model_dump(include=names)
-        # Left out at their defaults, so that release 1's cache and runs keep their keys.
+        # Left out at their defaults, so that replies cached before they existed are still found.
         later = self.model_dump(include={"int8", "both_orders"}, exclude_defaults=True)
         return self.model_dump(include=names) | later

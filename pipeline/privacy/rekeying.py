@@ -18,6 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from pipeline.credentials import is_secret_name, remembered
 from pipeline.ingest.salts import Salts
 from pipeline.llm.store import CallStore
 from pipeline.privacy.erasure import files, tables
@@ -26,12 +27,14 @@ from pipeline.privacy.erasure.person import Person
 from pipeline.privacy.ids import HASH
 from pipeline.privacy.secret import stamp_of
 from pipeline.privacy.tracing import raw_authors, raw_sources
+from pipeline.settings.scenario import as_shown, as_text
 from pipeline.storage.database import Connection, connect
 from pipeline.storage.folder import DataFolder, move_into_place, write_atomically
 from pipeline.storage.project import Project
 from pipeline.storage.rewriting import identifier, qualified, rewritten, text_columns
 
 _HASH = re.compile(rf"\b{HASH.pattern}\b")
+_SWEPT = re.compile(r"\+([\w.-]+)=([\w.-]+)")
 _WITH_VIEWERS = {
     *("author_id", "user_id", "viewer_id", "sender_id", "recipient_id", "contact_id"),
     *("agent_id", "person_id", "donor_id", "subject"),  # or creators, or respondents
@@ -59,9 +62,22 @@ class _Keys:
     def in_text(self, text: str) -> str:
         return _HASH.sub(lambda m: m[0] if m[0] in self.kept else self.salts.rekeyed(m[0]), text)
 
+    def in_name(self, scenario: str) -> str:
+        """A sweep put each value into its scenarios' names, a key or a password too."""
+        starts = [re.sub(r"[^\w.-]+", "_", secret)[:6] for secret in remembered()]
+
+        def hidden(found: re.Match[str]) -> str:
+            if is_secret_name(found[1]) or any(start in found[2] for start in starts):
+                return f"+{found[1]}=hidden-{self.salts.rekeyed(found[2])[:6]}"
+            return found[0]
+
+        return _SWEPT.sub(hidden, scenario)
+
     def of_column(self, name: str) -> _Change | None:
         if name in _PREFIXES:
             return _each(lambda value: self.salts.salted(f"{_PREFIXES[name]}:{value}"))
+        if name in ("scenario", "baseline"):
+            return _each(self.in_name)
         return _each(self.in_text) if name in _WITH_VIEWERS else None
 
 
@@ -143,8 +159,9 @@ def _rekey_folder(folder: Path, draft: Path, keys: _Keys) -> None:
             sizes[file.name] = (draft / file.name).stat().st_size
     with suppress(FileNotFoundError, ValueError):
         record = json.loads((folder / "run.json").read_bytes())
-        if sizes and "files" in record:
-            record["files"] |= sizes
+        if sizes:
+            record["scenario"] = keys.in_name(record["scenario"])
+            record |= {"files": record["files"] | sizes} if "files" in record else {}
             write_atomically(draft / "run.json", json.dumps(record))
 
 
@@ -152,6 +169,13 @@ def _rekey_file(file: Path, draft: Path, keys: _Keys) -> None:
     with pq.ParquetFile(file) as source:
         schema = source.schema_arrow
         changes = {n: new for n in files.text_columns(schema) if (new := keys.of_column(n))}
+        if file.stem == "run_settings":
+            settings = source.read().to_pylist()
+            for row in settings:
+                row["value"] = keys.in_text(_without_keys(row["key"], row["value"]))
+            draft.parent.mkdir(parents=True, exist_ok=True)
+            pq.write_table(pa.Table.from_pylist(settings, schema), draft)
+            return
         if not changes:
             return
         draft.parent.mkdir(parents=True, exist_ok=True)
@@ -159,6 +183,14 @@ def _rekey_file(file: Path, draft: Path, keys: _Keys) -> None:
             for rows in map(source.read_row_group, range(source.num_row_groups)):
                 columns = [changes[n](rows[n]) if n in changes else rows[n] for n in schema.names]
                 writer.write_table(pa.table(columns, schema=schema))
+
+
+def _without_keys(key: str, text: str) -> str:
+    value: object = text
+    if text.startswith(("{", "[")) or text.isdecimal() or text in ("true", "false", "null"):
+        with suppress(ValueError):
+            value = json.loads(text)
+    return text if as_shown({key: value}) == {key: value} else as_text({key: value})[key]
 
 
 def _rekey_warehouse(warehouse: Path, draft: Path, keys: _Keys) -> None:

@@ -8,6 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any, Self
 
 from pipeline.settings.model import Settings
+from pipeline.settings.scenario import as_shown
 from pipeline.simulation.engine.simulation import ENGINE_VERSION
 
 _LIBRARIES = (
@@ -39,7 +40,7 @@ class Provenance:
             del resolved["demo"]
         resolved["llm"] = settings.llm.answer_settings()
         resolved["scenarios"] = {
-            name: scenario.deciding_settings()
+            name: as_shown(scenario.deciding_settings())
             | {
                 "simulation.seeds": scenario.simulation.seeds,
                 "compare_with": settings.baseline_of(name) or False,

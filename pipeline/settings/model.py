@@ -305,5 +305,10 @@ def _with_inherited(name: str, table: Any, shared: dict[str, Any]) -> Any:
     for section, model in INHERITED.items():
         bare = {key: table.pop(key) for key in model.model_fields if key in table}
         if section in shared and isinstance(nested := table.get(section, {}), dict):
-            table[section] = shared[section].model_dump(exclude_unset=True) | nested | bare
+            above, own = shared[section], nested | bare
+            table[section] = (
+                above.inherited_by(own)
+                if isinstance(above, LlmSettings)
+                else above.model_dump(exclude_unset=True) | own
+            )
     return table

@@ -17,6 +17,7 @@ from pydantic import (
 
 from pipeline.agents.prompts.formats import PROFILE_LENGTH
 from pipeline.agents.recagent.studies.registry import STUDIES
+from pipeline.credentials import concealed, remember
 from pipeline.installation import install_command
 from pipeline.llm.settings import LlmSettings
 from pipeline.settings.options import Options, suggest
@@ -142,6 +143,7 @@ class Scenario(Options):
     def _fill_in_options(cls, given: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
         role = str(info.field_name).removesuffix("_options")
         if info.data.get(role) not in COMPONENTS[role]:  # a plug-in, or a name that was refused
+            remember(given)
             return TypeAdapter(dict[str, JsonValue]).validate_python(given)
         return COMPONENTS[role][info.data[role]].options.model_validate(given).model_dump()
 
@@ -309,4 +311,9 @@ class Scenario(Options):
 
 
 def as_text(settings: dict[str, Any]) -> dict[str, str]:
-    return {k: v if isinstance(v, str) else json.dumps(v) for k, v in settings.items()}
+    return {k: v if isinstance(v, str) else json.dumps(v) for k, v in as_shown(settings).items()}
+
+
+def as_shown(settings: dict[str, Any]) -> dict[str, Any]:
+    """Return dotted settings as they may be stored or shown, without the keys in options."""
+    return {k: concealed(k, v) if "_options." in k else v for k, v in settings.items()}

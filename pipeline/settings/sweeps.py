@@ -11,7 +11,7 @@ from pydantic import Field, TypeAdapter
 
 from pipeline.llm.settings import LlmSettings
 from pipeline.settings.options import Options
-from pipeline.settings.scenario import Scenario
+from pipeline.settings.scenario import Scenario, as_shown
 from pipeline.simulation.components import COMPONENTS
 from pipeline.simulation.settings import SimulationSettings
 
@@ -42,7 +42,10 @@ def expand(name: str, table: Any) -> dict[str, Scenario]:
     scenarios: dict[str, Scenario] = {}
     deciding: set[str] = set()
     for settings, positions in _combinations(given, lists):
-        labels = (f"{_short(key, list(lists))}={_label(settings[key])}" for key in positions)
+        labels = (
+            f"{_short(key, list(lists))}={_shown_label(key, settings[key], position)}"
+            for key, position in positions.items()
+        )
         made = "+".join([name, *labels])
         if made not in scenarios:  # a component that lacks a swept option comes up once per value
             fields = _nest(settings) | {"sweep": name, "positions": positions}
@@ -73,7 +76,9 @@ def _lists(name: str, given: dict[str, Any]) -> dict[str, list[Any]]:
             raise ValueError(f"{place}: the list is empty, so there is nothing to sweep{hint}")
         first_places: dict[str, int] = {}
         for position, value in enumerate(values, start=1):
-            if (first := first_places.setdefault(_label(value), position)) != position:
+            if (
+                first := first_places.setdefault(_shown_label(key, value, position), position)
+            ) != position:
                 raise ValueError(
                     f"{place}: values {first} and {position} would give scenarios the same name; "
                     "remove one, or give it a table of its own"
@@ -140,6 +145,11 @@ def _short(key: str, swept: list[str]) -> str:
     tails = [other.rpartition(".")[2] for other in swept]
     tail = key.rpartition(".")[2]
     return _label(tail if tails.count(tail) == 1 else key)
+
+
+def _shown_label(key: str, value: Any, position: int) -> str:
+    """A value that holds a key or a password goes by its place in the list."""
+    return _label(value) if as_shown({key: value}) == {key: value} else f"hidden-{position}"
 
 
 def _label(value: Any) -> str:

@@ -2,6 +2,8 @@ import pytest
 
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm import budget
+from pipeline.llm.gateway import load_litellm
+from pipeline.llm.responses import reply_of
 from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
 from tests.llm.asking import form, logged, served
@@ -70,3 +72,31 @@ def test_a_cost_limit_without_a_price_is_refused_before_any_call(store):
     with ModelServer() as server, pytest.raises(InputError, match=r"price .* is unknown"):
         served(server, store, model="openai/other", max_cost_usd=1.0, **PRICED).fill([form()])
     assert server.requests == []
+
+
+@pytest.mark.parametrize("thought", [400, 2500])  # within max_tokens, and beyond it
+def test_reasoning_that_is_counted_in_the_total_alone_keeps_to_the_limit(store, thought):
+    with ModelServer(
+        lambda body: Reasoned(valid_reply(body), thought, True), delay_s=0.05
+    ) as server:
+        spend(server, store, 12, concurrency=16)
+    billed = sum(usage["completion_tokens"] for usage in server.usages) / 1000
+    assert 12 - max(1, thought / 1000) - 0.1 < billed <= 12
+    assert sum(logged(store, "cost_usd")) == pytest.approx(billed)
+
+
+@pytest.mark.parametrize(
+    ("usage", "cost_usd"),
+    [
+        ({"prompt_tokens": 5, "completion_tokens": 10, "total_tokens": 15}, 0.01),
+        ({"total_tokens": 700}, 0.7),
+        ({"prompt_tokens": 5, "total_tokens": 705}, 0.7),
+        ({"prompt_tokens": 5, "completion_tokens": 10, "reasoning_tokens": 690}, 0.7),
+        ({"prompt_tokens": 5, "completion_tokens": 700, "reasoning_tokens": 690}, 0.7),
+        ({"prompt_tokens": 5, "completion_tokens": 0, "total_tokens": 5}, None),
+    ],
+)
+def test_every_way_of_counting_tokens_is_priced_in_full(usage, cost_usd):
+    response = load_litellm().ModelResponse(choices=[{"message": {"content": "{}"}}], usage=usage)
+    reply = reply_of(LlmSettings(model="openai/scripted", **PRICED), "prompt", response, 0)
+    assert reply.cost_usd == pytest.approx(cost_usd)

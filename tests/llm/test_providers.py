@@ -14,6 +14,7 @@ from pipeline.errors import CreatorsimError, InputError
 from pipeline.llm import gateway
 from pipeline.llm import server as server_module
 from pipeline.llm.client import open_model
+from pipeline.llm.embeddings import open_embedder
 from pipeline.llm.settings import LlmSettings
 from pipeline.report.provenance import Provenance
 from pipeline.settings.model import Settings
@@ -69,6 +70,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         status, reply = 404, {"error": "not found"}
+        self.server.heard.append(f"{self.path} {self.headers}")
         if not self.path.endswith("/api/show"):
             self.server.bodies.append(body)
             status, reply = self.server.script.pop(0)
@@ -90,9 +92,8 @@ def provider(store, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         url, server.bodies = f"http://127.0.0.1:{server.server_port}", []
+        server.url, server.heard, server.script = url, [], []
         monkeypatch.setenv("OLLAMA_API_BASE", url)  # where litellm asks about a model
-        for name in ("ANTHROPIC_API_KEY", "GEMINI_API_KEY"):
-            monkeypatch.setenv(name, "made-up-for-this-test")
 
         def ask(model, *faults, request=None, **settings):
             server.script = [*faults, (200, ANSWERS.get(model))]
@@ -223,3 +224,68 @@ def test_an_absurd_token_count_is_unknown_and_blocks_nothing(store, count):
     with closing(sqlite3.connect(store.path)) as database, database:  # as release 1 left it
         database.execute("update calls set completion_tokens = ?, cost_usd = 1", [float(count)])
     assert logged(store, "completion_tokens") == logged(store, "cost_usd") == [None]
+
+
+AMBIENT = """OPENAI_API_KEY ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN GEMINI_API_KEY GOOGLE_API_KEY
+    OLLAMA_API_KEY HOSTED_VLLM_API_KEY LM_STUDIO_API_KEY AZURE_API_KEY AZURE_OPENAI_API_KEY
+    AZURE_AD_TOKEN AZURE_OPENAI_AD_TOKEN MISTRAL_API_KEY OPENROUTER_API_KEY GROQ_API_KEY"""
+
+
+@pytest.mark.parametrize("variable", [None, "MINE"])
+@pytest.mark.parametrize(
+    "model",
+    [CLAUDE, GEMINI, OLLAMA, "gpt-4o", "openai/x", "hosted_vllm/x", "azure/x", "openrouter/x"],
+)
+def test_a_server_gets_only_the_key_that_is_named(provider, monkeypatch, model, variable):
+    for name in AMBIENT.split():
+        monkeypatch.setenv(name, f"ambient-{name}")
+    monkeypatch.setenv("MINE", "made-up-and-named\n")
+    with pytest.raises(InputError) as stop:
+        refusal = {"error": {"message": "Bad key made-up-and-named"}}
+        provider.ask(model, (401, refusal), api_key_env=variable)
+    heard = "".join(provider.heard)
+    assert provider.bodies and "ambient" not in heard
+    assert ("made-up-and-named" in heard) == bool(variable)
+    assert not variable or "made-up-and-named" not in str(stop.value)
+
+
+@pytest.mark.parametrize(
+    ("is_same_server", "variable", "sent"),
+    [(True, None, "chat-key"), (False, None, "unset"), (False, "OTHER", "other-key")],
+)
+def test_an_embedding_server_gets_only_its_own_key(
+    provider, store, monkeypatch, is_same_server, variable, sent
+):
+    for name, key in {
+        "OPENAI_API_KEY": "ambient",
+        "CHAT": "chat-key",
+        "OTHER": "other-key",
+    }.items():
+        monkeypatch.setenv(name, key)
+    provider.script = [(401, {"error": {"message": "no"}})]
+    llm = LlmSettings(
+        api_base=provider.url + ("" if is_same_server else "/chat"),
+        api_key_env="CHAT",
+        embedding_model="openai/x",
+        embedding_api_base=provider.url,
+        embedding_api_key_env=variable,
+    )
+    with pytest.raises(InputError, match="embedding_api_key_env"):
+        open_embedder(llm, store, invocation="first").embed(["a"])
+    [heard] = provider.heard
+    assert f"Bearer {sent}\n" in heard
+
+
+def test_a_key_that_is_missing_or_pasted_is_refused_before_any_call(provider):
+    with pytest.raises(InputError, match="should be in NO_SUCH_VARIABLE"):
+        provider.ask("openai/x", api_key_env="NO_SUCH_VARIABLE")
+    with pytest.raises(ValueError, match="not the key itself"):
+        LlmSettings(api_key_env="sk-made-up")
+    assert provider.heard == []
+
+
+def test_a_key_does_not_follow_a_scenario_to_another_server():
+    llm = {"model": "openai/x", "api_base": "http://127.0.0.1:1/v1", "api_key_env": "MINE"}
+    tables = {"same": {"model": "openai/y"}, "moved": {"api_base": "http://127.0.0.1:2/v1"}}
+    scenarios = Settings.model_validate({"llm": llm, "scenarios": tables}).scenarios
+    assert [each.llm.api_key_env for each in scenarios.values()] == ["MINE", None]

@@ -20,6 +20,7 @@ SETTINGS = """
 [llm]
 model = "openai/scripted"
 api_base = "{url}"
+api_key_env = "FOR_MY_SERVER"
 
 [evaluation]
 llm_viewers = 1
@@ -90,7 +91,7 @@ def study(tmp_path_factory):
         KEY,
     ]
     with ModelServer(echoing, first=faults, key=KEY) as server, pytest.MonkeyPatch.context() as env:
-        env.setenv("OPENAI_API_KEY", KEY)
+        env.setenv("FOR_MY_SERVER", KEY)
         folder.configure(SETTINGS.format(url=server.url))
         return Study(folder, folder.cli("run"), folder.run(), server.requests, trap)
 

@@ -4,8 +4,10 @@ import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from time import monotonic
+from traceback import format_exc
 from typing import Any
 
+from pipeline.credentials import remember, without_credentials
 from pipeline.errors import CreatorsimError, RunError
 from pipeline.llm.client import open_model
 from pipeline.llm.embeddings import open_embedder
@@ -46,6 +48,9 @@ def perform(job: Job) -> Result:
     """Leave the run's tables in its draft. What would stop every other run too is raised."""
     store, run_id, started = job.project.runs, job.run.run_id, monotonic()
     draft = store.draft(run_id)
+    for scenario in job.project.settings.scenarios.values():  # a worker has not read the settings
+        for _, options in scenario.components.values():
+            remember(options)
     if job.release != code_fingerprint() or not draft.folder.is_dir():
         raise CreatorsimError(
             f"A worker must have this same release of creatorsim, and see {store.folder} under "
@@ -56,13 +61,13 @@ def perform(job: Job) -> Result:
         with draft.lock(), one_thread("blas"):
             resumed_after = 0 if draft.whole.is_dir() else _simulate(job, draft)
     except RunError as error:
-        _log.debug("%s failed", job.partition, exc_info=True)
+        _log.debug("%s failed\n%s", job.partition, without_credentials(format_exc()))
         return Result(fault=str(error))
     except (CreatorsimError, OSError):  # a lost model, a spent budget or a full disk
         raise
     except Exception as error:  # noqa: BLE001 (the other runs go on)
-        _log.debug("%s raised", job.partition, exc_info=True)
-        return Result(fault=f"It raised {error!r}.")
+        _log.debug("%s raised\n%s", job.partition, without_credentials(format_exc()))
+        return Result(fault=without_credentials(f"It raised {error!r}."))
     return Result(monotonic() - started, resumed_after)
 
 
