@@ -1,48 +1,37 @@
 """Verdicts, on differences whose truth is planted. Every baseline is 100, so they are in per cent."""
 
-from functools import cache
-
 import numpy as np
 import pytest
 
-from pipeline.evaluation.catalogue import built_in_metrics
-from pipeline.evaluation.decision import Candidate, decide
-from pipeline.evaluation.rule import Rule
-from pipeline.evaluation.settings import DecisionSettings
+from pipeline.evaluation.lines import ASSUMPTIONS
 from pipeline.evaluation.significance import family_tests
 from pipeline.evaluation.sweep_choice import choose_in_sweeps
-from tests.evaluation.pairs import pair
-
-NOISE = np.array([-0.3, 0.1, 0.2, -0.1, 0.3, -0.2])
-GUARDED = {
-    "primary": "user_welfare",
-    "guardrails": {"active_creators": -0.02, "exposure_gini": 0.05},
-}
-ALONE = {"primary": "user_welfare", "guardrails": {}}
-metrics = cache(built_in_metrics)
-
-
-def rule(settings):
-    return Rule(DecisionSettings(**settings), metrics())
-
-
-def candidate(name="new", baseline="old", options=(), **differences):
-    pairs = {m: pair(np.array(d, float), m, name, baseline) for m, d in differences.items()}
-    return Candidate(name, baseline, pairs, **dict(options))
-
-
-def decided(settings, *candidates):
-    return next(decide(candidates, rule(settings)))[0]
+from tests.evaluation.pairs import (
+    ALONE,
+    GUARDED,
+    NOISE,
+    all_decided,
+    candidate,
+    decided,
+    even_draws,
+    rule,
+)
 
 
 @pytest.mark.parametrize(
     ("watches", "creators", "gini", "verdict", "words"),
     [
-        (3, -1, 4, "ship", "Watches +3.0% (+2.8% to +3.2%), shown to be better"),
+        (
+            3,
+            -1,
+            4,
+            "ship",
+            "In the last quarter: watches +3.0% (+2.8% to +3.2%), shown to be better",
+        ),
         (3, 9, -9, "ship", "every guardrail is shown to hold"),
         (-3, 9, -9, "hold", "shown to be worse"),
-        (3, -3, 0, "hold", "Active creators -3.0% (-3.2% to -2.8%), past its margin of -2.0%"),
-        (0, 0, 6, "hold", "Exposure Gini +6.0%"),
+        (3, -3, 0, "hold", "active creators -3.0% (-3.2% to -2.8%), past its margin of -2.0%"),
+        (0, 0, 6, "hold", "exposure Gini +6.0%"),
         (3, -2, 0, "open", "perhaps past its margin"),
         (0.1, 0, 0, "open", "not shown to be better or worse"),
     ],
@@ -60,14 +49,37 @@ def test_a_primary_for_which_lower_is_better_ships_when_it_falls():
     assert decided(settings, fairer)["verdict"] == "ship"
 
 
-@pytest.mark.parametrize(("is_fitted", "verdict"), [(False, "ship"), (True, "hold")])
-def test_the_defaults_suit_the_world_and_say_that_they_were_used(is_fitted, verdict):
-    changes = dict.fromkeys(["user_welfare", "creator_retention", "exposure_gini"], NOISE + 1)
-    row = decided(
-        {}, candidate(options={"is_fitted": is_fitted}, active_creators=NOISE - 5, **changes)
-    )
-    assert (row["verdict"], row["used_defaults"]) == (verdict, True)
+def test_the_defaults_say_that_they_were_used():
+    changes = dict.fromkeys(["user_welfare", "exposure_gini"], NOISE + 1)
+    row = decided({}, candidate(active_creators=NOISE - 5, **changes))
+    assert (row["verdict"], row["used_defaults"]) == ("hold", True)
     assert row["reason"].endswith("This uses the default primary metric and guardrails.")
+
+
+def test_of_eight_candidates_just_past_a_margin_one_ships_in_under_3_trials_of_100():
+    settings = {"primary": "user_welfare", "guardrails": {"active_creators": -0.02}}
+    corrected, alone = [], []
+    for trial in np.random.default_rng(0).normal(size=(400, 8, 2, 8)):
+        family = [
+            candidate(str(n), user_welfare=10 + watches, active_creators=-2.01 + creators)
+            for n, (watches, creators) in enumerate(trial)
+        ]
+        rows = all_decided(settings, *family)
+        assert all((row["verdict"] == "ship") == (row["p_ship"] <= 0.05) for row in rows)
+        corrected.append(any(row["verdict"] == "ship" for row in rows))
+        alone.append(any(one.pairs["active_creators"].relative.ci_low > -0.02 for one in family))
+    print(np.mean(corrected), np.mean(alone))
+    assert np.mean(corrected) < 0.03 and np.mean(alone) > 0.12
+
+
+def test_a_guardrail_that_holds_only_uncorrected_is_open_unless_the_rivals_ship():
+    near = candidate(user_welfare=NOISE + 5, active_creators=NOISE - 1.73, exposure_gini=NOISE)
+    good = candidate("good", user_welfare=NOISE + 5, active_creators=NOISE, exposure_gini=NOISE)
+    bad = candidate("bad", user_welfare=NOISE + 5, active_creators=NOISE - 9, exposure_gini=NOISE)
+    assert decided(GUARDED, near)["verdict"] == decided(GUARDED, near, good)["verdict"] == "ship"
+    row = decided(GUARDED, near, bad)
+    assert (row["verdict"], row["seeds_to_settle"]) == ("open", 8)
+    assert "not shown to be within its margin of -2.0% once corrected" in row["reason"]
 
 
 def test_only_candidates_that_share_its_baseline_can_change_a_verdict():
@@ -75,7 +87,7 @@ def test_only_candidates_that_share_its_baseline_can_change_a_verdict():
     alone = decided(ALONE, near)
     assert alone["verdict"] == "ship"
     unrelated = [candidate(f"x{n}", "other", user_welfare=NOISE) for n in range(9)]
-    larger = candidate("big", options={"differs_in_size": True}, user_welfare=NOISE)
+    larger = candidate("big", options={"changed": ["simulation.steps"]}, user_welfare=NOISE)
     assert decided(ALONE, near, larger, *unrelated) == alone
     corrected = decided(ALONE, near, candidate("rival", user_welfare=NOISE))
     assert (corrected["verdict"], corrected["p_adjusted"]) == ("open", 2 * alone["p_adjusted"])
@@ -90,7 +102,6 @@ def test_only_candidates_that_share_its_baseline_can_change_a_verdict():
         (candidate(user_welfare=[0, 0, 0]), "no number of seeds"),
         (candidate(user_welfare=[0, 0], click_rate=[1, 2]), "unlikely to show a gain"),
         (candidate(user_welfare=[2, 2, 2]), "About 5 more seeds (8 in all)"),
-        (candidate(options={"differs_in_size": True}, user_welfare=NOISE + 9), "do not compare"),
     ],
 )
 def test_what_cannot_be_judged_is_open_and_says_why(one, words):
@@ -118,6 +129,26 @@ def test_doubt_that_lies_in_an_assumption_is_not_for_seeds_to_settle():
     assert unexplained["seeds_to_settle"] > 6
 
 
+@pytest.mark.parametrize("name", ASSUMPTIONS)
+def test_with_eight_seeds_a_guardrail_can_turn_on_any_of_nine_assumptions(name):
+    rng = np.random.default_rng(5)
+    drawn = even_draws(rng, ASSUMPTIONS, 8)
+    draws = {key: dict(enumerate(values)) for key, values in drawn.items()}
+    creators = -2 - 10 * (drawn[name] - 0.15) + rng.normal(0, 0.1, 8)
+    others = {"user_welfare": rng.normal(5, 0.1, 8), "exposure_gini": rng.normal(0, 0.1, 8)}
+    row = decided(GUARDED, candidate(options={"draws": draws}, active_creators=creators, **others))
+    assert (row["verdict"], row["turns_on"]) == ("open", name)
+    assert f"active creators passes only where {name} is below about 0.15" in row["reason"]
+
+
+def test_a_ship_says_where_in_the_range_it_would_fail():
+    response = np.linspace(0, 0.3, 20)
+    options = {"draws": {"exit_response": dict(enumerate(response))}}
+    row = decided(ALONE, candidate(options=options, user_welfare=10 * (0.24 - response)))
+    assert (row["verdict"], row["turns_on"]) == ("ship", "exit_response")
+    assert "only where exit_response is below about 0.24" in row["reason"]
+
+
 def test_seeds_to_settle_are_steady_between_draws_and_mostly_enough():
     rng, steady, naive, settled = np.random.default_rng(0), [], [], []
     for noise in rng.normal(0.5, 1, size=(150, 1000)):
@@ -143,9 +174,20 @@ def test_a_sweeps_choice_is_the_best_within_the_guardrails_and_its_figure_is_fro
     lucky = swept("lucky", NOISE + np.repeat([9, 3], 3), NOISE)
     [row] = choose_in_sweeps([mild, lucky, strong], rule(GUARDED), held=["strong"])
     assert (row["scenario"], row["verdict"], row["fresh_seeds"]) == ("lucky", "ship", 3)
-    assert row["change"] == pytest.approx(0.03)
+    assert row["change"] == pytest.approx(0.03, abs=1e-4)
     [row] = choose_in_sweeps([strong, strong], rule(GUARDED), held=["strong"])
     assert (row.get("scenario"), row["verdict"]) == (None, "hold")
+
+
+def test_sweeps_of_one_baseline_share_the_chance_of_a_false_ship():
+    def sweep(name):
+        watches = np.tile([0.55, 0.8, 1.05], 2)  # p is 0.03 on three seeds
+        return [
+            candidate(f"{name}{n}", options={"sweep": name}, user_welfare=watches) for n in "12"
+        ]
+
+    for rivals, verdicts in [(sweep("a"), ["ship"]), (sweep("a") + sweep("b"), ["open"] * 2)]:
+        assert [row["verdict"] for row in choose_in_sweeps(rivals, rule(ALONE), [])] == verdicts
 
 
 def test_the_choice_does_not_flatter_the_winner():

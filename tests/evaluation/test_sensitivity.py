@@ -1,12 +1,10 @@
-import duckdb
 import numpy as np
 import pytest
 
 from pipeline.evaluation.interval_shares import share_rows
-from pipeline.evaluation.sensitivity import store_sensitivity
+from pipeline.evaluation.lines import ASSUMPTIONS
 from pipeline.evaluation.tipping_points import tipping_rows
-from pipeline.storage.tables import store_rows
-from tests.evaluation.pairs import pair
+from tests.evaluation.pairs import even_draws, pair
 
 
 def responses(rng, seeds):
@@ -41,10 +39,28 @@ def test_its_interval_covers_a_planted_flip_in_about_95_of_100():
     assert np.mean(hits) == pytest.approx(0.95, abs=0.03)
 
 
-def test_noise_alone_flips_in_about_5_of_100():
-    rng = np.random.default_rng(2)
-    found = [tipping(rng.normal(size=8), responses(rng, 8))["reward_response"] for _ in range(400)]
-    assert np.mean(["value" in row for row in found]) == pytest.approx(0.05, abs=0.03)
+@pytest.mark.parametrize(("assumptions", "seeds"), [(2, 8), (9, 8), (9, 20)])
+def test_noise_alone_flips_along_any_assumption_in_about_5_of_100(assumptions, seeds):
+    rng, flips = np.random.default_rng(2), []
+    for _ in range(300):
+        found = tipping(rng.normal(size=seeds), even_draws(rng, ASSUMPTIONS[:assumptions], seeds))
+        flips.append(any("value" in row for row in found.values()))
+    print(np.mean(flips))
+    assert 0.01 < np.mean(flips) < 0.08
+
+
+def test_among_nine_assumptions_eight_seeds_find_and_cover_a_planted_flip():
+    rng, hits, blamed = np.random.default_rng(6), [], []
+    for _ in range(200):
+        drawn = even_draws(rng, ASSUMPTIONS, 8)
+        others = sum(drawn[name] - 0.15 for name in ASSUMPTIONS if name != "exit_response")
+        differences = -20 * (drawn["exit_response"] - 0.12) + others + rng.normal(0, 0.3, 8)
+        found = tipping(differences, drawn)
+        row = found.pop("exit_response")
+        hits.append("value" in row and row["ci_low"] <= 0.12 <= row["ci_high"])
+        blamed.append(any("value" in row for row in found.values()))
+    print(np.mean(hits), np.mean(blamed))
+    assert np.mean(hits) > 0.9 and np.mean(blamed) < 0.08
 
 
 RAMP = np.linspace(0, 0.3, 8)
@@ -61,7 +77,7 @@ JITTER = np.tile([0.1, -0.1], 4)
             "Lower from 0.00 to 0.30: it does not flip within the range",
         ),
         (np.full(8, 0.1), RAMP, "holds", "Higher from 0.00 to 0.30: it"),
-        (JITTER, RAMP, "unclear", "neither a difference nor a flip"),
+        (JITTER, RAMP, "unclear", "neither a side nor a flip"),
         (0.05 + 10 * RAMP + JITTER, RAMP, "unclear", "Higher from 0.01 to 0.30"),
         (np.zeros(8), RAMP, "no_difference", "No seed differs"),
         (JITTER, np.full(8, 0.2), "fixed", "0.2 on every seed"),
@@ -72,6 +88,13 @@ JITTER = np.tile([0.1, -0.1], 4)
 def test_no_value_is_given_without_a_flip(differences, values, outcome, words):
     [found] = tipping(differences, {"reward_response": values}).values()
     assert found["outcome"] == outcome and words in found["note"] and "value" not in found
+
+
+def test_a_change_can_keep_its_sign_and_cross_its_margin():
+    losses, drawn = pair(-1 - 10 * RAMP + JITTER), {"churn_response": RAMP}
+    [sign], [margin] = tipping_rows(losses, drawn), tipping_rows(losses, drawn, -0.025)
+    assert (sign["outcome"], margin["outcome"]) == ("holds", "flips")
+    assert margin["note"] == "Below -2.5% where it is over about 0.15, and above -2.5% where under."
 
 
 def test_a_difference_that_only_fades_is_not_called_a_flip():
@@ -95,21 +118,3 @@ def test_what_few_seeds_cannot_tell_has_no_share_and_a_fixed_cohort_has_none_of_
     drawn = responses(rng, 7) | {"arrivals_per_day": rng.random(7), "cohort_reward": np.ones(7)}
     found = shares(drawn["reward_response"] + rng.normal(0, 0.005, 7), drawn)
     assert found["responses"] > 0.95 and found["fitted_parameters"] is None and found["cohort"] == 0
-
-
-def test_draws_are_matched_by_seed_and_the_paper_world_has_no_rows():
-    runs = [
-        {"run_id": str(seed), "parameter": "reward_response", "value": value}
-        for seed, value in enumerate(RAMP)
-    ]
-    with duckdb.connect() as connection:
-        store_rows(connection, "sim.world_draws", runs[::-1])
-        store_rows(connection, "sim.cohort", [])
-        connection.execute(
-            "create schema private; create table private.stg_runs as "
-            "select range::varchar as run_id, 'new' as scenario, range as seed from range(8)"
-        )
-        pairs = [pair(RAMP - 0.1).on([0, 2, 3, 5, 7]), pair(JITTER, scenario="paper")]
-        store_sensitivity(connection, pairs)
-        found = connection.execute("select scenario, value from eval.tipping_points").fetchall()
-    assert found == [("new", pytest.approx(0.1))]

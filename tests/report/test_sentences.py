@@ -41,6 +41,7 @@ def row(metric, difference, margin, *, p=0.5, established=False, scenario="new")
         p,
         established,
         METRICS[metric],
+        difference / 2000,
     )
 
 
@@ -67,16 +68,20 @@ def test_gains_and_harms_are_told_apart_and_as_levels():
     )
 
 
-def test_it_is_said_why_a_verdict_is_sure_of_a_difference_that_is_unclear_among_many():
-    primary = replace(row("user_welfare", 100, 90, p=0.3), decides=True)
-    assert "A verdict can be sure of watches where this is not" in overall([primary, *MIXED[1:]])
-    assert "verdict" not in overall([replace(MIXED[0], decides=True), *MIXED[1:]])
+def test_a_metric_with_no_direction_is_never_better_or_worse():
+    skips = Metric("Skips", unit="count", direction=None, decimals=0)
+    rows = [replace(row("click_rate", n, 1, established=True), unit=skips) for n in (100, -100)]
+    assert [one.finding for one in rows] == ["higher", "lower"]
+    assert about_scenario(rows[:1]) == "Higher: skips, 2,000 to 2,100 (+5.0%)."
+    assert "2 are established" in overall(rows)
+    told = about_metric(rows, str, {}) + skips.better
+    assert "Lower in new" in told and "better" not in told.lower() and "worse" not in told.lower()
 
 
 def test_one_seed_establishes_nothing():
     rows = [row("user_welfare", 900, None, p=None), row("click_rate", 0, None, p=None)]
     assert [one.finding for one in rows] == ["one seed", "one seed"]
-    assert overall(rows).startswith("No difference can be established from one seed.")
+    assert overall(rows).startswith("No difference can be established from one finished seed.")
     assert about_scenario(rows) == "One seed gives no interval for any metric."
 
 

@@ -73,7 +73,12 @@ def lines_on(seeds):
     planted = [1 + jitter, 0.2 - response + jitter, 2 + jitter]
     pairs, drawn = list(map(pair, planted, METRICS)), {"reward_response": response}
     return {
-        "eval.tipping_points": [row for one in pairs for row in tipping_rows(one, drawn)],
+        "eval.tipping_points": [
+            row | {"period": "end"}
+            for one in pairs
+            for margin in [None, -0.02][: 1 + (one.metric == "user_welfare")]
+            for row in tipping_rows(one, drawn, margin)
+        ],
         "eval.interval_shares": [row for one in pairs for row in share_rows(one, drawn)],
         "eval.decision_metrics": [{"scenario": "new", "metric": "user_welfare", "role": "primary"}],
     }
@@ -81,9 +86,10 @@ def lines_on(seeds):
 
 def test_the_verdicts_metrics_and_any_flip_are_shown(study_of):
     blocks = sensitivity(study_of(lines_on(20)))
-    holds, flips = cells(blocks, "tipping-points")
-    assert holds[1] == "user_welfare" and "does not flip" in holds[2]
-    assert flips[1] == "uploads" and flips[2].startswith("Lower where it is over about 0.20, and")
+    holds, within, flips = cells(blocks, "tipping-points")
+    assert holds[1:] == ["user_welfare", "0", "It holds along reward_response."]
+    assert within[1:3] == ["user_welfare", "margin -2.0%"]
+    assert flips[1] == "uploads" and "Lower where it is over about 0.20, and" in flips[3]
     assert cells(blocks, "interval-shares") == [["new", "user_welfare", "0%", "0%", "0%", "100%"]]
 
 

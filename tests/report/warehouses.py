@@ -63,6 +63,7 @@ def add_sweep(connection):
             f", {c} * (1 - strength * (1 + hash(kind, metric) % 9) / 50) as {c}"
             for c in ("mean", "ci_low", "ci_high")
         ),
+        "eval.decision_metrics": ", if(strength > 0.4, 'pass', 'open') as outcome",
         "eval.comparison": ", strength > 0.4 and difference <> 0 as is_established",
     }
     connection.execute(f"""
@@ -85,7 +86,8 @@ def add_sweep(connection):
 def fill_first_page(connection):
     """As much as it can ever be given: long reasons, every guardrail, a trial and a fitted world."""
     connection.execute("""
-        update eval.decision set reason = repeat('A long reason. ', 80), turns_on = 'reward_response';
+        update eval.decision set reason = repeat('A long reason. ', 80), turns_on = 'reward_response', is_judged = true;
+        update eval.decision_metrics set outcome = 'open';
         insert into eval.decision_metrics
         select judged.* replace (metrics.metric as metric)
         from eval.decision_metrics judged, eval.metrics
@@ -94,8 +96,9 @@ def fill_first_page(connection):
         select 'a-long-name-for-a-sweep' as sweep, scenario, baseline, verdict, reason, 40 as candidates,
             1 as choosing_seeds, 1 as fresh_seeds
         from eval.decision;
-        insert into eval.period_comparison
-        select * replace (unnest(['middle', 'end']) as period) from eval.period_comparison where period = 'first';
+        delete from eval.changes where period in ('middle', 'end');
+        insert into eval.changes
+        select * replace (unnest(['middle', 'end']) as period) from eval.changes where period = 'first';
         insert into eval.tenure_impact
         select * replace (unnest(['new', 'over 3 years', 'unknown']) as label) from (from eval.tenure_impact limit 1);
         update eval.creator_impact set difference = -abs(difference) - 1;
@@ -112,6 +115,7 @@ def fill_first_page(connection):
             {
                 "scenario": "mf",
                 "metric": name,
+                "period": "end",
                 "parameter": "reward_response",
                 "outcome": "flips",
                 "note": "It flips.",
