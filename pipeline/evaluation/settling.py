@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtr
 
 from pipeline.evaluation.candidates import Candidate
 from pipeline.evaluation.lines import lines_along_assumptions
@@ -41,7 +41,7 @@ def _probabilities(finding: Finding, counts: Ints) -> tuple[Floats, Floats]:
 
     def probability(effect: float, level: float) -> Floats:
         needed = t_margin(counts, level)
-        return np.asarray(stats.t.sf((needed - effect) / doubt, pair.count - 1))
+        return np.asarray(stdtr(pair.count - 1, (effect - needed) / doubt))
 
     effect = slack / pair.deviation
     return probability(effect, level), probability(-effect, level if finding.is_primary else LEVEL)

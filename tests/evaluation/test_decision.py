@@ -56,7 +56,7 @@ def test_the_defaults_say_that_they_were_used():
     assert row["reason"].endswith("This uses the default primary metric and guardrails.")
 
 
-def test_of_eight_candidates_just_past_a_margin_one_ships_in_under_3_trials_of_100():
+def test_of_eight_candidates_just_past_a_margin_one_ships_in_under_5_trials_of_100():
     settings = {"primary": "user_welfare", "guardrails": {"active_creators": -0.02}}
     corrected, alone = [], []
     for trial in np.random.default_rng(0).normal(size=(400, 8, 2, 8)):
@@ -68,8 +68,8 @@ def test_of_eight_candidates_just_past_a_margin_one_ships_in_under_3_trials_of_1
         assert all((row["verdict"] == "ship") == (row["p_ship"] <= 0.05) for row in rows)
         corrected.append(any(row["verdict"] == "ship" for row in rows))
         alone.append(any(one.pairs["active_creators"].relative.ci_low > -0.02 for one in family))
-    print(np.mean(corrected), np.mean(alone))
-    assert np.mean(corrected) < 0.03 and np.mean(alone) > 0.12
+    # The chance is 2.5%, as only one side of a 95% interval ships. 5% is three standard errors more.
+    assert np.mean(corrected) < 0.05 and np.mean(alone) > 0.12
 
 
 def test_a_guardrail_that_holds_only_uncorrected_is_open_unless_the_rivals_ship():

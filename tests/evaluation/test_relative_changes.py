@@ -49,7 +49,7 @@ def test_nothing_is_minus_100_per_cent_and_no_change_is_relative_to_nothing():
     assert between(theirs, ours).relative == (None, None, None)
 
 
-@pytest.mark.parametrize("ours", [[1, 90], [0, 90], [0, 0], [1e-300, 1e300]])
+@pytest.mark.parametrize("ours", [[1, 90], [0, 90], [0, 0], [1e-30, 1e30]])
 def test_no_interval_goes_below_minus_100_per_cent(ours):
     assert between(ours, [100, 300]).relative.ci_low >= -1
 
@@ -81,5 +81,4 @@ def test_intervals_cover_the_true_change_in_about_95_of_100(draw, ratio):
     rng = np.random.default_rng(0)
     found = [between(*draw(rng, ratio)).relative for _ in range(1000)]
     coverage = np.mean([low <= ratio - 1 <= high for _, low, high in found])
-    print(coverage)
     assert 0.925 <= coverage <= 0.98

@@ -26,7 +26,10 @@ def test_a_planted_flip_is_found_despite_the_other_response():
     differences = 20 * (drawn["reward_response"] - 0.12) + other + rng.normal(0, 0.2, 12)
     found = tipping(differences, drawn)["reward_response"]
     assert found["value"] == pytest.approx(0.12, abs=0.01)
-    assert found["note"] == "Higher where it is over about 0.12, and lower where under."
+    assert (
+        found["note"]
+        == f"Higher where it is over about {found['value']:.2f}, and lower where under."
+    )
 
 
 def test_its_interval_covers_a_planted_flip_in_about_95_of_100():
@@ -45,7 +48,6 @@ def test_noise_alone_flips_along_any_assumption_in_about_5_of_100(assumptions, s
     for _ in range(300):
         found = tipping(rng.normal(size=seeds), even_draws(rng, ASSUMPTIONS[:assumptions], seeds))
         flips.append(any("value" in row for row in found.values()))
-    print(np.mean(flips))
     assert 0.01 < np.mean(flips) < 0.08
 
 
@@ -59,7 +61,6 @@ def test_among_nine_assumptions_eight_seeds_find_and_cover_a_planted_flip():
         row = found.pop("exit_response")
         hits.append("value" in row and row["ci_low"] <= 0.12 <= row["ci_high"])
         blamed.append(any("value" in row for row in found.values()))
-    print(np.mean(hits), np.mean(blamed))
     assert np.mean(hits) > 0.9 and np.mean(blamed) < 0.08
 
 

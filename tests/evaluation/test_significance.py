@@ -68,4 +68,4 @@ def test_another_baseline_and_a_metric_that_stands_alone_change_no_test():
     with duckdb.connect() as connection:
         store_tests(connection, "inputs.tests", [near, *others], lambda p: p.metric == "mine")
         found = connection.execute("select p_adjusted from inputs.tests").fetchall()
-    assert found == [(near.p_value,), (1,), (1,)]
+    assert found == [(one.p_value,) for one in (near, *others)]

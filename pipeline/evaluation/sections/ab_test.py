@@ -28,7 +28,7 @@ def ab_test(published: Published) -> list[Block]:
     ]
     limits = (
         "A test splits viewers, while both arms share the creators, and it ends soon. So it "
-        "measures nothing about creators, and sees neither their response nor the long run."
+        "sees how exposure is shared among creators, but neither their response nor the long run."
     )
     return [note(limits), *folded(parts)]
 
