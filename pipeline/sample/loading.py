@@ -8,6 +8,7 @@ import numpy as np
 
 from pipeline.profiles.deriving import CreatorEvidence
 from pipeline.project_files import read_sql
+from pipeline.sample.vectors import load_content
 from pipeline.simulation.arrays import Ints
 from pipeline.simulation.creators.protocol import OwnItem
 from pipeline.simulation.platform.sample import Sample
@@ -21,17 +22,19 @@ def load_sample(connection: Connection) -> Sample:
     items = records(connection, read_sql("sample/items"))
     pairs = connection.execute(read_sql("sample/interactions")).fetchnumpy()
     genres = tuple(sorted({item["genre"] for item in items}))
+    own = tuple(_own_item(**item) for item in items)
     return Sample(
         genres=genres,
         creator_ids=tuple(creator["creator_id"] for creator in creators),
         items_per_day=np.array([creator["items_per_day"] for creator in creators]),
         user_ids=tuple(user["user_id"] for user in users),
-        items=tuple(_own_item(**item) for item in items),
+        items=own,
         item_creators=np.array([item["creator"] for item in items]),
         item_genres=np.array([genres.index(item["genre"]) for item in items]),
         interaction_users=np.asarray(pairs["user"], np.int64),
         interaction_items=np.asarray(pairs["item"], np.int64),
         known_durations=np.array([item["seconds"] for item in items], float),
+        content=load_content(connection, own),
     )
 
 

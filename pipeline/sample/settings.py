@@ -53,3 +53,13 @@ class BacktestSettings(Options):
         strict=False,
         description="Hides all data from this date on (midnight, UTC), and scores creators on it.",
     )
+
+
+class ContentSettings(Options):
+    model: str | None = Field(
+        default=None,
+        min_length=1,
+        description="An embedding model for videos' titles and tags, named like "
+        "`llm.embedding_model` and reached at `llm.embedding_api_base`. Unset, vectors are the "
+        "videos' own column `vector`, or else come from TF-IDF.",
+    )

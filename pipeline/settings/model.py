@@ -18,7 +18,7 @@ from pipeline.llm.settings import NO_MODEL, LlmSettings
 from pipeline.orchestration.settings import AutomationSettings
 from pipeline.people.settings import IndividualSettings, PanelSettings, SourceSettings
 from pipeline.profiles.settings import ProfileSettings
-from pipeline.sample.settings import BacktestSettings, SampleSettings
+from pipeline.sample.settings import BacktestSettings, ContentSettings, SampleSettings
 from pipeline.settings.forks import require_sound_fork, with_parents_keys
 from pipeline.settings.options import Options, suggest
 from pipeline.settings.references import resolve
@@ -53,6 +53,9 @@ class Settings(Options):
     clean: CleanSettings = Field(default=CleanSettings(), description="How files are read.")
     sample: SampleSettings = Field(
         default=SampleSettings(), description="Which users, creators and videos are kept."
+    )
+    content: ContentSettings = Field(
+        default=ContentSettings(), description="Where items' vectors come from."
     )
     backtest: BacktestSettings = Field(
         default=BacktestSettings(), description="Scoring on later data."

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.project_files import read_sql
+from pipeline.sample.vectors import load_content
 from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.creators.protocol import OwnItem
 from pipeline.simulation.platform.sample import Sample
@@ -46,11 +47,12 @@ def load_platform(
         creator_ids=tuple(creator_ids),
         items_per_day=rates,
         user_ids=tuple(user["user_id"] for user in users),
-        items=_own_items(items),
+        items=(own := _own_items(items)),
         item_creators=creators[kept].astype(np.int64),
         item_genres=pd.Index(genres).get_indexer(pd.Index(items["genre"])).astype(np.int64),
         interaction_users=pairs["user"].to_numpy(np.int64)[paired_items >= 0],
         interaction_items=paired_items[paired_items >= 0].astype(np.int64),
+        content=load_content(connection, own),
         known_durations=items["seconds"].to_numpy(float, na_value=np.nan),
     )
     ages, by_age = (

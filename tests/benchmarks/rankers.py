@@ -29,6 +29,7 @@ from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.rankers.bpr import PersonalisedRanking
 from pipeline.simulation.rankers.mf import MatrixFactorisation
+from pipeline.simulation.rankers.options import MfOptions
 from pipeline.simulation.rankers.protocol import NO_FEEDBACK, Feedback, History
 from pipeline.simulation.rankers.registry import RANKERS
 from pipeline.simulation.setup import Setup
@@ -198,7 +199,9 @@ def fit_made_up(kind, viewers, items=186_000, creators=4_004):
     def build_for(count):
         liked = (items * streams.random(25 * count) ** 3).astype(np.int64)
         history = History(np.repeat(np.arange(count), 25), liked, count, creators, 14, items)
-        return kind(kind.Options(), history, streams)
+        return kind(
+            MfOptions() if kind is MatrixFactorisation else kind.Options(), history, streams
+        )
 
     build_for(10).fit(NO_FEEDBACK, catalog, streams)  # compiles
     ranker, shown = build_for(viewers), 45 * viewers

@@ -26,6 +26,19 @@ class TestMfWithAColdStart(RankerSuite):
     options = {"cold_start": True, "exploration": 0.0}  # noqa: RUF012
 
 
+class TestContent(RankerSuite):
+    component = "content"
+
+
+class TestMfForWatchTime(RankerSuite):
+    component = "mf"
+    options = {"objective": "watch_time"}  # noqa: RUF012
+
+
+class TestContentForWatchTime(TestContent):
+    options = {"objective": "watch_time"}  # noqa: RUF012
+
+
 class TestOracle(RankerSuite):
     component = "oracle"
     learns = False

@@ -4,6 +4,7 @@ import numpy as np
 
 from pipeline.simulation.arrays import Floats, Ints, Scores
 from pipeline.simulation.platform.catalog import Catalog
+from pipeline.simulation.rankers import noise
 from pipeline.simulation.rankers.protocol import Feedback, History
 
 
@@ -17,6 +18,18 @@ class RandomRanker:
         self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
     ) -> Scores:
         return rng.random((len(viewers), len(items)))
+
+
+class PairedRandomRanker(RandomRanker):
+    """Its draws go by viewer and item, so that they are the same in every scenario of a seed."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def score(
+        self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
+    ) -> Scores:
+        return noise.uniforms(self._seed, viewers, items, catalog)
 
 
 class PopularityRanker:

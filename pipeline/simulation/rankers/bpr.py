@@ -5,10 +5,10 @@ import numpy as np
 from pydantic import Field
 
 from pipeline.settings import options
-from pipeline.simulation.arrays import Ints
+from pipeline.simulation.arrays import Ints, Vectors
 from pipeline.simulation.negatives import NegativeSampler, PairSet
 from pipeline.simulation.platform.catalog import Catalog
-from pipeline.simulation.rankers.factors import Factors, Vectors
+from pipeline.simulation.rankers.factors import Factors
 from pipeline.simulation.rankers.protocol import Feedback, History
 
 

@@ -3,13 +3,10 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pipeline.simulation.arrays import Ints, Scores
+from pipeline.simulation.arrays import Ints, Scores, Vectors
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.rankers.protocol import Feedback, History
-
-Vectors = NDArray[np.float32]
 
 _VIEWERS_IN_MEAN = 500
 
@@ -42,33 +39,25 @@ class Factors(ABC):
     def score(
         self, viewers: Ints, items: Ints, catalog: Catalog, rng: np.random.Generator
     ) -> Scores:
-        parts = self._parts_of(items, catalog)
-        scores: Scores = self._viewers[viewers] @ self._parts[parts].sum(axis=1).T
+        scores: Scores = self._viewers[viewers] @ self.item_vectors(items, catalog).T
         return scores
 
-    def tastes(self, viewers: Ints, items: Ints, catalog: Catalog) -> Vectors:
-        """The scores, less what the mean viewer gives each item."""
-        parts = self._parts_of(items, catalog)
-        tastes: Vectors = self._against_mean(viewers) @ self._parts[parts].sum(axis=1).T
-        return tastes
+    def item_vectors(self, items: Ints, catalog: Catalog) -> Vectors:
+        creators, genres, own = self._parts_of(items, catalog).T
+        vectors: Vectors = self._parts[creators] + self._parts[genres] + self._parts[own]
+        return vectors
 
-    def paired_tastes(self, viewers: Ints, items: Ints, catalog: Catalog) -> Vectors:
-        distinct, rows = np.unique(items, return_inverse=True)
-        parts = self._parts_of(distinct, catalog)
-        vectors = self._parts[parts].sum(axis=1)[rows]
-        tastes: Vectors = np.einsum("ij,ij->i", self._against_mean(viewers), vectors)
-        return tastes
-
-    @abstractmethod
-    def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None: ...
-
-    def _against_mean(self, viewers: Ints) -> Vectors:
+    def against_mean(self, viewers: Ints) -> Vectors:
+        """Return the viewers' vectors, less the mean viewer's."""
         some = self._viewers[:: 1 + len(self._viewers) // _VIEWERS_IN_MEAN]
         vectors: Vectors = self._viewers[viewers] - some.mean(axis=0)
         return vectors
 
+    @abstractmethod
+    def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None: ...
+
     def _parts_of(self, items: Ints, catalog: Catalog) -> Ints:
-        """The table grows to hold new items."""
+        """The table grows to hold new items, with room to spare so that it is seldom copied."""
         if (missing := self._first_item + len(catalog) - len(self._parts)) > 0:
-            self._parts = np.pad(self._parts, ((0, missing), (0, 0)))
+            self._parts = np.pad(self._parts, ((0, missing + len(catalog) // 8), (0, 0)))
         return parts_of(items, catalog, self._history)

@@ -2,47 +2,27 @@
 
 import numba
 import numpy as np
-from pydantic import Field
 
-from pipeline.settings import options
-from pipeline.simulation.arrays import Flags, Ints
+from pipeline.simulation.arrays import Flags, Ints, Vectors
 from pipeline.simulation.negatives import NegativeSampler
 from pipeline.simulation.platform.catalog import Catalog
-from pipeline.simulation.rankers.factors import Factors, Vectors
+from pipeline.simulation.rankers.factors import Factors
+from pipeline.simulation.rankers.options import FactorOptions
 from pipeline.simulation.rankers.protocol import Feedback, History
+from pipeline.simulation.streams import Streams
 
 
 class MatrixFactorisation(Factors):
-    class Options(options.Options):
-        dimensions: int = Field(default=64, ge=1, description="The length of each vector.")
-        learning_rate: float = Field(
-            default=0.02, gt=0, le=1, description="The size of a gradient step."
-        )
-        regularisation: float = Field(
-            default=0.02,
-            ge=0,
-            description="A vector shrinks by this times the learning rate at each use.",
-        )
-        negatives: int = Field(
-            default=4, ge=1, description="Negatives for each real interaction in a pass."
-        )
-        first_epochs: int = Field(default=10, ge=1, description="Passes over the data at step 1.")
-        epochs: int = Field(default=1, ge=1, description="Passes at each later fit.")
-        cold_start: bool = Field(
-            default=False,
-            description="Also learn each item's pull and the effect of age, after every step.",
-        )
-        exploration: float = Field(
-            default=0.25,
-            ge=0,
-            le=10,
-            description="With `cold_start`, how much of its doubt about an item is drawn into a "
-            "score. 0 always ranks by its best guess.",
-        )
-
-    def __init__(self, options: Options, history: History, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        options: FactorOptions,
+        history: History,
+        rng: np.random.Generator,
+        paired_seed: int | None = None,
+    ) -> None:
+        """With `paired_seed`, the examples that two scenarios share come in the same order."""
         super().__init__(options.dimensions, history, rng)
-        self._options = options
+        self._options, self._paired_seed = options, paired_seed
         self._negatives = NegativeSampler(history.viewers, history.items)
 
     def fit(self, feedback: Feedback, catalog: Catalog, rng: np.random.Generator) -> None:
@@ -51,10 +31,13 @@ class MatrixFactorisation(Factors):
         real = _pack(history.viewers, history.items, True)
         simulated = _pack(feedback.viewers, feedback.items, feedback.watched)
         others = np.repeat(history.viewers, options.negatives)
-        for _ in range(options.epochs if self._fitted else options.first_epochs):
+        for epoch in range(options.epochs if self._fitted else options.first_epochs):
             negatives, usable = self._negatives.draw(others, rng)
             examples = np.concatenate([real, _pack(others, negatives, False)[usable], simulated])
-            rng.shuffle(examples)
+            if self._paired_seed is None:
+                rng.shuffle(examples)
+            else:
+                examples = _in_keyed_order(examples, self._paired_seed, epoch, catalog)
             _descend(
                 self._viewers,
                 self._parts,
@@ -64,6 +47,14 @@ class MatrixFactorisation(Factors):
                 options.regularisation,
             )
         self._fitted = True
+
+
+def _in_keyed_order(examples: Ints, seed: int, epoch: int, catalog: Catalog) -> Ints:
+    viewers, items = examples >> 32, (examples & 0xFFFFFFFF) >> 1
+    draws = Streams(seed, catalog.step).uniforms("examples", epoch, viewers, catalog.keys[items])
+    # Sorting draws that end in their own places is several times faster than argsort.
+    order = np.sort((draws * 2**31).astype(np.int64) << 32 | np.arange(len(examples))) & 0xFFFFFFFF
+    return examples[order]
 
 
 def _pack(viewers: Ints, items: Ints, labels: Flags | bool) -> Ints:

@@ -2,17 +2,22 @@
 
 from typing import Any
 
-from pipeline.simulation.rankers.baselines import PopularityRanker, RandomRanker
+from pipeline.simulation.rankers.baselines import PairedRandomRanker, PopularityRanker, RandomRanker
 from pipeline.simulation.rankers.bpr import PersonalisedRanking
 from pipeline.simulation.rankers.cold_start import ColdStart
+from pipeline.simulation.rankers.content import ContentTastes
 from pipeline.simulation.rankers.mf import MatrixFactorisation
 from pipeline.simulation.rankers.neural import DcnRanker, DinRanker
+from pipeline.simulation.rankers.options import FactorOptions, MfOptions
 from pipeline.simulation.rankers.oracle import OracleRanker
 from pipeline.simulation.rankers.protocol import Ranker
+from pipeline.simulation.rankers.watch_time import WatchTime
 from pipeline.simulation.setup import Component, Setup
 
-# From tests/benchmarks/tune_mf.py: the cheapest whose held-out AUC is within 0.002 of the best.
-_TUNED_MF = {"cold_start": True, "dimensions": 16, "negatives": 1, "regularisation": 0.003}
+_TUNED_MF = {"cold_start": True} | {
+    name: FactorOptions.model_fields[name].default
+    for name in ("dimensions", "negatives", "regularisation")
+}
 
 
 def _learned(ranker: Any, needs_torch: bool = False, version: int = 1) -> Component:
@@ -24,15 +29,47 @@ def _learned(ranker: Any, needs_torch: bool = False, version: int = 1) -> Compon
     )
 
 
-def _mf(options: MatrixFactorisation.Options, setup: Setup) -> Ranker:
-    factors = MatrixFactorisation(options, setup.history, setup.ranker_rng)
-    return ColdStart(factors, setup.history, options.exploration) if options.cold_start else factors
+def _random(_: Any, setup: Setup) -> Ranker:
+    return RandomRanker() if setup.world.rules.world == "paper" else PairedRandomRanker(setup.seed)
+
+
+def _mf(options: MfOptions, setup: Setup) -> Ranker:
+    if options.cold_start:
+        return _with_cold_start(options, setup)
+    return _for_objective(
+        MatrixFactorisation(options, setup.history, setup.ranker_rng), options, setup
+    )
+
+
+def _content(options: FactorOptions, setup: Setup) -> Ranker:
+    return _with_cold_start(options, setup, ContentTastes(setup.history))
+
+
+def _with_cold_start(
+    options: FactorOptions, setup: Setup, content: ContentTastes | None = None
+) -> Ranker:
+    clicks = ColdStart(
+        MatrixFactorisation(options, setup.history, setup.ranker_rng, setup.seed),
+        content,
+        setup.history,
+        exploration=options.exploration,
+        oldest=setup.world.rules.max_item_age,
+        seed=setup.seed,
+    )
+    return _for_objective(clicks, options, setup)
+
+
+def _for_objective(clicks: Ranker, options: FactorOptions, setup: Setup) -> Ranker:
+    if options.objective == "clicks":
+        return clicks
+    return WatchTime(clicks, setup.history.creator_count)
 
 
 RANKERS = {
-    "random": Component(lambda _, setup: RandomRanker()),
+    "random": Component(_random, version=2),
     "pop": Component(lambda _, setup: PopularityRanker(setup.history)),
-    "mf": Component(_mf, MatrixFactorisation.Options, fitted_options=_TUNED_MF),
+    "mf": Component(_mf, MfOptions, fitted_options=_TUNED_MF, version=2),
+    "content": Component(_content, FactorOptions),
     "bpr": _learned(PersonalisedRanking),
     "din": _learned(DinRanker, needs_torch=True),
     "dcn": _learned(DcnRanker, needs_torch=True),

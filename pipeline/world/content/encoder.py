@@ -15,6 +15,7 @@ from pipeline.world.content.words import Vocabulary
 # Part of the content's fingerprint. Raise it with any change that alters a vector.
 CONTENT_VERSION = 1
 MOST_TAGS = 10  # more would drown the title
+_MOST_FITTED = 50_000
 _PENALTY = 1.0
 _RIDGE_STEPS = 20
 
@@ -42,7 +43,7 @@ class Encoder:
     @classmethod
     def fit(cls, texts: Sequence[str], targets: Vectors | None = None) -> Self:
         """Fit a truncated SVD of the texts, or a ridge regression of `targets` on them."""
-        rows = fitted_rows(len(texts))
+        rows = fitted_rows(len(texts), _MOST_FITTED)
         texts = [texts[row] for row in rows]
         vocabulary = Vocabulary.fit(texts)
         counts = vocabulary.tf_idf(texts).astype(float)
@@ -83,7 +84,7 @@ class Content:
         if self.given is None:
             return self._default[0]
         known = np.flatnonzero(~np.isnan(self.given[:, 0]))
-        return Encoder.fit(self._texts(known.tolist()), self.given[known])
+        return _mapping(self._texts(known.tolist()), self.given[known].astype(np.float32).tobytes())
 
     @cached_property
     def _default(self) -> tuple[Encoder, Vectors]:
@@ -99,6 +100,11 @@ def _default_content(texts: tuple[str, ...]) -> tuple[Encoder, Vectors]:
     vectors = encoder.encode(texts)
     vectors.flags.writeable = False
     return encoder, vectors
+
+
+@lru_cache(maxsize=2)
+def _mapping(texts: tuple[str, ...], targets: bytes) -> Encoder:
+    return Encoder.fit(texts, np.frombuffer(targets, np.float32).reshape(-1, DIMENSIONS))
 
 
 def _ridge(counts: Any, targets: Vectors) -> Floats:

@@ -1,19 +1,19 @@
 """The space that items' vectors lie in: 32 dimensions, centred, and of unit length."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from pipeline.simulation.arrays import Floats, Ints, Vectors
 
 DIMENSIONS = 32
-_MOST_FITTED = 50_000
 _ROUNDING = 1e-5
 
 
-def fitted_rows(count: int) -> Ints:
-    """Return evenly spaced rows, as many as a fit needs."""
-    return np.linspace(0, count - 1, min(count, _MOST_FITTED)).round().astype(np.int64)
+def fitted_rows(count: int, most: int) -> Ints:
+    """Return evenly spaced rows, for a fit that needs no more than `most`."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
 def unit(rows: Any) -> Vectors:
@@ -43,11 +43,28 @@ def principal_axes(rows: Any) -> Floats:
     return signed
 
 
+@dataclass(frozen=True)
+class Reduction:
+    """Brings vectors of any width into the space by PCA, which keeps cosines as well as it can."""
+
+    centre: Floats
+    axes: Floats
+
+    @classmethod
+    def fit(cls, vectors: Any) -> Self:
+        directions = _directions(vectors)
+        centre = directions.mean(axis=0)
+        return cls(centre, principal_axes(directions - centre))
+
+    def apply(self, vectors: Any) -> Vectors:
+        return unit((_directions(vectors) - self.centre) @ self.axes)
+
+
 def reduced(vectors: Any) -> Vectors:
-    """Bring vectors of any width into the space by PCA, which keeps cosines as well as it can."""
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    units = vectors / np.where(lengths > 0, lengths, 1)
-    fitted = units[fitted_rows(len(units))].astype(float)
-    centre = fitted.mean(axis=0)
-    axes = principal_axes(fitted - centre)
-    return unit(units @ axes.astype(units.dtype) - centre @ axes)
+    return Reduction.fit(vectors).apply(vectors)
+
+
+def _directions(vectors: Any) -> Floats:
+    """Scale by the largest entry first, since a length may overflow or vanish."""
+    largest = np.abs(vectors).max(axis=1, keepdims=True)
+    return unit(vectors / np.where(largest > 0, largest, 1)).astype(float)
