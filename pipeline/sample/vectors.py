@@ -1,9 +1,8 @@
 """Videos' vectors from an embedding model or from the user's own column, stored once."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +11,7 @@ from pipeline.agents.language import Embedder
 from pipeline.errors import InputError
 from pipeline.progress import Progress
 from pipeline.project_files import read_sql
+from pipeline.simulation.arrays import Floats, Vectors
 from pipeline.simulation.creators.protocol import OwnItem
 from pipeline.simulation.threads import one_thread
 from pipeline.storage.database import Connection, replace_table, scalar
@@ -23,27 +23,31 @@ _TABLE = "models.item_vectors"
 _BATCH = 2048
 _MOST_FITTED = 10_000  # vectors may be thousands wide
 
+Batches = Iterator[tuple[list[str], Floats]]  # videos' ids, and their vectors at full width
+Reader = Callable[[list[str]], Batches]
+
 _log = logging.getLogger(__name__)
 
 
 def store_vectors(connection: Connection, cutoff: date | None, embedder: Embedder | None) -> None:
     """A model goes before the column. With neither, the table is left empty."""
-    if embedder:
-        videos = connection.execute(read_sql("sample/texts"), {"cutoff": cutoff}).fetchall()
-        texts = {video: text for video, *words in videos if (text := text_of(*words).strip())}
-        _store(connection, list(texts), lambda ids: embedder.embed([texts[one] for one in ids]))
+    ids, read = _embedded(connection, cutoff, embedder) if embedder else _own(connection, cutoff)
+    if not ids:
+        store_rows(connection, _TABLE, [])
         return
-    query = read_sql("sample/own_vectors")
-    listed = connection.execute(f"select video_id from ({query})", {"cutoff": cutoff}).fetchall()
-
-    def own(ids: Sequence[str]) -> Any:
-        chosen = f"select vector from ({query}) semi join (select unnest($ids) as video_id) "
-        rows = connection.execute(
-            f"{chosen} using (video_id) order by video_id", {"cutoff": cutoff, "ids": ids}
-        )
-        return np.stack(list(rows.fetchnumpy()["vector"]))
-
-    _store(connection, [video for (video,) in listed], own)
+    chosen = [ids[row] for row in fitted_rows(len(ids), _MOST_FITTED)]
+    by_id = {one: row for some, rows in read(chosen) for one, row in zip(some, rows, strict=True)}
+    fitted = np.array([by_id[one] for one in chosen])
+    with one_thread("blas"):
+        reduction = Reduction.fit(fitted)
+        parts = [_table(some, reduction.apply(rows)) for some, rows in read(ids)]
+        if not reduction.apply(fitted).any():
+            raise InputError(
+                f"The vectors of all {len(ids):,} videos that have one point the same way, so they "
+                "say nothing of content. Check [content] model, or the videos' column `vector`."
+            )
+    replace_table(connection, _TABLE, pa.concat_tables(parts).sort_by("video_id"))
+    _log.info("content: reduced %s videos' vectors to %s dimensions", f"{len(ids):,}", DIMENSIONS)
 
 
 def load_content(connection: Connection, items: Sequence[OwnItem]) -> Content:
@@ -61,31 +65,34 @@ def load_content(connection: Connection, items: Sequence[OwnItem]) -> Content:
     return Content(items, None if np.isnan(given).all() else given)
 
 
-def _store(connection: Connection, ids: list[str], read: Callable[[Sequence[str]], Any]) -> None:
-    """Only a batch is ever held at its full width."""
-    if not ids:
-        store_rows(connection, _TABLE, [])
-        return
-    fitted = [ids[row] for row in fitted_rows(len(ids), _MOST_FITTED)]
-    progress = Progress("content", len(fitted) + len(ids), "vectors")
+def _embedded(
+    connection: Connection, cutoff: date | None, embedder: Embedder
+) -> tuple[list[str], Reader]:
+    videos = connection.execute(read_sql("sample/texts"), {"cutoff": cutoff}).fetchall()
+    texts = {video: text for video, *words in videos if (text := text_of(*words).strip())}
 
-    def batches(some: list[str]) -> Any:
-        for start in range(0, len(some), _BATCH):
-            yield (vectors := read(some[start : start + _BATCH]))
-            progress.advance(len(vectors))
+    def read(ids: list[str]) -> Batches:
+        progress = Progress("content", len(ids), "videos")
+        for start in range(0, len(ids), _BATCH):
+            some = ids[start : start + _BATCH]
+            yield some, embedder.embed([texts[video] for video in some])
+            progress.advance(len(some))
 
-    with one_thread("blas"):
-        reduction = Reduction.fit(np.concatenate(list(batches(fitted))))
-        vectors = np.concatenate([reduction.apply(batch) for batch in batches(ids)])
-    if len(ids) > 1 and not vectors.any():
-        raise InputError(
-            f"All {len(ids):,} videos' vectors point the same way, so they say nothing of content. "
-            "Check [content] model, or the videos' column `vector`."
-        )
-    _log.info("content: reduced %s videos' vectors to %s dimensions", f"{len(ids):,}", DIMENSIONS)
+    return list(texts), read
+
+
+def _own(connection: Connection, cutoff: date | None) -> tuple[list[str], Reader]:
+    def read(ids: list[str]) -> Batches:
+        query = "select video_id, vector from clean.videos where video_id in (select unnest(?))"
+        for batch in connection.execute(query, [ids]).to_arrow_reader(_BATCH):
+            if len(batch):
+                rows = batch["vector"].flatten().to_numpy().reshape(len(batch), -1)
+                yield batch["video_id"].to_pylist(), rows
+
+    listed = connection.execute(read_sql("sample/with_vectors"), {"cutoff": cutoff}).fetchall()
+    return [video for (video,) in listed], read
+
+
+def _table(ids: list[str], vectors: Vectors) -> pa.Table:
     lists = pa.FixedSizeListArray.from_arrays(vectors.ravel().astype(float), DIMENSIONS)
-    replace_table(
-        connection,
-        _TABLE,
-        pa.table({"video_id": ids, "vector": lists.cast(pa.list_(pa.float64()))}),
-    )
+    return pa.table({"video_id": ids, "vector": lists.cast(pa.list_(pa.float64()))})

@@ -43,6 +43,7 @@ def retrieve(
         eligible = [np.ones(len(pool), bool) if kind is None else kind[pool] for kind in kinds]
         columns = np.full(len(catalog) + 1, len(pool))  # the last stands for NO_ITEM
         columns[pool] = np.arange(len(pool))
+        keep = _keep_few if depth <= _FEW else _keep_best
         chunk = max(1, _SCORES_PER_CHUNK // len(pool))
         for start in range(0, len(viewers), chunk):
             rows = slice(start, start + chunk)
@@ -53,7 +54,7 @@ def retrieve(
                     "learns, lower its learning rate."
                 )
             for among, kept, values in zip(eligible, items, best, strict=True):
-                _keep_best(scores, pool, columns, among, shown[rows], kept[rows], values[rows])
+                keep(scores, pool, columns, among, shown[rows], kept[rows], values[rows])
     if reserved is None:
         return Candidates(viewers, items[0], best[0])
     # The reserved items that are among the best anyway lead their own row, and are left out of it.
@@ -85,6 +86,42 @@ def _discounted_sum(items: Ints, scores: Floats, slates: Ints) -> float:
 
 
 @numba.njit(cache=True)  # type: ignore[untyped-decorator]
+def _keep_few(
+    scores: Scores,
+    pool: Ints,
+    columns: Ints,
+    eligible: Flags,
+    shown: Ints,
+    items: Ints,
+    best: Floats,
+) -> None:
+    """Do as `_keep_best` does, in one pass that touches only a new highest or lowest score."""
+    depth = items.shape[1]
+    shown_to = np.full(len(pool) + 1, -1)
+    for row in range(len(scores)):
+        for item in shown[row]:
+            shown_to[columns[item]] = row
+        own, top = scores[row], best[row]
+        kept, low, high, bar = 0, np.inf, -np.inf, -np.inf
+        for column in range(len(pool)):
+            value = own[column]
+            if low <= value <= bar or shown_to[column] == row:
+                continue
+            low, high = min(low, value), max(high, value)
+            if value > bar and eligible[column]:
+                slot = min(kept, depth - 1)
+                while slot > 0 and top[slot - 1] < value:
+                    items[row, slot], top[slot] = items[row, slot - 1], top[slot - 1]
+                    slot -= 1
+                items[row, slot], top[slot] = pool[column], value
+                kept = min(kept + 1, depth)
+                bar = top[-1] if kept == depth else bar
+        span = high / 2 - low / 2
+        for slot in range(kept):
+            top[slot] = (top[slot] / 2 - low / 2) / span if span > 0 else 1.0
+
+
+@numba.njit(cache=True)  # type: ignore[untyped-decorator]
 def _keep_best(
     scores: Scores,
     pool: Ints,
@@ -110,7 +147,7 @@ def _keep_best(
                 low, high = min(low, value), max(high, value)
                 count += eligible[column]
         span = high / 2 - low / 2  # halved, since the difference of two finite scores may not be
-        if depth <= _FEW or not span > 0:
+        if not span > 0:
             arrivals = np.arange(count)
         else:
             arrivals = _roughly_best_first(values[:count], high, span)
