@@ -26,7 +26,7 @@ SHOWN_REPLIES = 5  # a thread carries only some of its replies
 _METHODS = {  # parts, filters, largest page
     "channels": ({"id", "snippet", "statistics", "contentDetails"}, {"id", "forHandle"}, 50),
     "playlistItems": ({"id", "contentDetails"}, {"playlistId"}, 50),
-    "videos": ({"id", "snippet", "statistics"}, {"id"}, 50),
+    "videos": ({"id", "snippet", "statistics", "contentDetails"}, {"id"}, 50),
     "commentThreads": ({"id", "snippet", "replies"}, {"videoId"}, 100),
     "comments": ({"id", "snippet"}, {"parentId"}, 100),
 }
@@ -181,8 +181,15 @@ class YouTubeServer:
         return [
             {
                 "id": channel.id,
-                "snippet": {"title": channel.handle[1:].title(), "customUrl": channel.handle},
-                "statistics": {"subscriberCount": str(channel.subscribers)},
+                "snippet": {
+                    "title": channel.handle[1:].title(),
+                    "customUrl": channel.handle,
+                    "publishedAt": "2015-01-01T00:00:00Z",
+                },
+                "statistics": {
+                    "subscriberCount": str(channel.subscribers),
+                    "videoCount": str(sum(not video.private for video in channel.videos)),
+                },
                 "contentDetails": {"relatedPlaylists": {"uploads": "UU" + channel.id[2:]}},
             }
             for channel in self.channels
@@ -211,6 +218,7 @@ class YouTubeServer:
                     "tags": ["test"],
                     "categoryId": str(video.category_id),
                 },
+                "contentDetails": {"duration": "PT4M13S"},
                 "statistics": {"viewCount": str(video.views), "likeCount": "10"}
                 | ({} if video.comments_off else {"commentCount": str(len(video.comments()))}),
             }

@@ -4,6 +4,7 @@ import pandas as pd
 
 from pipeline.gates.check import Check
 from pipeline.gates.rules import REBUILD, Rule, equal, measure, some_rows, validate, within, zero
+from pipeline.ingest.outliers import BOT, STRAY_DATE
 from pipeline.ingest.tables import INPUT_TABLES
 from pipeline.ingest.tables.impressions import ONLY_CLICKED_FROM
 from pipeline.project_files import read_sql
@@ -69,6 +70,7 @@ def check_clean(
             "Make them all with one model.",
         ),
     )
+    tables += _check_outliers(connection)
     if not needs_comments:
         return files + tables
     rows = dict(zip(held["name"], held["rows"], strict=True))
@@ -76,6 +78,30 @@ def check_clean(
     if rows["comments"] or not rows["impressions"]:
         checks += _check_comments(connection)
     return checks + _check_impressions(connection) if rows["impressions"] else checks
+
+
+def _check_outliers(connection: Connection) -> list[Check]:
+    reasons = {"stray_date": STRAY_DATE, "bot": BOT}
+    return validate(
+        connection.execute(read_sql("gates/clean_outliers"), reasons).df(),
+        Rule(
+            "no row is set aside for its date",
+            zero("stray_rows"),
+            "Set aside for a date that is missing, impossible or far from the rest: "
+            "{stray_rows:,} of the {kind}.",
+            "clean.rejects gives their places. If the far dates are right, remove "
+            '"dates" from [clean] set_aside.',
+            "warning",
+        ),
+        Rule(
+            "no row is set aside as a bot's",
+            zero("bot_rows"),
+            "Set aside as a bot's, whose activity is far beyond anyone else's: {bot_rows:,} of the "
+            "{kind} ({bot_share:.0%}).",
+            'clean.rejects gives their places. To keep them, remove "bots" from [clean] set_aside.',
+            "warning",
+        ),
+    )
 
 
 def _check_busiest(connection: Connection) -> list[Check]:

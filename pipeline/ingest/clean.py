@@ -61,7 +61,7 @@ def build_clean(
         stage.manifest.readings = readings
         stage.save()
         judged = _judged_together(readings, stage, forgotten)
-        merge(con, stage, _with_rows(judged), _log(judged), salts)
+        merge(con, stage, _with_rows(judged), _log(judged), salts, settings.set_aside)
         stage.prune(set(_with_rows(readings)))
     announce(judged)
 
@@ -72,7 +72,7 @@ def _fingerprint(
     deciding = [
         READER_VERSION,
         salts.salted("staging"),
-        settings.model_dump(exclude={"max_reject_share"}),
+        settings.model_dump(exclude={"max_reject_share", "set_aside"}),
         columns.headers(),
         *filter(None, [forgotten.fingerprint(*YOUTUBE_ROLES)]),
     ]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-READER_VERSION = 5  # raise it when the same file would give other rows, so that all are read again
+READER_VERSION = 6  # raise it when the same file would give other rows, so that all are read again
 
 _STRAY = re.compile(
     r"""(^|/)( \. | ~\$ | __MACOSX/ | _temporary/ | _delta_log/ | _(started|committed)_\d )

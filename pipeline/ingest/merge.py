@@ -1,11 +1,13 @@
 """Brings the clean tables in line with the staged rows, redoing only the keys that changed."""
 
 import glob
+from collections.abc import Collection
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
+from pipeline.ingest import outliers
 from pipeline.ingest.rows import KINDS, Kind
 from pipeline.ingest.salts import Salts
 from pipeline.ingest.staging import Staging, define_macros
@@ -17,6 +19,7 @@ REBUILD_FROM_ROWS = 100_000  # when most rows are new, starting again is quicker
 
 _TABLES = {
     *(f"clean.{kind}" for kind in KINDS),
+    *(f"ingest.{kind}_aside" for kind in KINDS),
     *("clean.rejects", "ops.files", "ingest.merged", "ingest.busiest"),
 }
 _READINGS = pa.schema({"reading_id": pa.int64(), "file": pa.string()})
@@ -28,6 +31,7 @@ def merge(
     live: dict[int, str],
     log: pa.Table,
     salts: Salts,
+    set_aside: Collection[str],
 ) -> None:
     """`live` gives the file of each reading that counts. All of it happens, or none."""
     define_macros(con, salts)
@@ -46,11 +50,16 @@ def merge(
         con.register("given_readings", pa.table(readings, _READINGS))
         con.register("given_log", log)
         con.execute(read_sql("clean/begin_merge"))
+        outliers.put_back(con)
         changed = live.keys() ^ merged
         for kind in KINDS:
             _merge_kind(con, kind, staging, set(live), changed, is_first=not merged)
         if merged and (staging.paths("videos", changed) or staging.paths("channels", changed)):
             con.execute(read_sql("clean/remark_replies"))
+        con.execute(read_sql("clean/mark_histories"))
+        for kind, found in outliers.find_outliers(con, set_aside).items():
+            _view(con, "staged", staging.paths(kind, set(live)))
+            outliers.set_aside(con, kind, found)
         con.execute(read_sql("clean/end_merge"))
         con.execute("commit")
     except BaseException:

@@ -20,6 +20,11 @@ class CleanSettings(Options):
     max_reject_share: float = Field(
         0.05, ge=0, le=1, description="The share of a file's rows that may be faulty."
     )
+    set_aside: list[Literal["dates", "bots"]] = Field(
+        default=["dates", "bots"],
+        description="The outliers that go to `clean.rejects`: rows dated far from the rest, and "
+        "those of a viewer or commenter who is far more active than anyone else.",
+    )
     # These three apply only to a file whose own content leaves the question open.
     date_order: DateOrder | None = Field(
         default=None, description="Settles `03/04/2021` in a file with no day above 12."

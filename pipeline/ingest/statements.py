@@ -24,6 +24,7 @@ def _parts(table: InputTable) -> dict[str, str]:
         "precedence": f"{table.precedence}, file desc, unit desc, place desc",
         "always_merged": table.always_merged,
         "person": table.person or "null",
+        "time": table.time or "null",
         "is_forgotten": table.is_forgotten,
         "derived": "".join(f", {sql} as {name}" for name, sql in table.derived.items()),
         "faults": " ".join(f"when {sql} then {literal(why)}" for why, sql in table.faults.items()),

@@ -37,7 +37,8 @@ def real_uploads(folder):
     with duckdb.connect() as connection:
         connection.execute(
             "set TimeZone = 'UTC'; create schema clean; create table clean.videos as "
-            "select channel_id, published_at::timestamp as published_at from read_csv(?)",
+            "select channel_id, published_at::timestamp as published_at, "
+            "false as is_history_partial from read_csv(?)",
             [str(next(folder.glob("videos.csv*")))],
         )
         return read_uploads(connection)

@@ -28,6 +28,7 @@ def videos(creators=120, days=500):
             "channel_id": [f"channel-{creator}" for creator in history.creators],
             "title": "A title",
             "genre": "Music",
+            "is_history_partial": False,
             "published_at": pd.Timestamp(LAST_DAY) + pd.to_timedelta(history.days + 0.99, "D"),
         }
     )

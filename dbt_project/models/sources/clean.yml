@@ -97,6 +97,11 @@ sources:
           - name: vector
             data_type: double[]
             description: An embedding of its content, where the source gives one. All have one length.
+          - name: is_history_partial
+            data_type: boolean
+            description: >-
+              Whether its channel has videos that are not here, so that the first one here may not be
+              its first.
 
       - name: channels
         description: >-
@@ -115,6 +120,12 @@ sources:
           - name: creation_rate
             data_type: double
             description: Videos a day, only where the source states it.
+          - name: created_at
+            data_type: timestamp
+            description: When the channel was opened, in UTC, where the source gives it.
+          - name: video_count
+            data_type: bigint
+            description: Its public videos at the snapshot, whether or not they were exported.
 
       - name: impressions
         description: >-
@@ -172,8 +183,8 @@ sources:
           - name: is_fault
             data_type: boolean
             description: >-
-              False for a duplicate, a comment that is not on a video, and a row of someone who is
-              forgotten; true for the rest.
+              False for a duplicate, a comment that is not on a video, a row of someone who is
+              forgotten, and a row set aside for its date or as a bot's; true for the rest.
           - name: record_id
             data_type: varchar
             description: >-

@@ -56,12 +56,12 @@ class Archive:
         """Store a resource unless this version of it is held already."""
         change = self._index.compare(resource)
         if change != "same":
-            self.store(resource)
+            self._store(resource)
         if change == "new":
             self.new[resource["kind"]] += 1
         return change
 
-    def store(self, resource: Resource) -> None:
+    def _store(self, resource: Resource) -> None:
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         line = json.dumps(resource | {"fetchedAt": now}, separators=(",", ":"))
         # A forgotten commenter's comment is only indexed, so that the video's count adds up.

@@ -23,6 +23,7 @@ from pipeline.ingest.collector.tasks import (
 IDS_PER_REQUEST = UPLOADS_PER_PAGE = 50
 COMMENTS_PER_PAGE = 100
 
+_PARTS = "snippet,statistics,contentDetails"  # of a channel or a video; more cost no more quota
 _BAD_TOKEN = {"invalidPageToken", "processingFailure"}
 _CLOSED = {
     "commentsDisabled",
@@ -50,8 +51,6 @@ class Crawler:
         self.agenda = index.agenda()
         self.skipped: set[str] = set()
         self.gave_up = False
-        # Fresh view and subscriber counts, stored only if something new turns up beside them.
-        self._snapshots: dict[str, Resource] = {}
 
     def plan(self) -> None:
         """Start a pass over the settings' channels, keeping the work under way on them."""
@@ -107,8 +106,7 @@ class Crawler:
         ids = [self._id(name) for name in task.names]
         query = {"id": ",".join(filter(None, ids))} if all(ids) else {"forHandle": task.names[0]}
         # Unlike videos.list, this pages even a list of ids, and by 5 unless told otherwise.
-        part = "snippet,statistics,contentDetails"
-        page = self._api.page("channels", None, part=part, maxResults=IDS_PER_REQUEST, **query)
+        page = self._api.page("channels", None, part=_PARTS, maxResults=IDS_PER_REQUEST, **query)
         found = {item["id"] if all(ids) else None: item for item in page.items}
         pairs = list(zip(task.names, map(found.get, ids), strict=True))
         # Ids that a short page left out are asked for again, so no token need outlive the run.
@@ -128,8 +126,7 @@ class Crawler:
                 self._report(f"Skipped {name}: its creator is forgotten.")
                 continue
             self._index.add_name(name, channel["id"])
-            if self._archive.keep(channel) == "same":
-                self._snapshots[channel["id"]] = channel
+            self._archive.keep(channel)
             if channel["id"] not in queued:
                 queued.add(channel["id"])
                 playlist = channel["contentDetails"]["relatedPlaylists"]["uploads"]
@@ -158,14 +155,12 @@ class Crawler:
         ]
 
     def _check_videos(self, task: CheckVideos) -> list[Task]:
-        page = self._api.page("videos", part="snippet,statistics", id=",".join(task.video_ids))
+        page = self._api.page("videos", part=_PARTS, id=",".join(task.video_ids))
         # Deleted and private videos are left out of the answer without a word.
         self.skipped |= set(task.video_ids) - {video["id"] for video in page.items}
         following: list[Task] = []
         for video in page.items:
-            change = self._archive.keep(video)
-            if change == "new":
-                self._store_snapshots(task.channel_id)
+            self._archive.keep(video)
             count = int(video.get("statistics", {}).get("commentCount", NO_COUNT))
             checked = self._index.checked_count(video["id"])
             held = self._index.comments_held(video["id"])
@@ -174,8 +169,6 @@ class Crawler:
                 if count == NO_COUNT:
                     self.skipped.add(video["id"])
                 continue
-            if change == "same":
-                self._snapshots[video["id"]] = video
             rise = count - checked if checked is not None and count > checked >= 0 else None
             following.append(
                 ListThreads(
@@ -195,7 +188,6 @@ class Crawler:
         ):
             settled = task.comment_count != NO_COUNT and not task.has_gaps
             self._index.mark_checked(task.video_id, task.comment_count if settled else None)
-            self._snapshots.pop(task.video_id, None)
             return []
         page = self._api.page(
             "commentThreads",
@@ -256,15 +248,7 @@ class Crawler:
     def _keep_comment(self, task: ListThreads | ListReplies, comment: Resource) -> bool:
         """True if it is new."""
         comment["snippet"]["videoId"] = task.video_id  # the API leaves it out of replies
-        is_new = self._archive.keep(comment) == "new"
-        if is_new:
-            self._store_snapshots(task.channel_id, task.video_id)
-        return is_new
-
-    def _store_snapshots(self, *ids: str) -> None:
-        for resource_id in ids:
-            if snapshot := self._snapshots.pop(resource_id, None):
-                self._archive.store(snapshot)
+        return self._archive.keep(comment) == "new"
 
     def _after_refusal(
         self, task: ListUploads | ListThreads | ListReplies, reason: str

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from pipeline.ingest.collector.api import Resource
 from pipeline.ingest.collector.tasks import Agenda
 from pipeline.ingest.exclusions import NOBODY, Exclusions
+from pipeline.ingest.readers.nested import dig
 
 Change = Literal["new", "edited", "same"]
 
@@ -30,8 +31,7 @@ create table if not exists resources (
 ) without rowid;
 create index if not exists by_owner on resources (owner, parent);
 """
-# Views and likes are left out: they move all the time, and are no reason to rebuild.
-_VERSIONED = ("updatedAt", "publishedAt", "title", "description", "tags", "categoryId")
+_VERSIONED = ("updatedAt", "publishedAt", "title", "description", "tags", "categoryId", "likeCount")
 
 
 class Index:
@@ -139,5 +139,6 @@ class Index:
 
 def _version(resource: Resource) -> bytes:
     snippet = resource["snippet"].get("topLevelComment", resource)["snippet"]
-    fields = json.dumps([snippet.get(name) for name in _VERSIONED])
+    counts, duration = resource.get("statistics"), dig(resource, "contentDetails", "duration")
+    fields = json.dumps([*map(snippet.get, _VERSIONED), counts, duration], sort_keys=True)
     return hashlib.blake2b(fields.encode(), digest_size=8).digest()

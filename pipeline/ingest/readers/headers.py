@@ -169,7 +169,8 @@ def _kind(names: list[str], found: dict[Kind, dict[str, int]]) -> Kind | None:
         is_videos = videos.keys() & {"channel_id", "title"} and "author_id" not in comments
         return "videos" if is_videos else "comments"
     # With several unknown columns, this may well be a table of videos under other headers.
-    unknown = [n for i, n in enumerate(names) if i not in channels.values()]
+    telling = [index for ours, index in channels.items() if ours != "created_at"]
+    unknown = [name for index, name in enumerate(names) if index not in telling]
     if "channel_id" in videos and len(set(unknown) - _ABOUT_A_CHANNEL) <= 1:
         return "channels"
     return None

@@ -13,7 +13,7 @@ USED = {
     *("topLevelComment", "replies", "comments", "videoId", "parentId", "channelId", "categoryId"),
     *("authorChannelId", "value", "authorDisplayName", "textOriginal", "textDisplay"),
     *("publishedAt", "updatedAt", "title", "description", "tags", "viewCount", "likeCount"),
-    *("commentCount", "subscriberCount", "hiddenSubscriberCount"),
+    *("commentCount", "subscriberCount", "hiddenSubscriberCount", "videoCount"),
     *("etag", "pageInfo", "nextPageToken", "prevPageToken"),  # the envelope, which is no column
 }
 
@@ -139,6 +139,8 @@ def _channel(channel: dict[str, Any]) -> Iterator[Row]:
         "channel_id": channel.get("id"),
         "title": dig(channel, "snippet", "title"),
         "subscriber_count": None if hidden else dig(channel, "statistics", "subscriberCount"),
+        "created_at": dig(channel, "snippet", "publishedAt"),
+        "video_count": dig(channel, "statistics", "videoCount"),
     }
     yield "channels", row
 

@@ -9,6 +9,8 @@ CHANNELS = InputTable(
         Column("title", "text", "title channeltitle channelname name", value="tidy(title)"),
         Column("subscriber_count", "count", "subscribercount subscribers followercount followers"),
         Column("creation_rate", "rate"),
+        Column("created_at", "time", "createdat publishedat creationdate joinedat joineddate"),
+        Column("video_count", "count", "videocount totalvideos"),
         FETCHED_AT,
     ),
     needs=(("channel_id",),),

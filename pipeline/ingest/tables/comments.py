@@ -104,6 +104,7 @@ COMMENTS = InputTable(
     # The list has only the hash of someone who was in no raw file when they were forgotten.
     "or exists (from unnest(aliases(author)) as own(hash) where digest(hash) in (from commenters))",
     person="author_id",
+    time="published_at",
     # A comment is kept whole, a reply may lack its video, and a copy may lack its id.
     merge_steps=("find_copies", "merge_comments"),
     always_merged="video_id is null or not has_own_id",

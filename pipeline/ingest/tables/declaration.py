@@ -60,6 +60,7 @@ class InputTable:
     is_forgotten: str  # the condition on a row as read
     derived: Mapping[str, str] = field(default_factory=dict)  # names for all SQL on a row as read
     person: str | None = None  # the column that holds a hashed person
+    time: str | None = None  # the column that dates a row
     merge_steps: tuple[str, ...] = ("find_contested", "merge_rows")  # under sql/clean
     always_merged: str = "false"  # the rows that depend on others, and so are redone at any change
 

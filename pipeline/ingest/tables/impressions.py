@@ -92,6 +92,7 @@ IMPRESSIONS = InputTable(
     # A later export may know of a click that an earlier one did not.
     precedence="clicked desc, watch_seconds desc nulls last",
     person="viewer_id",
+    time="shown_at",
     is_forgotten="digest(video_id) in (from videos) or digest(viewer) in (from commenters) "
     "or exists (from unnest(aliases(viewer)) as own(hash) where digest(hash) in (from commenters))",
 )

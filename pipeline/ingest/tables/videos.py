@@ -34,6 +34,7 @@ VIDEOS = InputTable(
             "duration_seconds",
             "seconds",
             "durationseconds durationsec durationsecs lengthseconds videoduration duration",
+            value="nullif(duration_seconds, 0)",  # the API's length of a live stream
         ),
         Column(
             "vector",
@@ -41,6 +42,8 @@ VIDEOS = InputTable(
             "vector embedding embeddings emb contentvector contentembedding itemvector "
             "itemembedding itememb videovector videoembedding",
         ),
+        # The merge sets it.
+        Column("is_history_partial", "flag", value="false", storage="not null"),
         FETCHED_AT,
     ),
     needs=(
@@ -60,5 +63,6 @@ VIDEOS = InputTable(
     key=("video_id",),
     # Views only grow, so between undated snapshots the one with more is the newer.
     precedence="fetched_at desc nulls last, view_count desc nulls last",
+    time="published_at",
     is_forgotten="digest(tidy(channel_id)) in (from creators)",
 )

@@ -30,8 +30,9 @@ def read_uploads(connection: Connection, before: date | None = None) -> DatedUpl
     days = videos["day"].drop_null().to_numpy().astype(np.int64)
     end = (before - _EPOCH).days - 1 if before else closing_day(days) if len(days) else 0
     kept = days <= end
+    partial = np.unique(channels.indices.filter(videos["is_history_partial"])).astype(np.int64)
     return DatedUploads(
-        UploadHistory(len(channels.dictionary), creators[kept], days[kept] - end),
+        UploadHistory(len(channels.dictionary), creators[kept], days[kept] - end, partial),
         channels.dictionary.to_pylist(),
         _EPOCH + timedelta(end) if len(days) else None,
         len(videos) - len(days),

@@ -20,7 +20,7 @@ FORECAST_DAYS = 180
 def fit_arrivals(history: UploadHistory) -> Estimate:
     """The log of arrivals a day. It is as uncertain as counting, or as it proved in the past."""
     settled = history.span_days - min(SETTLING_DAYS, history.span_days // 2)
-    newest_first = np.bincount(-history.first_days, minlength=settled)[:settled].astype(float)
+    newest_first = np.bincount(-history.arrival_days, minlength=settled)[:settled].astype(float)
     log_rate, variance = _latest_rate(newest_first)
     variance = min(max(variance, _past_error(newest_first)), 1.0)
     return Estimate(np.array([log_rate]), np.array([[variance]]), np.array([True]))

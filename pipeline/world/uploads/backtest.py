@@ -55,7 +55,9 @@ def forecasts(model: UploadModel, past: UploadHistory, horizon: int) -> dict[str
 def outcome(history: UploadHistory, last_day: int, horizon: int) -> Outcome:
     past = history.until(last_day)
     creators, days, videos = history.upload_days
-    within = (days > last_day) & (days <= last_day + horizon)
+    # An old creator whose videos here all come later is no newcomer, and could not be forecast.
+    unseen = np.setdiff1d(history.partial, past.creators)
+    within = (days > last_day) & (days <= last_day + horizon) & ~np.isin(creators, unseen)
     upload_days = np.bincount(creators[within], minlength=history.creator_count)
     returning = int(np.count_nonzero(upload_days[np.unique(past.creators)]))
     new = int(np.count_nonzero(upload_days)) - returning

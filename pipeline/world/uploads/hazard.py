@@ -55,7 +55,12 @@ def _sample_cases(history: UploadHistory) -> Cases:
     returned = np.diff(creators, append=-1) == 0
     ends = np.where(returned, np.roll(days, -1), 1)
     opening = min(OPENING_DAYS, history.span_days // 4)
-    spells = np.flatnonzero(days > opening - history.span_days)
+    owners = np.unique(creators, return_inverse=True)[1]
+    firsts, lasts = history.first_days[owners], days[~returned][owners]
+    # A creator looks new at the start of a partial history too.
+    own_openings = np.minimum(OPENING_DAYS, (lasts - firsts) // 4)
+    looks_new = np.isin(creators, history.partial) & (days - firsts < own_openings)
+    spells = np.flatnonzero((days > opening - history.span_days) & ~looks_new)
 
     rng = np.random.default_rng(0)
     ended = spells[returned[spells]]

@@ -1,6 +1,6 @@
 """The dates on which creators uploaded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -10,6 +10,8 @@ from pipeline.simulation.arrays import Floats, Ints
 
 # Up to this share of videos may have stray dates, which must not stretch the data at either end.
 STRAY_SHARE = 0.005
+# After a gap of so many days, up to this share may be strays, as when day and month were swapped.
+LONG_GAP_DAYS, STRAY_SHARE_AFTER_LONG_GAP = 90, 0.05
 # Less than this cannot tell a pause from quitting, nor a newcomer from one who was there before.
 SHORTEST_SPAN_DAYS = 90
 FEWEST_CREATORS = 5
@@ -27,7 +29,8 @@ def closing_day(days: Ints) -> int:
     """
     distinct, counts = np.unique(days, return_counts=True)
     gaps, later = np.diff(distinct), len(days) - np.cumsum(counts)[:-1]
-    for place in np.flatnonzero(later <= max(STRAY_SHARE * len(days), 1)).tolist():
+    shares = np.where(gaps > LONG_GAP_DAYS, STRAY_SHARE_AFTER_LONG_GAP, STRAY_SHARE)
+    for place in np.flatnonzero(later <= np.maximum(shares * len(days), 1)).tolist():
         usual = np.sort(gaps[max(place - 100, 0) : place])[:-1]  # the longest may be a stray's too
         if len(usual) >= 20 and gaps[place] > 3 * usual[-1]:
             return int(distinct[place])
@@ -49,6 +52,8 @@ class UploadHistory:
     creator_count: int
     creators: Ints
     days: Ints
+    # The creators whose earlier videos are missing, so that their first one here is no arrival.
+    partial: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
     def __post_init__(self) -> None:
         if len(self.days) and self.days.max() > 0:
@@ -57,7 +62,7 @@ class UploadHistory:
     def until(self, day: int) -> Self:
         """What was known at the end of that day, which becomes day 0."""
         known = self.days <= day
-        return type(self)(self.creator_count, self.creators[known], self.days[known] - day)
+        return replace(self, creators=self.creators[known], days=self.days[known] - day)
 
     @cached_property
     def span_days(self) -> int:
@@ -83,3 +88,8 @@ class UploadHistory:
         """The day of the first upload of each creator who has one."""
         creators, days, _ = self.upload_days
         return days[np.flatnonzero(np.diff(creators, prepend=-1))]
+
+    @cached_property
+    def arrival_days(self) -> Ints:
+        """Those of the first days that are known to be a creator's very first."""
+        return self.first_days[~np.isin(np.unique(self.creators), self.partial)]

@@ -17,7 +17,7 @@ from pipeline.world.uploads.hazard import fit_hazard
 from pipeline.world.uploads.history import UploadHistory
 
 # Raise this with any change that alters a fit or a draw.
-UPLOAD_MODEL_VERSION = 1
+UPLOAD_MODEL_VERSION = 2
 
 ARRIVAL_NOTES = {"arrivals_per_day": "Creators who upload for the first time, a day"}
 BATCH_NOTES = {

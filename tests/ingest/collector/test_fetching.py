@@ -58,13 +58,22 @@ def test_closed_videos_are_skipped_until_they_open(
 def test_nothing_new_writes_nothing(collector: Collector, server: YouTubeServer) -> None:
     collector.run()
     files = collector.files()
-    server.channels[0].subscribers += 1
-    server.channels[0].videos[0].views += 1
     assert collector.run() == CollectSummary(0, 0, 0, 0, IDLE_UNITS, True, ())
 
-    server.channels[0].videos[0].threads.pop(0)
-    assert collector.run().files == ()
     assert collector.files() == files
+
+
+def test_fresh_counts_are_kept_though_nothing_else_is_new(collector, server, folder):
+    collector.run()
+    channel, video = server.channels[0], server.channels[0].videos[0]
+    channel.subscribers, video.views = 5_001, 1_001
+
+    assert collector.run().quota_used == IDLE_UNITS
+    tables = folder.build()
+
+    assert (tables.channels[0]["subscriber_count"], tables.videos[0]["view_count"]) == (5001, 1001)
+    assert {video["duration_seconds"] for video in tables.videos} == {253}
+    assert len(tables.rejects) == 2  # the two earlier snapshots
 
 
 def test_later_runs_read_only_as_far_as_they_must(
