@@ -7,11 +7,10 @@ import shutil
 import pytest
 
 from pipeline.errors import CreatorsimError
-from pipeline.gates.check import failures
 from pipeline.orchestration.publish import publish
 from pipeline.orchestration.receipts import GateError, run_stage, status_of
 from pipeline.storage.database import connect, scalar
-from pipeline.storage.dbt import build_models, checks_of
+from pipeline.storage.dbt import build_models, run_dbt
 from pipeline.storage.project import Project
 
 AMBIENT = {
@@ -59,14 +58,16 @@ def test_data_tests_find_repeated_and_missing_keys_and_dangling_ids(database):
             delete from small_youtube.creators where draw_order = 1;
             update eval.long_term set seed = null where rowid = 0
         """)
-    found = failures(
-        checks_of(build_models(database, ["tag:sample,resource_type:test", "long_term_key"]))
-    )
-    assert {test.name for test in found} == {
-        "items_key",
-        "items_refer_to_creators",
-        "long_term_key",
-    }
+    results = run_dbt(
+        database,
+        "test",
+        "--select",
+        "test_type:data",
+        "--exclude",
+        "tag:person_scores tag:group_scores",
+    ).result
+    failed = {result.node.name for result in results if result.status != "pass"}
+    assert failed == {"items_key", "items_refer_to_creators", "long_term_key"}
 
 
 def test_a_failed_data_test_publishes_nothing(copy):
