@@ -204,7 +204,8 @@ def test_a_temperature_is_recorded_only_if_it_was_sent(store, effort, recorded):
         served(server, store, **llm).fill([form()])
     assert server.requests[0].get("temperature") == recorded
     without = store.without_temperature()
-    stated = Provenance.of(Settings(llm=llm), is_demo=False, without_temperature=without).settings
+    settings = Settings(llm=llm, scenarios={"baseline": {"creator": "creagent"}})
+    stated = Provenance.of(settings, is_demo=False, without_temperature=without).settings
     assert stated["llm"]["temperature"] == recorded
     assert stated["scenarios"]["baseline"]["llm.temperature"] == recorded
 

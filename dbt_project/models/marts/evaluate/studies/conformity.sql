@@ -45,8 +45,8 @@ viewers as (
 changes as (
     select
         run_id,
-        list_avg(list(change_rate order by viewer_id)) as mean_change_rate,
-        if(min(contacts) < max(contacts), regr_slope(change_rate, contacts order by viewer_id), null)
+        list_avg(list(change_rate order by change_rate)) as mean_change_rate,
+        if(min(contacts) < max(contacts), regr_slope(change_rate, contacts order by contacts, change_rate), null)
             as change_per_contact
     from viewers
     group by run_id
