@@ -73,7 +73,14 @@ def test_no_file_holds_the_secret_a_comment_id_or_a_guessable_hash(published):
     assert published.value("select count(*) from small_youtube.replies")  # they still link
 
 
-@pytest.mark.parametrize("stop", [None, "_rekey_warehouse", "_rename_subjects", "start_afresh"])
+@pytest.mark.parametrize(
+    "stop",
+    [
+        None,
+        "_rename_subjects",
+        *(pytest.param(s, marks=pytest.mark.slow) for s in ("_rekey_warehouse", "start_afresh")),
+    ],
+)
 def test_a_released_folder_is_rekeyed_once_and_whole_with_raw_gone(old, monkeypatch, stop):
     def stopped(*_):
         raise OSError("stopped")
@@ -104,7 +111,7 @@ def test_a_released_folder_is_rekeyed_once_and_whole_with_raw_gone(old, monkeypa
         assert files_holding(old, [*new, "demo-comment-"]) == set()
 
 
-@pytest.mark.parametrize("is_rekeyed", [False, True])
+@pytest.mark.parametrize("is_rekeyed", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_a_viewer_of_a_released_folder_is_forgotten_by_their_old_hash(old, is_rekeyed):
     hashed = viewers_in_runs(old)[0]
     shutil.rmtree(old.raw)
