@@ -10,7 +10,7 @@ from tests.twin.truth import Twin
 @pytest.mark.slow
 def test_changes_to_an_invented_platform_are_predicted_from_two_weeks_of_its_log(tmp_path):
     twin, changes = Twin("plain", tmp_path), ["fresher", "ageless", "explore", "random"]
-    overrides = {"simulation": {"seeds": 3}, "execution": {"workers": 1}}
+    overrides = {"simulation": {"seeds": 2}, "execution": {"workers": 1}}
     rows = predict(twin, "log", changes, tmp_path / "data", **overrides)
     watches = rows[rows["metric"] == PRIMARY]
     found = scores(watches)

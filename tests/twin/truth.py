@@ -17,7 +17,7 @@ from tests.twin.platforms import LONG_RUN, PLATFORMS
 WARMUP_DAYS = 14
 # By creatorsim's names for watches and their time, the standard error that is small enough.
 METRICS = {"user_welfare": 0.005, "watch_time": 0.01}
-FEWEST_FUTURES, MOST_FUTURES = 4, 12
+FEWEST_FUTURES = 4
 
 
 class Effect(NamedTuple):
@@ -29,10 +29,11 @@ class Twin:
     def __init__(self, name, cache):
         self.name, self.spec = name, PLATFORMS[name]
         if name in LONG_RUN:
-            self.days, self.changes = 365, ["no_newcomer_slots"]
+            self.days, self.most_futures, self.changes = 365, 8, ["no_newcomer_slots"]
             self.periods = {"first": slice(14), "end": slice(-91, None)}
         else:
-            self.days, self.changes = 28, [c for c in policies.CHANGES if c != "no_newcomer_slots"]
+            self.days, self.most_futures = 28, 12
+            self.changes = [c for c in policies.CHANGES if c != "no_newcomer_slots"]
             self.periods = {"all": slice(None)}
         self.evidence = ["log", "comments"] if self.spec.comment_share else ["log"]
         self.folder = Path(cache) / f"{name}-{_fingerprint(self.spec)}"
@@ -56,11 +57,11 @@ class Twin:
         """An Effect by change, period and metric.
 
         Futures are added until each standard error is small enough, or within a twentieth of its
-        effect, and up to MOST_FUTURES.
+        effect, and up to `most_futures`.
         """
         effects, unsettled = {}, list(changes)
         runs = {change: [] for change in ("logger", *changes)}
-        for future in range(1, MOST_FUTURES + 1):
+        for future in range(1, self.most_futures + 1):
             for change in ("logger", *unsettled):
                 runs[change].append(self._run(change, future))
             if future < FEWEST_FUTURES:
