@@ -206,7 +206,7 @@ def _read_warehouse(
         setup = Setup(world, seed, creator_records=load_creator_records(connection, None))
         if scenario.has_contacts:
             try:
-                setup = replace(setup, replies=load_replies(connection))
+                setup = replace(setup, replies=load_replies(connection, world.sample.user_ids))
             except duckdb.CatalogException:  # an earlier release published it
                 raise InputError(
                     f"{folder.warehouse} has no replies yet. Use `creatorsim run`."

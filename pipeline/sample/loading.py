@@ -1,6 +1,7 @@
 """Reads the sample into the form that the core takes."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import fields
 from hashlib import sha256
 
@@ -38,10 +39,16 @@ def load_sample(connection: Connection) -> Sample:
     )
 
 
-def load_replies(connection: Connection) -> Ints:
-    return np.array(connection.execute(read_sql("sample/replies")).fetchall(), np.int64).reshape(
-        -1, 3
-    )
+def load_replies(connection: Connection, user_ids: Sequence[str]) -> Ints:
+    """Return those between these users, each by its place among them."""
+    numbers = {user: number for number, user in enumerate(user_ids)}
+    rows = connection.execute("select user_id, recipient_id, replies from small_youtube.replies")
+    found = [
+        (numbers[user], numbers[recipient], replies)
+        for user, recipient, replies in rows.fetchall()
+        if user in numbers and recipient in numbers
+    ]
+    return np.array(sorted(found), np.int64).reshape(-1, 3)
 
 
 def data_version(sample: Sample) -> str:

@@ -20,7 +20,8 @@ class SampleSettings(Options):
         default=10,
         ge=1,
         le=_HUGE,
-        description="Users who commented on fewer of those videos are dropped.",
+        description="Users who commented on fewer of those videos are dropped. With an "
+        "impression log the default is 2.",
     )
     max_creators: int = Field(
         default=643, ge=1, le=_HUGE, description="The most creators in the sample."

@@ -19,6 +19,11 @@ def build(project: Project) -> list[Check]:
     from pipeline.sample.checks import check_sample
 
     settings = project.settings.sample.in_force()
+    with project.database() as connection:
+        has_log = records(connection, "from clean.impressions limit 1")
+    if has_log and "min_interactions_per_user" not in settings.model_fields_set:
+        # A short log, or one with few clicks, may have no viewer with the usual ten.
+        settings = settings.model_copy(update={"min_interactions_per_user": 2})
     row = settings.model_dump() | {"is_synthetic": project.folder.is_demo}
     cutoff = project.settings.backtest.cutoff
     inputs = pa.Table.from_pylist([row]).append_column("cutoff", pa.array([cutoff], pa.date32()))

@@ -195,19 +195,6 @@ class Settings(Options):
     def fitted_scenarios(self) -> list[str]:
         return [name for name, scenario in self.scenarios.items() if scenario.is_fitted]
 
-    def status_quo_of(self, name: str) -> str:
-        """The fitted scenario that its baselines lead back to. A fork has its parent's."""
-        passed = [name]
-        while True:
-            scenario = self.scenarios[passed[-1]]
-            before = scenario.fork_from or scenario.compare_with
-            if not before or before in passed or not self.scenarios[before].is_fitted:
-                break
-            passed.append(before)
-        while parent := self.scenarios[passed[-1]].fork_from:
-            passed.append(parent)
-        return passed[-1]
-
     def _table_of(self, name: str) -> str:
         scenario = self.scenarios[name]
         return scenario.sweep if isinstance(scenario, SweptScenario) else name

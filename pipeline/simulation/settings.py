@@ -17,7 +17,10 @@ class SimulationSettings(FittedRules, PaperRules):
     world: Literal["paper", "fitted"] = Field(
         default="fitted", description=Rules.model_fields["world"].description
     )
-    # The paper's world allows 0.
+    # The paper's world allows 0 for these.
+    warmup_steps: int = Field(
+        default=10, ge=0, description=Rules.model_fields["warmup_steps"].description
+    )
     max_item_age: int = Field(
         default=180, ge=0, description=Rules.model_fields["max_item_age"].description
     )

@@ -1,6 +1,8 @@
 """Reads every channel and video into the form that the fitted world takes."""
 
+from dataclasses import replace
 from datetime import date
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,8 @@ from pipeline.sample.vectors import load_content
 from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.creators.protocol import OwnItem
 from pipeline.simulation.platform.sample import Sample
-from pipeline.storage.database import Connection, records
+from pipeline.storage.database import Connection, records, scalar
+from pipeline.world.clicks.log_fit import LogFit
 from pipeline.world.fitted.data import YEAR, RealPlatform, Videos
 from pipeline.world.settings import OLDEST_FITTED_ITEM
 from pipeline.world.uploads.history import closing_day
@@ -19,12 +22,26 @@ ASSUMED_RATE = 0.25  # uploads a day, of a creator whose videos have no dates an
 _AGE_PARTS = 20
 
 
-def load_platform(
+def load_with_log(
     connection: Connection, cutoff: date | None, items_per_creator: int
+) -> tuple[RealPlatform, list[str]]:
+    """Load the platform, and if an impression log was fitted, its viewers and that fit."""
+    if not records(connection, "from models.log_measures where parameter = 'log_impressions'"):
+        return load_platform(connection, cutoff, items_per_creator)
+    data, titles = load_platform(connection, cutoff, items_per_creator, "private.log_viewers")
+    saved = np.load(BytesIO(scalar(connection, "select arrays from private.log_fit")))
+    return replace(data, log=LogFit.from_arrays(saved)), titles
+
+
+def load_platform(
+    connection: Connection,
+    cutoff: date | None,
+    items_per_creator: int,
+    viewers: str = "small_youtube.users",
 ) -> tuple[RealPlatform, list[str]]:
     """With the title of every video. Creators remember their newest items, and the last year's."""
 
-    def query(name: str, **more: int) -> pd.DataFrame:
+    def query(name: str, **more: object) -> pd.DataFrame:
         shared = f"with interactions as not materialized ({read_sql('world/interactions')})"
         text = f"{shared} from ({read_sql(f'world/{name}')})"
         return connection.execute(text, {"cutoff": cutoff, **more}).df()
@@ -39,9 +56,9 @@ def load_platform(
 
     kept = np.flatnonzero((videos["recency_rank"] <= items_per_creator) | (days > -YEAR))
     items, genres = videos.iloc[kept], tuple(sorted(set(videos["genre"])))
-    pairs = query("pairs")
+    pairs = query("pairs", viewers=viewers)
     paired_items = pd.Index(items["video_id"]).get_indexer(pd.Index(pairs["video_id"]))
-    users = records(connection, "select user_id from small_youtube.users order by draw_order")
+    users = records(connection, f"select user_id from {viewers} order by draw_order")
     sample = Sample(
         genres=genres,
         creator_ids=tuple(creator_ids),
@@ -66,7 +83,6 @@ def load_platform(
         item_videos=kept,
         is_dated=is_dated,
         reward_unit={"views": "views", "collected": "collected interactions", None: ""}[unit],
-        durations=videos.groupby(creators)["seconds"].mean().to_numpy(float, na_value=np.nan),
         by_age=by_age,
     )
     return platform, videos["title"].tolist()

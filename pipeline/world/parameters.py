@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from pipeline.world.settings import FittedRules
+
 Source = Literal["measured", "target", "set", "assumed"]
+NO_DATA = "The data cannot tell, so this is a default."
 
 
 @dataclass(frozen=True)
@@ -16,3 +19,15 @@ class Parameter:
     high: float | None
     source: Source
     note: str = ""
+
+
+def plain(name: str, value: float, source: Source, note: str) -> Parameter:
+    return Parameter(name, float(value), None, None, source, note)
+
+
+def estimated(name: str, value: float, error: float, note: str) -> Parameter:
+    return Parameter(name, value, value - 1.96 * error, value + 1.96 * error, "measured", note)
+
+
+def setting(rules: FittedRules, key: str, note: str, name: str = "") -> Parameter:
+    return plain(name or key, getattr(rules, key), "set" if rules.is_set(key) else "assumed", note)

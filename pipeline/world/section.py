@@ -20,6 +20,7 @@ _FACTS = {  # in the order in which they are shown
     "reward_spread_within": "Spread of log reward within a creator",
     "reward_spread_between": "Spread of log reward between creators",
     "creator_gini": "Gini of reward over creators",
+    "unrewarded_share": "Share of items that earn nothing",
     "top_percent_share": "Share of the top 1% of creators",
     "viewer_gini": "Gini of activity over viewers",
     "reward_by_day_1": "Share of reward by an item's day 1",
@@ -63,15 +64,14 @@ def _realism(published: Published, facts: Sequence[Row]) -> Table:
     scenario, places = facts[0]["scenario"], {fact: at for at, fact in enumerate(_FACTS)}
     return Table(
         "realism",
-        f"The simulation under {published.label(scenario)}, beside the data. Close is within "
-        "20%, or "
-        "10% of a target. The world was moved toward tuned facts and targets, so agreement on "
-        "those is no evidence.",
-        ["Fact", "Real", "Simulated", "Off by", "Result"],
+        f"The simulation under {published.label(scenario)}, beside the data's last stretch of the "
+        "same length and the span of its last few. Close is within 20% of that span, or 10% of a "
+        "target. Agreement on tuned facts and targets is no evidence.",
+        ["Fact", "Real", "From", "To", "Simulated", "Off by", "Result"],
         [
             [
                 _FACTS.get(row["fact"], str(row["fact"])),
-                _figure(row["real"]),
+                *(_figure(row[column]) for column in ("real", "real_low", "real_high")),
                 _figure(row["simulated"]),
                 Number(percent(_error(row))),
                 _result(row),

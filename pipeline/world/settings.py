@@ -51,6 +51,11 @@ class FittedRules(Rules):
 
     steps: int = _with_default("steps", 365, ge=1, le=10_000)
     seeds: int = _with_default("seeds", 8, ge=1, le=10_000)
+    warmup_steps: int = Field(
+        default=10,
+        ge=1,
+        description="The burn-in: first steps, under the first scenario's ranker, not measured.",
+    )
     creators: CohortSize = _with_default("creators", "all")
     max_item_age: int = _with_default("max_item_age", 180, ge=1, le=OLDEST_FITTED_ITEM)
     viewer_activity: float = _with_default("viewer_activity", 0.3, gt=0, le=1)

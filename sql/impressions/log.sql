@@ -1,5 +1,4 @@
--- The log before any cut-off, with its slots numbered from 0. A viewer's id is a digest, so its
--- first digit splits viewers evenly, and its order is a random one.
+-- The log before any cut-off, with its slots numbered from 0.
 create or replace temp table slots as
 select position, row_number() over (order by position) - 1 as slot
 from (
@@ -20,20 +19,31 @@ where coalesce(
 create or replace temp view log as
 select
     viewer_id, video_id, shown_at, slot, slate_id, watch_seconds,
-    strpos('0123456789abcdef', viewer_id[1]) % 8 as part,
     clicked or coalesce(watch_seconds > 0, false) as clicked,
     coalesce(arm in (from random_arms), false) as is_random
 from clean.impressions
 left join slots using (position)
 where coalesce(shown_at < getvariable('cutoff'), true);
 
+-- Ids are salted, so a digest of what each viewer did puts them in a random order that is the same
+-- in every folder.
 create or replace temp table viewers as
-select
-    viewer_id,
-    part,
-    count(*) as shown,
-    count(*) filter (clicked) as clicks,
-    count(*) filter (watch_seconds > 0) as watches,
-    coalesce(sum(least(watch_seconds, 1e9)::decimal(18, 3)), 0)::double as seconds
-from log
-group by all;
+with counted as (
+    select
+        viewer_id,
+        md5(sum(md5_number_lower(concat_ws(':', video_id, shown_at, slot, clicked)))::varchar) as conduct,
+        count(*) as shown,
+        count(*) filter (clicked) as clicks,
+        count(*) filter (watch_seconds > 0) as watches,
+        coalesce(sum(least(watch_seconds, 1e9)::decimal(18, 3)), 0)::double as seconds
+    from log
+    group by all
+)
+
+select *, number % 8 as part
+from (select * exclude (conduct), row_number() over (order by conduct, viewer_id) - 1 as number from counted);
+
+-- Runs simulate these, whether or not they ever clicked.
+create schema if not exists private;
+create or replace table private.log_viewers as
+select viewer_id as user_id, number + 1 as draw_order from viewers where number < getvariable('most_viewers');

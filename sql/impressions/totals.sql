@@ -1,9 +1,9 @@
--- For each set of viewers. Visits are those of the sampled users, since runs hold only them.
+-- For each set of viewers. Visits are those of the viewers that runs simulate.
 with visits as (
     select part, count(*) as visits, count(distinct viewer_id) as visitors
     from (
         select distinct viewer_id, part, shown_at::date
-        from log semi join small_youtube.users on user_id = viewer_id
+        from log inner join viewers using (viewer_id) semi join private.log_viewers on user_id = viewer_id
     )
     group by part
 )

@@ -8,9 +8,8 @@ with approximate as (
 aged as (
     select
         video_id,
-        videos.published_at,
         floor((epoch(interacted_at) - epoch(videos.published_at)) / 86400)::bigint as age,
-        max(interacted_at) over () as collected_until
+        interacted_at
     from interactions
     inner join clean.videos using (video_id)
     -- A time worked out from "1 year ago" would make a comment of the first day look months late.
@@ -25,12 +24,23 @@ by_age as (
     group by all
 ),
 
+-- The ages at which each video could be seen: from the first interaction of all, to the last.
 lives as (
-    select floor((epoch(collected_until) - epoch(published_at)) / 86400)::bigint as days, count(distinct video_id) as videos
-    from aged
+    select
+        floor((epoch(first_at) - epoch(published_at)) / 86400)::bigint as youngest,
+        floor((epoch(last_at) - epoch(published_at)) / 86400)::bigint as oldest,
+        count(*) as videos
+    from clean.videos, (select min(interacted_at) as first_at, max(interacted_at) as last_at from aged)
     group by all
+),
+
+at_risk as (
+    select age, sum(videos) as videos
+    from (select distinct age from by_age)
+    inner join lives on age between youngest and oldest
+    group by age
 )
 
--- A young video has not yet had the chance of a late interaction.
-select part, age, interactions / (select sum(videos) from lives where days >= age) as rate
+select part, age, interactions / videos as rate
 from by_age
+inner join at_risk using (age)

@@ -1,5 +1,5 @@
--- The sampled users' interactions, on sampled videos or not.
+-- The simulated viewers' interactions, on sampled videos or not.
 select users.draw_order - 1 as "user", video_id
 from interactions
-inner join small_youtube.users using (user_id)
+inner join query_table($viewers) as users using (user_id)
 order by users.draw_order, interacted_at, list_position, video_id

@@ -13,9 +13,7 @@ from pipeline.settings.scenario import Scenario
 from pipeline.simulation.creators.choice import fit_genre_choice, real_observations
 from pipeline.simulation.engine.phases import build_simulation
 from pipeline.world.fitted.data import RealPlatform, Videos
-from pipeline.world.fitted.fit import Logged
 from pipeline.world.fitted.measures import measure
-from pipeline.world.fitted.status_quo import StatusQuo
 from pipeline.world.fitted.world import FittedWorld
 from pipeline.world.settings import FittedRules
 from tests.agents.minds import act, outline, rows, setup_for
@@ -47,19 +45,23 @@ def world(steps=20, reward_response=0.0):
     items = np.arange(len(sample.items))
     days = 5 * (items % worlds.ITEMS_EACH + 1 - worlds.ITEMS_EACH)
     videos = Videos(sample.item_creators, days, np.full(len(items), np.nan))
-    unknown = np.full(worlds.CREATORS, np.nan)
-    data = RealPlatform(sample, videos, items, False, "", unknown, np.zeros((0, 0)))
+    data = RealPlatform(sample, videos, items, False, "", np.zeros((0, 0)))
     rules = FittedRules(
-        world="fitted", steps=steps, warmup_steps=1, viewers=30, reward_response=reward_response
+        world="fitted",
+        steps=steps,
+        warmup_steps=1,
+        viewers=30,
+        reward_response=reward_response,
+        entry_response=0,
     )
-    fit = measure(data, [""] * len(items), rules.max_item_age, Logged())
+    fit = measure(data, [""] * len(items), rules.max_item_age)
     return FittedWorld.of(data, fit, rules)
 
 
 def simulation(world, model=None, creator=PACED, **more):
-    today = StatusQuo(act(world, ranker="pop").chosen, world.rules)
+    today = {"ranker": ("pop", {})}
     setup = setup_for(world, model, **more)
-    return build_simulation([act(world, creator=creator)], setup, {}, status_quo=today)
+    return build_simulation([act(world, creator=creator)], setup, {}, today=today)
 
 
 def uploads(steps):

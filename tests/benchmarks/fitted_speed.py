@@ -23,7 +23,6 @@ from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.rankers.oracle import OracleRanker
 from pipeline.simulation.setup import Setup
 from pipeline.simulation.streams import Streams
-from pipeline.world.fitted.fit import Logged
 from pipeline.world.fitted.measures import measure
 from pipeline.world.fitted.world import FittedWorld
 from tests.simulation.planted import Planted, scenario, tuned
@@ -43,7 +42,7 @@ def start(world, channels, users, **rules):
     options = {"first_epochs": 1} if users > 10_000 else {}
     own = scenario(usual | rules, ranker_options=options)
     if world == "fitted":
-        drawn = FittedWorld.of(data, measure(data, titles, 180, Logged()), own.simulation)
+        drawn = FittedWorld.of(data, measure(data, titles, 180), own.simulation)
     else:
         drawn = World.draw(data.sample, own.simulation)
     return lambda: build_simulation([Phase(1, own.components, {})], Setup(drawn, 0), {})
@@ -51,7 +50,7 @@ def start(world, channels, users, **rules):
 
 def large(world):
     """Steps 2 to 6, one of which retrains. The fitted world is as measured, before tuning."""
-    run = start(world, 4004, 100_000, steps=110, warmup_steps=0)()
+    run = start(world, 4004, 100_000, steps=110, warmup_steps=1)()
     steps = iter(run)
     next(steps)
     started = process_time()
@@ -62,10 +61,10 @@ def large(world):
 
 def recall(run):
     """Of the five items that full scoring gives 2,000 viewers, with mf's own draws switched off."""
-    world, ranker, catalog = run._world, run._agents.ranker, run._supply.catalog
+    world, ranker, catalog = run._world, run._agents.ranker, run._creator_side.catalog
     ranker._exploration, streams = 0, Streams(0, catalog.step)
-    viewers, pool = world.viewers[::2], run._supply.pool(catalog.step)
-    shown, some = run._viewer_side.shown(viewers, streams.step), slice(2000)
+    viewers, pool = world.viewers[::2], run._creator_side.pool(catalog.step)
+    shown, some = run._viewer_side.shown(viewers), slice(2000)
     quick = retrieve_by_shortlist(
         ranker, viewers, pool, shown, 5, catalog, streams, world.rules.shortlist
     ).items[some]
@@ -92,7 +91,7 @@ def paper(world):
 def fit(creators):
     data, titles = ground(creators, 1571)
     started = process_time()
-    measure(data, titles, 180, Logged())
+    measure(data, titles, 180)
     measured = process_time() - started
     tuned(data, titles, scenario({"steps": 110, "warmup_steps": 10}))
     both = process_time() - started - measured

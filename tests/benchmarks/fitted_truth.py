@@ -12,12 +12,9 @@ from scipy import stats
 from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
-from pipeline.simulation.engine.phases import Phase, build_simulation
-from pipeline.simulation.setup import Setup
 from pipeline.world.fitted.measures import late_share, reward_spreads
 from pipeline.world.fitted.titles import TitleEffect
-from pipeline.world.fitted.world import FittedWorld
-from tests.simulation.planted import Planted, scenario, simulation, small, status_quo, totals
+from tests.simulation.planted import Planted, scenario, simulation, small, totals
 
 TRIALS, SEEDS = 100, 3
 TINY = {"steps": 20, "warmup_steps": 2, "viewers": 120}
@@ -44,16 +41,12 @@ def recovery():
 
 
 def null():
-    """One world a seed. The copy has other events, and responds to its gaps from the baseline."""
+    """One world a seed. The copy has other events."""
     own, differences = scenario(TINY, ranker_options=QUICK_MF), []
     for seed in range(TRIALS * SEEDS):
-        world, today = FittedWorld.of(*small(), own.simulation, seed), status_quo(own)
-        phases, baseline = [Phase(1, own.components, {})], []
-        for step in (run := build_simulation(phases, Setup(world, seed), {})):
-            baseline.append(step)
-            today.levels.append(run.levels)
-        copy = build_simulation(phases, Setup(world, seed + 10_000), {}, status_quo=today)
-        ours, theirs = totals(copy, 2), totals(baseline, 2)
+        ours, theirs = (
+            totals(simulation(small(), own, seed, events=n), 2) for n in (seed + 10_000, seed)
+        )
         differences.append([ours[key] - theirs[key] for key in ours])
     by_trial = np.reshape(differences, (TRIALS, SEEDS, -1))
     called = (stats.ttest_1samp(by_trial, 0, axis=1).pvalue < 0.05).sum(axis=0)
@@ -68,7 +61,7 @@ def cohorts(sets=40):
     candidate = scenario(rules, ranker_options=QUICK_MF, reranker="pmmf")
     for seed in range(sets * SEEDS):
         runs = (
-            simulation(small(), candidate, seed, status_quo(today)),
+            simulation(small(), candidate, seed, today),
             simulation(small(), today, seed),
         )
         ours, theirs = (totals(run, 2) for run in runs)

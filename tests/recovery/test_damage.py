@@ -10,6 +10,7 @@ import pytest
 
 from pipeline import api
 from pipeline.agents.prompts.editing import put_in_force
+from pipeline.errors import RunError
 from pipeline.gates.check import failures
 from pipeline.llm.budget import LimitReachedError
 from pipeline.orchestration.receipts import make_runs, run_stage
@@ -181,16 +182,15 @@ def test_settings_past_a_limit_are_refused_before_any_work(empty, settings, word
     ("name", "seconds", "words"),
     [("Crashes", 600, "Its process died"), ("Hangs", 1, "broken:Hangs may hang")],
 )
-def test_the_world_is_fitted_though_its_plug_in_crashes_or_hangs(copy, name, seconds, words):
+def test_the_world_is_not_fitted_if_its_plug_in_crashes_or_hangs(copy, name, seconds, words):
     (copy.path / "broken.py").write_text(BROKEN)
     fitted = NO_MODEL.replace('"paper"', '"fitted"')
     copy.configure(
         f"execution.max_step_seconds = {seconds}" + fitted.replace('"pop"', f'"broken:{name}"')
     )
     project = Project.open(copy.path)
-    with patch("pipeline.world.fitting._log.warning") as warning:
-        assert not failures(run_stage(project, "world"))
-    assert words in str(warning.call_args.args[1])
+    with pytest.raises(RunError, match=words):
+        run_stage(project, "world")
     assert list(project.runs.folder.glob(".*")) == []
 
 

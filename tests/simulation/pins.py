@@ -148,10 +148,10 @@ def _digest(steps):
 
 
 def fitted_world():
-    """Its versions, and a run that is ranked at random against a pilot of the oracle."""
+    """Its versions, and a run that is ranked at random after a burn-in under the oracle."""
     rules = {"steps": 8, "viewers": 40, "reward_response": 2, "viewer_response": 2}
-    today = planted.status_quo(planted.scenario(rules | {"warmup_steps": 0}, ranker="oracle"))
-    own = planted.scenario(rules | {"warmup_steps": 0}, ranker="random")
+    today = planted.scenario(rules, ranker="oracle")
+    own = planted.scenario(rules, ranker="random")
     steps = list(planted.simulation(planted.small(), own, today=today))
     return {"version": [FITTED_WORLD_VERSION, UPLOAD_MODEL_VERSION], "result": _digest(steps)}
 

@@ -1,6 +1,6 @@
 """An invented platform whose parameters are known, and runs in the world that is fitted to it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -12,9 +12,7 @@ from pipeline.simulation.platform.sample import Sample
 from pipeline.simulation.setup import Setup
 from pipeline.world.fitted.calibration import calibrate
 from pipeline.world.fitted.data import RealPlatform, Videos
-from pipeline.world.fitted.fit import Logged
 from pipeline.world.fitted.measures import measure
-from pipeline.world.fitted.status_quo import StatusQuo
 from pipeline.world.fitted.world import FittedWorld
 from pipeline.world.settings import OLDEST_FITTED_ITEM, Targets
 from tests.world.upload_platforms import fading, platform
@@ -71,7 +69,6 @@ class Planted:
             item_videos=np.arange(len(days)),
             is_dated=True,
             reward_unit="views",
-            durations=np.full(count, np.nan),
             by_age=self._by_age(rng),
         )
         return data, titles
@@ -84,7 +81,7 @@ class Planted:
         wanted = np.where(strays, rng.integers(len(GENRES), size=len(users)), users % len(GENRES))
         items = np.zeros(len(users), np.int64)
         for genre in range(len(GENRES)):
-            weights = views * (genres == genre)
+            weights = views * (genres == genre) + 1e-9
             rows = wanted == genre
             items[rows] = rng.choice(len(views), rows.sum(), p=weights / weights.sum())
         first = np.sort(np.unique(users * len(views) + items, return_index=True)[1])
@@ -107,37 +104,36 @@ def scenario(rules=(), **keys):
     )
 
 
-def status_quo(today):
-    return StatusQuo(today.components, today.simulation)
-
-
-def tuned(data, titles, today, targets=None):
-    fit = measure(data, titles, today.simulation.max_item_age, Logged())
-    aims = Targets(**targets or {})
-    return calibrate(data, fit, status_quo(today), aims, lambda w: Setup(w, w.seed), {})
+def tuned(data, titles, today, targets=None, classes=()):
+    fit = measure(data, titles, today.simulation.max_item_age)
+    aims, rules = Targets(**targets or {}), today.simulation
+    return calibrate(
+        data, fit, today.components, rules, aims, lambda w: Setup(w, w.seed), dict(classes)
+    )
 
 
 @cache
 def small():
     """With its fit as measured, which is all that most tests need."""
     data, titles = Planted(title_gain=0.8).make()
-    return data, measure(data, titles, 180, Logged())
+    return data, measure(data, titles, 180)
 
 
 def simulation(ground, own, seed=0, today=None, classes=(), events=None):
     """`events` is the seed of all that happens by chance, if it is not the world's."""
     world = FittedWorld.of(*ground, own.simulation, seed)
     setup = Setup(world, seed if events is None else events)
-    today = today and replace(today, levels=[])
-    return build_simulation([Phase(1, own.components, {})], setup, dict(classes), status_quo=today)
+    serving = today and {role: today.components[role] for role in ("ranker", "reranker")}
+    return build_simulation([Phase(1, own.components, {})], setup, dict(classes), today=serving)
 
 
 def totals(steps, after=0):
     kept = [step for step in steps if step.number > after]
     return {
-        "watches": sum(int((step.impressions.actions == 0).sum()) for step in kept),
+        "watches": sum(step.census.expected_watches for step in kept),
         "uploads": sum(len(step.decisions) for step in kept),
         "visits": sum(step.active_viewers for step in kept),
+        "active creators": sum(step.creators_remaining for step in kept),
     }
 
 

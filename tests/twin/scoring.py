@@ -15,22 +15,21 @@ from tests.twin.truth import WARMUP_DAYS
 PRIMARY = "user_welfare"
 
 
-def settings(twin, changes):
+def settings(twin, evidence, changes):
     """The tables of creatorsim.toml. Of the truth, they hold only the responses."""
     spec = twin.spec
     tables = {
         "llm": {"model": "none"},
-        "sample": {
-            "min_items_per_creator": 1,
-            "min_interactions_per_user": 1,
-            "items_per_creator": 1000,
-        },
         "simulation": {
-            "world": "fitted",
             "warmup_steps": WARMUP_DAYS,
             "steps": WARMUP_DAYS + twin.days,
-            "slate_size": spec.slate_size,
-            "max_item_age": spec.max_item_age,
+            # A log shows these. With comments, the team has to say them.
+            **(
+                {}
+                if evidence == "log"
+                else {"slate_size": spec.slate_size, "max_item_age": spec.max_item_age}
+            ),
+            "feed_share": 1.0,
             **asdict(spec.responses),
         },
         "decision": {"period": _decided_period(twin), "guardrails": {}},
@@ -54,7 +53,7 @@ def write_folder(twin, evidence, changes, folder):
     for name in ("policies.py", "plugin.py"):
         shutil.copy2(Path(__file__).with_name(name), package)
     lines = []
-    for name, table in settings(twin, changes).items():
+    for name, table in settings(twin, evidence, changes).items():
         lines += [f"[{name}]", *(f"{key} = {_toml(value)}" for key, value in table.items()), ""]
     (folder / "creatorsim.toml").write_text("\n".join(lines))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pipeline.world.fitted.appeal import Appeal
 
 from pipeline.simulation.arrays import appended
 from pipeline.simulation.creators.protocol import Creation, OwnItem, placeholder_title
@@ -14,7 +15,6 @@ from pipeline.simulation.streams import Streams
 from pipeline.world.content.durations import filled_durations
 from pipeline.world.content.encoder import Content, Encoder
 from pipeline.world.content.space import DIMENSIONS, reduced
-from pipeline.world.fitted.appeal import Appeal
 from pipeline.world.fitted.creator_side import FittedCreatorSide
 from pipeline.world.fitted.world import FittedWorld
 from tests.simulation import planted, worlds

@@ -5,12 +5,11 @@ import pytest
 
 from pipeline.simulation.components import COMPONENTS
 from pipeline.simulation.creators.protocol import Creation
-from pipeline.simulation.engine.phases import Phase, build_simulation
+from pipeline.simulation.engine.phases import build_simulation
 from pipeline.simulation.runs.checkpoints import load_checkpoint, save_checkpoint
-from pipeline.simulation.setup import Setup
-from pipeline.world.fitted.appeal import Appeal
-from pipeline.world.fitted.status_quo import StatusQuo
+from pipeline.world.clicks.appeal import Appeal
 from pipeline.world.fitted.world import FittedWorld
+from pipeline.world.settings import RESPONSES
 from tests.agents.minds import Script, act, setup_for
 from tests.simulation.planted import (
     GOOD_WORD,
@@ -18,31 +17,10 @@ from tests.simulation.planted import (
     scenario,
     simulation,
     small,
-    status_quo,
     totals,
 )
 
-STRONG = {"reward_response": 1.5, "viewer_response": 0, "response_fade": 1000, "steps": 70}
-NONE = {"reward_response": 0, "viewer_response": 0}
-
-
-class Starver:
-    """Shows the first tenth of the creators whenever it can, and their oldest items first."""
-
-    carries = ()
-
-    def __init__(self, platform):
-        self.favoured = platform.history.creator_count // 10
-
-    def fit(self, feedback, catalog, rng):
-        pass
-
-    def score(self, viewers, items, catalog, rng):
-        scores = 1000.0 * (catalog.creators[items] < self.favoured) + catalog.ages[items]
-        return np.tile(scores, (len(viewers), 1))
-
-
-CLASSES = {"mine:Starver": Starver}
+STRONG = dict.fromkeys(RESPONSES, 1.0) | {"follow_probability": 0.5}
 
 
 def world(rules=(), seed=0):
@@ -57,57 +35,60 @@ def shown(steps):
     return [(s.impressions.items.tolist(), s.impressions.actions.tolist()) for s in steps]
 
 
-def against_mf(rules, seed=0, **keys):
-    today = status_quo(scenario(rules))
-    return list(simulation(small(), scenario(rules, **keys), seed, today, CLASSES))
-
-
-def test_with_no_response_the_ranker_has_no_effect_on_uploads_or_visits():
-    today, starved = (
-        list(simulation(small(), scenario(NONE))),
-        against_mf(NONE, ranker="mine:Starver"),
-    )
-    assert uploads(today) == uploads(starved)
-    assert totals(today)["visits"] == totals(starved)["visits"]
-    assert totals(starved)["watches"] < totals(today)["watches"]
-
-
-def test_a_ranker_that_starves_creators_lowers_uploads_and_then_watches():
-    class Narrow(Starver):
-        def score(self, viewers, items, catalog, rng):
-            scores = 5.0 * (catalog.creators[items] < self.favoured) - catalog.ages[items]
-            return np.tile(scores, (len(viewers), 1))
-
-    def late(rules):
-        today, own = status_quo(scenario(rules)), scenario(rules, ranker="mine:Narrow")
-        runs = [simulation(small(), own, seed, today, {"mine:Narrow": Narrow}) for seed in (0, 1)]
-        found = [totals(run, after=35) for run in runs]
-        return {key: sum(one[key] for one in found) for key in found[0]}
-
-    inert, responsive = late(STRONG | NONE), late(STRONG)
-    assert responsive["uploads"] < 0.9 * inert["uploads"]
-    assert responsive["watches"] < inert["watches"]
-
-
-def test_viewers_who_are_served_badly_come_less_often():
-    visits = [
-        totals(against_mf(NONE | {"viewer_response": response}, ranker="mine:Starver"))["visits"]
-        for response in (0, 0.5)
-    ]
-    assert visits[1] < 0.9 * visits[0]
-
-
-def test_a_copy_of_the_baseline_follows_the_forecast_whatever_the_response():
-    rules = STRONG | {"viewer_response": 1.0, "steps": 25}
-    copy, today = against_mf(rules), list(simulation(small(), scenario(rules | NONE)))
-    assert (uploads(copy), shown(copy)) == (uploads(today), shown(today))
-
-
-def test_a_candidate_warms_up_under_the_baseline():
+def test_all_scenarios_share_a_burn_in_under_todays_ranker_and_reranker():
     rules = {"steps": 5, "warmup_steps": 3}
-    today, own = shown(simulation(small(), scenario(rules))), shown(against_mf(rules, ranker="pop"))
-    assert own[:3] == today[:3]
-    assert own[3] != today[3]
+    today = scenario(rules, reranker="mmr")
+    own = shown(simulation(small(), scenario(rules, ranker="pop"), today=today))
+    alone, plain = shown(simulation(small(), today)), shown(simulation(small(), scenario(rules)))
+    assert own[:3] == alone[:3] != plain[:3]
+    assert own[3] != alone[3]
+    assert shown(simulation(small(), today, today=today)) == alone
+
+
+def test_a_candidate_learns_through_the_burn_in_without_serving():
+    calls = []
+
+    class Pupil:
+        observes = True
+
+        def __init__(self, platform):
+            calls.append("built")
+
+        def fit(self, feedback, catalog, rng):
+            pass
+
+        def observe(self, feedback, catalog):
+            calls.append(catalog.step)
+
+        def score(self, viewers, items, catalog, rng):
+            calls.append("served")
+            return np.zeros((len(viewers), len(items)))
+
+    own = scenario({"steps": 4}, ranker="mine:Pupil")
+    list(simulation(small(), own, today=scenario(), classes={"mine:Pupil": Pupil}))
+    assert calls == ["built", 1, 2, 3, "served", 4]
+
+
+def test_plug_ins_see_todays_followers():
+    seen = {}
+
+    class Creator:
+        def create(self, views):
+            seen.update({(view.creator_id, view.step): view.subscribers for view in views})
+            return [Creation(view.items[-1].genre) for view in views]
+
+    own = scenario({"follow_probability": 1, "steps": 20}, creator="mine:Creator")
+    steps = list(simulation(small(), own, classes={"mine:Creator": Creator}))
+    ids = world({"steps": 20}).creator_ids
+    makers = {upload.item: ids[upload.creator] for step in steps for upload in step.uploads}
+    (creator, step), followers = max(seen.items(), key=lambda pair: pair[1])
+    watchers = {
+        viewer
+        for past in (each.impressions for each in steps[: step - 1])
+        for viewer, item, action in zip(past.viewers, past.items, past.actions, strict=True)
+        if action == 0 and makers[item] == creator
+    }
+    assert followers == len(watchers) > 10
 
 
 def test_a_seed_draws_the_cohort_the_parameters_and_the_responses():
@@ -116,23 +97,26 @@ def test_a_seed_draws_the_cohort_the_parameters_and_the_responses():
     assert (first.draws, first.creator_ids) == (again.draws, again.creator_ids)
     assert set(first.real_creators) != set(other.real_creators)
     assert set(first.viewers) != set(other.viewers)
-    assert all(
-        a != b for a, b in zip(*(vars(w.draws).values() for w in (first, other)), strict=True)
-    )
+    same = [
+        name for name, value in vars(first.draws).items() if value == getattr(other.draws, name)
+    ]
+    assert same == ["unlogged_penalty"]  # there is no log
     assert all(0.1 <= one.draws.reward_response <= 0.2 for one in (first, other))
     assert world({"reward_response": 0.7}).draws.reward_response == 0.7
 
 
 def test_everyone_is_simulated_and_newcomers_join_under_new_ids():
     drawn, real_ids = world(), small()[0].sample.creator_ids
-    steps = list(simulation(small(), scenario()))
+    steps = list(simulation(small(), scenario({"entry_response": 0})))
     assert drawn.creator_ids[: len(real_ids)] == list(real_ids)
     firsts = {}
     for step in steps:
         firsts = {drawn.creator_ids[made.creator]: step.number for made in step.decisions} | firsts
-    newcomers = drawn.creator_ids[len(real_ids) :]
+    joins = drawn.reluctances < 1
+    newcomers = np.array(drawn.creator_ids[len(real_ids) :])[joins].tolist()
     assert len(newcomers) > 5 and not set(newcomers) & set(real_ids)
-    assert [firsts[id_] for id_ in newcomers] == drawn.joining_steps.tolist()
+    assert [firsts[id_] for id_ in newcomers] == drawn.joining_steps[joins].tolist()
+    assert sum(len(step.cohort_rows) for step in steps) == drawn.creator_count
     assert sum(step.census.new_creators for step in steps) == len(newcomers)
     returned = [
         id_ for id_ in firsts if id_ in real_ids and drawn.data.last_days[real_ids.index(id_)] < -30
@@ -172,20 +156,21 @@ def test_a_creator_is_told_all_the_feedback_on_its_own_items():
     assert checked > 50
 
 
-def test_a_restored_run_goes_on_as_the_unbroken_one(tmp_path):
-    rules = STRONG | {"steps": 16, "viewer_response": 1.0}
-    today = status_quo(scenario(rules, ranker="pop"))
+@pytest.mark.parametrize("stop", [2, 8])
+def test_a_restored_run_goes_on_as_the_unbroken_one(tmp_path, stop):
+    rules = STRONG | {"steps": 16}
+    today = scenario(rules, ranker="pop")
     whole, first, second = (
         simulation(small(), scenario(rules, creator="bandit"), today=today) for _ in range(3)
     )
     whole = list(whole)
     for step in first:
-        if step.number == 8:
+        if step.number == stop:
             break
     save_checkpoint(tmp_path / "state.npz", first.save())
     second.restore(load_checkpoint(tmp_path / "state.npz"))
     rest = list(second)
-    assert (uploads(rest), shown(rest)) == (uploads(whole[8:]), shown(whole[8:]))
+    assert (uploads(rest), shown(rest)) == (uploads(whole[stop:]), shown(whole[stop:]))
     assert (rest[-1].entries, rest[-1].census) == (whole[-1].entries, whole[-1].census)
 
 
@@ -202,7 +187,7 @@ def test_a_good_title_adds_appeal_and_a_copy_of_it_does_not():
         return (appeal(titles) - appeal(["[Music item, step 1]"] * len(titles))).tolist()
 
     first, repeated, copied = gains(fresh, f"Word1, {GOOD_WORD.upper()}!", real)
-    assert first > 0.3
+    assert first > 0.3 * drawn.draws.appeal_share
     assert repeated == copied == 0
 
 
@@ -233,11 +218,8 @@ def test_every_component_works_in_this_world(role, name):
     assert min(totals(steps).values()) > 0
 
 
-def test_a_pilot_is_made_once_for_the_runs_that_share_it():
-    own, rules = scenario({"steps": 5}, ranker="pop"), scenario({"steps": 5}).simulation
-    today = StatusQuo(scenario().components, rules)
-    setup = Setup(world({"steps": 5}), 0)
-    list(build_simulation([Phase(1, own.components, {})], setup, {}, status_quo=today))
-    kept = list(today.levels)
-    list(build_simulation([Phase(1, own.components, {})], setup, {}, status_quo=today))
-    assert len(kept) == 5 and all(a is b for a, b in zip(kept, today.levels, strict=True))
+def test_eight_seeds_cover_each_range_evenly_and_nearly_independently():
+    drawn = np.array([[getattr(world(seed=n).draws, name) for name in RESPONSES] for n in range(8)])
+    highs = [getattr(scenario().simulation, name).high for name in RESPONSES]
+    assert (np.arange(8) == np.sort((drawn / highs * 8).astype(int), axis=0).T).all()
+    assert np.abs(np.corrcoef(drawn.T) - np.eye(5)).max() < 0.4

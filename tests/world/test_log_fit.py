@@ -1,6 +1,5 @@
 """What is planted in a log is measured again, and reaches the fitted world."""
 
-import json
 from datetime import date
 
 import duckdb
@@ -13,11 +12,15 @@ from pipeline.ingest.clean import build_clean
 from pipeline.ingest.listing import list_raw
 from pipeline.orchestration.receipts import run_stage
 from pipeline.settings.model import Settings
-from pipeline.simulation.viewers.features import FEATURES
 from pipeline.storage.database import records
 from pipeline.storage.project import Project
-from pipeline.world.loading import load_platform
-from pipeline.world.log.tables import load_logged, store_log_fit
+from pipeline.world.clicks.odds import FittedOdds
+from pipeline.world.fitted.listing import list_parameters
+from pipeline.world.fitted.world import FittedWorld
+from pipeline.world.loading import load_with_log
+from pipeline.world.log.tables import store_log_fit, with_log_details
+from pipeline.world.settings import Targets
+from tests.simulation.planted import scenario, tuned
 
 CURVE = np.array([1, 0.8, 0.5, 0.55, 0.3])
 VIEWERS, VIDEOS, DAYS, VISIT_CHANCE, SECONDS = 150, 120, 60, 0.6, 90
@@ -69,10 +72,23 @@ def cleaned(raw, staging):
 
 
 def fit(connection, **given):
-    settings = Settings.model_validate(given)
-    platform, _ = load_platform(connection, settings.backtest.cutoff, 100)
-    store_log_fit(connection, platform.sample, settings)
-    return load_logged(connection)
+    """The log's measures, and its position curve."""
+    store_log_fit(connection, Settings.model_validate(given))
+    curve = records(connection, "from models.position_effect order by position")
+    measures = {
+        row["parameter"]: row["value"] for row in records(connection, "from models.log_measures")
+    }
+    return measures | {"position_factors": tuple(row["factor"] for row in curve)}
+
+
+def world_of(connection, **rules):
+    """With the rows of models.world by name."""
+    data, titles = load_with_log(connection, None, 100)
+    today = scenario({"steps": 8} | rules, ranker="random")
+    found = tuned(data, titles, today)
+    world = FittedWorld.of(data, found.fit, today.simulation)
+    rows = with_log_details(connection, list_parameters(world, today.simulation, Targets(), found))
+    return world, {row.parameter: row for row in rows}
 
 
 @pytest.fixture(scope="module")
@@ -103,21 +119,53 @@ def methods(connection):
 def test_the_planted_values_are_measured(log, planted):
     logged = fit(log)
 
-    assert logged.position_factors == pytest.approx(CURVE, abs=0.1)
+    assert logged["position_factors"] == pytest.approx(CURVE, abs=0.1)
     assert methods(log) == [(False, "random arm")]
-    assert logged.click_rate == pytest.approx(planted[1])
-    assert logged.watch_seconds == pytest.approx(SECONDS, rel=0.05)
-    assert logged.viewer_activity == pytest.approx(VISIT_CHANCE, abs=0.02)
-    assert dict(zip(FEATURES, logged.taste_weights, strict=True))["genre_share"] > 1
+    assert logged["click_rate"] == pytest.approx(planted[1])
+    assert logged["watch_seconds"] == pytest.approx(SECONDS, rel=0.05)
+    assert logged["viewer_activity"] == pytest.approx(VISIT_CHANCE, abs=0.02)
     found = scores(log)
     assert found["position"]["ci_low"] > 0 and found["popularity"]["ci_low"] > 0
     assert found["viewer"]["calibration_error"] < 0.02
 
 
+def test_the_world_takes_from_the_log_whatever_is_not_set(log):
+    fit(log)
+    world, rows = world_of(log)
+    assert (world.rules.slate_size, world.repeats) == (len(CURVE), "all")
+    assert world.visit_probabilities.mean() == pytest.approx(VISIT_CHANCE, abs=0.02)
+    assert world.position_factors(5) == pytest.approx(CURVE, abs=0.1)
+    assert rows["genre_taste"].value == pytest.approx(0.75, abs=0.15)  # 1.5 on one genre of four
+    assert rows["item_appeal"].value == pytest.approx(0.5, abs=0.1)
+    assert np.isfinite([row.value for row in rows.values()]).all()
+    assert "click_shift" not in rows
+
+    defaults = {"viewer_activity": 0.3, "position_power": 0.55, "click_rate": 0.02, "slate_size": 3}
+    own, rows = world_of(log, **defaults)
+    assert own.rules.slate_size == 3
+    assert own.visit_probabilities.mean() == pytest.approx(0.3)
+    assert own.position_factors(3) == pytest.approx(np.arange(1, 4) ** -0.55)
+    items, catalog = np.arange(VIDEOS), world.real_catalog()
+    logged, lowered = (FittedOdds(one).logits(items, items, catalog) for one in (world, own))
+    assert (lowered < logged - 1).all()
+    names = ("viewer_activity", "position_power", "first_slot_click_rate", "slate_size")
+    assert {rows[name].source for name in names} == {"set"}
+
+
+def test_an_items_age_counts_only_over_the_days_that_the_log_covers(log):
+    """Interest is flat here, so a video has as many first clicks a day at any age."""
+    log.execute("delete from clean.impressions where shown_at >= '2023-01-04'")
+    log.execute(
+        "create schema if not exists models; create table if not exists models.log_measures (parameter varchar)"
+    )
+    by_age = load_with_log(log, None, 100)[0].by_age.sum(axis=0)
+    assert by_age[80:110].mean() == pytest.approx(by_age[5:35].mean(), rel=0.3)
+
+
 def test_without_a_random_arm_the_curve_is_controlled_and_says_so(log):
     log.execute("delete from clean.impressions where arm = 'Shuffled'")
 
-    assert fit(log).position_factors == pytest.approx(CURVE, abs=0.1)
+    assert fit(log)["position_factors"] == pytest.approx(CURVE, abs=0.1)
     [(is_confounded, method)] = methods(log)
     assert is_confounded and "video" in method and "still confounded" in method
 
@@ -157,7 +205,7 @@ def test_nothing_held_out_or_past_a_cutoff_reaches_a_prediction(log):
 def test_a_log_that_cannot_tell_position_leaves_it_assumed(log, damage):
     log.execute(damage)
 
-    assert fit(log).position_factors == ()
+    assert fit(log)["position_factors"] == ()
 
 
 def test_the_news_logs_random_arm_is_recovered_and_its_click_rate_is_not_used(real_data, tmp_path):
@@ -166,8 +214,8 @@ def test_the_news_logs_random_arm_is_recovered_and_its_click_rate_is_not_used(re
     logged = fit(connection)
 
     rates = np.array([0.211, 0.160, 0.111, 0.129, 0.103, 0.079, 0.076, 0.070, 0.062])
-    assert logged.position_factors == pytest.approx(rates / rates[0], abs=0.02)
-    assert logged.click_rate is None
+    assert logged["position_factors"] == pytest.approx(rates / rates[0], abs=0.02)
+    assert "click_rate" not in logged
 
 
 @pytest.mark.slow
@@ -184,8 +232,6 @@ def test_the_fitted_world_runs_on_what_the_log_measured(tmp_path):
 
     with project.database() as connection:
         world = {row["parameter"]: row for row in records(connection, "from models.world")}
-        [stored] = records(connection, "from models.world_fit")
     names = ("click_rate", "position_power", "watch_seconds", "viewer_activity")
     assert {world[name]["source"] for name in names} == {"measured"}
     assert world["click_rate"]["low"] < rate < world["click_rate"]["high"]
-    assert json.loads(stored["fit"])["logged"]["position_factors"] == pytest.approx(CURVE, abs=0.1)

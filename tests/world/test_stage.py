@@ -42,6 +42,7 @@ fork_at = 7
 reranker = "pmmf"
 
 [scenarios.agents]
+creator = "creagent"
 steps = 4
 seeds = 1
 compare_with = false
@@ -51,7 +52,6 @@ creator = "history"
 world = "paper"
 compare_with = false
 """
-# As a plug-in was written for the first release.
 NEWEST = """
 import numpy as np
 
@@ -145,8 +145,16 @@ def test_a_backtest_sees_nothing_from_its_cut_off_on(fitted, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[targets]\nclick_rate = 0.1", 'targets.click_rate needs world = "fitted"'),
-        ("[simulation]\nreward_response = 0.1", 'reward_response needs world = "fitted"'),
+        (
+            "[simulation]\nworld = 'paper'\n[targets]\nclick_rate = 0.1",
+            'targets.click_rate needs world = "fitted"',
+        ),
+        ("[simulation]\nfeed_share = 0", "above 0 and at most 1"),
+        ("[simulation]\nwarmup_steps = 0", "greater than or equal to 1"),
+        (
+            "[simulation]\nworld = 'paper'\nreward_response = 0.1",
+            'reward_response needs world = "fitted"',
+        ),
         ("[simulation]\nviewer_response = { low = 0.3, high = 0.1 }", "is above high"),
         ("[simulation]\nviewer_response = { min = 0, max = 1 }", "low = 0.0, high = 0.3"),
         ("[simulation]\nworld = 'fitted'\n[targets]\nclick_rate = 6", "less than 1"),

@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from pipeline.simulation.engine import shortlist
 from pipeline.simulation.engine.retrieval import retrieve
@@ -12,17 +14,16 @@ from pipeline.world.fitted.facts import supply_facts, top_percent_share
 from pipeline.world.fitted.fit import WorldFit
 from pipeline.world.fitted.listing import list_parameters
 from pipeline.world.fitted.measures import late_share, reward_spreads
-from pipeline.world.fitted.response import odds_factors
 from pipeline.world.fitted.titles import TitleEffect
 from pipeline.world.fitted.world import FittedWorld
 from pipeline.world.settings import Targets
-from tests.simulation.planted import Planted, facts, scenario, simulation, small, tuned
+from tests.simulation.planted import Planted, facts, scenario, simulation, small, totals, tuned
 
 
 def listed(data, titles, today, targets=None):
     found = tuned(data, titles, today, targets)
     world = FittedWorld.of(data, found.fit, today.simulation)
-    rows = list_parameters(world, Targets(**targets or {}), found.real, found.simulated)
+    rows = list_parameters(world, today.simulation, Targets(**targets or {}), found)
     return found.fit, {row.parameter: row for row in rows}
 
 
@@ -75,11 +76,52 @@ def test_supply_facts_by_hand():
     assert top_percent_share(np.array([51.0, *[1.0] * 149])) == pytest.approx(51.5 / 200)
 
 
-def test_noise_around_the_status_quo_leaves_the_mean_rate_alone():
-    gaps = np.array([-2, -0.01, 0.01, 2], np.float32)
-    factors = odds_factors(0.3, gaps)
-    assert factors.mean() == pytest.approx(1)
-    assert np.log(factors[2]) == pytest.approx(0.003, rel=0.01)
+@settings(max_examples=12, deadline=None, derandomize=True)
+@given(
+    creators=st.integers(1, 8),
+    days=st.sampled_from([1, 3, 200]),
+    reward=st.sampled_from([np.nan, 0.0, 7.0, 1e12, None]),
+    ages=st.sampled_from([(0, 0), (0, 1), (11, 40), (200, 300), (0, 180)]),
+    parts=st.sampled_from([1, 20]),
+    is_dated=st.booleans(),
+)
+@example(creators=8, days=200, reward=None, ages=(11, 40), parts=20, is_dated=True)
+def test_degenerate_data_gives_a_finite_world_that_runs(
+    creators, days, reward, ages, parts, is_dated
+):
+    rng = np.random.default_rng(0)
+    uploads = (
+        np.repeat(np.arange(creators), 30),
+        np.sort(-rng.integers(days, size=(creators, 30))).ravel(),
+    )
+    data, titles = Planted(users=12, interactions_per_user=6).make(uploads=uploads)
+    rewards = data.videos.rewards if reward is None else np.full(len(titles), reward)
+    by_age = np.zeros_like(data.by_age)
+    by_age[:parts, slice(*ages)] = 1
+    data = replace(
+        data, videos=replace(data.videos, rewards=rewards), by_age=by_age, is_dated=is_dated
+    )
+    today = scenario({"steps": 5, "warmup_steps": 1}, ranker="pop")
+    fit, rows = listed(data, titles, today)
+    assert np.isfinite([row.value for row in rows.values()]).all()
+    stored = WorldFit.model_validate_json(fit.model_dump_json())
+    assert np.isfinite(list(totals(simulation((data, stored), today)).values())).all()
+
+
+def test_a_value_on_a_bound_of_its_search_is_not_called_measured():
+    data, titles = Planted(creators=40).make()
+    by_age = np.tile(np.arange(data.by_age.shape[1]) + 1.0, (20, 1))  # interest only rises
+    alike = replace(data.videos, rewards=np.full(len(titles), 5.0))
+    _, rows = listed(
+        replace(data, by_age=by_age, videos=alike), titles, scenario({"steps": 8}, ranker="pop")
+    )
+    names = (
+        "interest_from_day_91",
+        "reward_spread_between",
+        "reward_spread_within",
+        "appeal_share",
+    )
+    assert {rows[name].source for name in names} == {"assumed"}
 
 
 @pytest.mark.slow
@@ -92,7 +134,7 @@ def test_targets_are_met_and_marked():
     assert {fact: found[fact] for fact in targets} == pytest.approx(targets, rel=0.1)
     assert {rows[name].source for name in (*targets, "arrivals_per_day")} == {"target"}
     assert rows["reward_spread_within"].source == "measured"
-    assert (rows["reward_response"].source, rows["reward_response"].high) == ("assumed", 0.3)
+    assert (rows["exit_response"].source, rows["exit_response"].high) == ("assumed", 0.6)
 
 
 def test_data_without_dates_or_rewards_is_never_called_measured():
@@ -101,7 +143,9 @@ def test_data_without_dates_or_rewards_is_never_called_measured():
     bare = replace(data, videos=videos, is_dated=False, reward_unit="", by_age=data.by_age * 0)
     fit, rows = listed(bare, titles, scenario({"steps": 8, "viewers": 40}))
     measured = {name for name, row in rows.items() if row.source == "measured"}
-    assert {name for name in measured if not name.startswith("taste_")} == {"visit_power"}
+    assert {name for name in measured if not name.startswith(("taste_", "content_"))} == {
+        "visit_power"
+    }
     last = list(simulation((bare, fit), scenario({"steps": 8})))[-1]
     assert {row["fact"] for row in last.entries["facts"] if row["real"] is not None} == {
         "viewer_gini"

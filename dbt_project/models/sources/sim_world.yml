@@ -36,7 +36,13 @@ sources:
             description: As in eval.realism.
           - name: real
             data_type: double
-            description: Over as many days of the real data as the run has steps; null if the data cannot tell.
+            description: Over as many of the real data's last days as the run has steps; null if the data cannot tell.
+          - name: real_low
+            data_type: double
+            description: The lowest over up to four such stretches of the real data, back to back.
+          - name: real_high
+            data_type: double
+            description: The highest over them.
           - name: simulated
             data_type: double
             description: Null if the run is too small or short to tell.

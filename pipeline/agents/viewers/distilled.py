@@ -13,7 +13,7 @@ from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.sample import Sample
 from pipeline.simulation.streams import Streams
-from pipeline.simulation.viewers.actions import draw_actions
+from pipeline.simulation.viewers.actions import actions_of, slot_draws
 from pipeline.simulation.viewers.features import FEATURES, TasteFeatures
 from pipeline.simulation.viewers.protocol import Action, Response
 from pipeline.simulation.viewers.taste import TasteModel, fit_logistic
@@ -70,10 +70,9 @@ class DistilledViewer:
         probabilities = expit(
             logits.reshape(slates.shape) + self._fit.position_effect * np.arange(slots)
         )
-        actions = draw_actions(
-            viewers, probabilities, self._fit.leave_after_skip, self._user_count, streams
-        )
-        return Response(actions, "distilled")
+        draws = slot_draws(viewers, slates.shape[1], self._user_count, streams)
+        actions = actions_of(draws, probabilities, self._fit.leave_after_skip)
+        return Response(actions, "distilled", probabilities=probabilities)
 
 
 def fit_viewer(sample: Sample, logs: Sequence[ViewerLog]) -> ViewerFit:

@@ -25,7 +25,6 @@ from pipeline.simulation.threads import one_thread
 from pipeline.simulation.viewers.calibrated import CalibratedViewer
 from pipeline.simulation.viewers.protocol import Response, ViewerModel
 from pipeline.storage.project import Project
-from pipeline.world.fitted.status_quo import StatusQuo
 
 _MOST_VIEWERS = 1500  # enough to tell which creators leave
 _SLATES_PER_STEP = 10  # whose prompts are written
@@ -53,7 +52,7 @@ class Head:
 def replay(project: Project, run: PlannedRun) -> Head:
     """Follow the run itself through the cache."""
     passed = passed_step(project, run)
-    if _phases(run) != run.phases or (run.pilot and _status_quo(run) != run.pilot.status_quo):
+    if _phases(run) != run.phases or _today(run) != run.today:
         return Head(passed)
     adapter = run.adapter.folder if run.adapter else None
     model = Replay(run.scenario.llm, project.calls, adapter=adapter)
@@ -82,11 +81,7 @@ def rehearse(project: Project, run: PlannedRun) -> list[Unsent]:
 
     played = len(run.viewer_profiles)
     few = _with_few_recagents(run, world) if played > _MOST_RECAGENTS else run
-    # With fewer viewers than its pilot, every creator would seem starved.
-    pilot = run.pilot if len(world.viewers) == len(run.world.viewers) else None
-    for _ in _steps(
-        project, replace(few, world=world, pilot=pilot), model, WordEmbedder(), substitute
-    ):
+    for _ in _steps(project, replace(few, world=world), model, WordEmbedder(), substitute):
         pass
     # The next-items study has agents of its own, none of which was left out.
     return [
@@ -132,7 +127,7 @@ def _steps(
                 scenario.study,
                 scenario.study_options,
                 substitute,
-                _status_quo(run),
+                _today(run),
             )
             for step in simulation:
                 yield step.number
@@ -149,11 +144,8 @@ def _phases(run: PlannedRun) -> list[Phase]:
     ]
 
 
-def _status_quo(run: PlannedRun) -> StatusQuo | None:
-    if not run.pilot:
-        return None
-    today = run.pilot.status_quo
-    return replace(today, chosen=_at_hand(today.chosen, run), levels=[])
+def _today(run: PlannedRun) -> Chosen | None:
+    return run.today and _at_hand(run.today, run)
 
 
 def _at_hand(chosen: Chosen, run: PlannedRun) -> Chosen:

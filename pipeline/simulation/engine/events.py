@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.simulation.arrays import Ints, Texts
+from pipeline.simulation.arrays import Floats, Ints, Texts
 from pipeline.simulation.creators.protocol import Creation, OwnItem
 from pipeline.simulation.engine.journal import Entries
 
@@ -36,6 +36,9 @@ class Impressions:
     decided_by: str
     fallbacks: Mapping[int, str]  # viewer: why a rule decided in the model's place
     deciders: Texts | None = None  # by impression, where `decided_by` does not hold for all
+    # The probability of a watch, or where the viewer model gives none, whether there was one.
+    expected_watches: Floats = field(default_factory=lambda: np.zeros(0))
+    seconds: Floats = field(default_factory=lambda: np.zeros(0))  # of a watch, were there one
 
     @staticmethod
     def joined(pages: Sequence["Impressions"]) -> "Impressions":
@@ -43,7 +46,7 @@ class Impressions:
             return pages[0]
         columns: dict[str, Any] = {
             name: np.concatenate([getattr(page, name) for page in pages])
-            for name in ("viewers", "positions", "items", "actions", "deciders")
+            for name in ("viewers", "positions", "items", "actions", "deciders", "expected_watches")
         }
         fallbacks = {viewer: why for page in pages for viewer, why in page.fallbacks.items()}
         return replace(pages[0], fallbacks=fallbacks, **columns)
@@ -74,6 +77,7 @@ class Step:
     slate_relevance: float  # the slates' scores, discounted by slot and summed
     best_relevance: float  # the same without re-ranking
     viewers_remaining: int | None = None  # None where no viewer can leave
+    cohort_rows: Sequence[int] = ()  # those of the world's creators who enter the run now
     model_requests: int = 0
     entries: Entries = field(default_factory=dict)
     census: Census = Census()

@@ -135,6 +135,7 @@ class GuardedCreator(Guard):
 
     def _with_record(self, view: CreatorView) -> CreatorView:
         subscribers, tenure = self.records.get(view.creator_id, (np.nan, np.nan))
+        subscribers = subscribers if np.isnan(view.subscribers) else view.subscribers
         return replace(view, subscribers=subscribers, tenure_days=tenure + view.step - 1)
 
     def _signed(self, view: CreatorView, made: object) -> Creation:

@@ -15,13 +15,13 @@ from pipeline.simulation.creators.protocol import NO_PROFILE, Profile
 from pipeline.simulation.engine.arms import Arms, treated_viewers
 from pipeline.simulation.engine.simulation import Agents, Experiment, Fork, Simulation
 from pipeline.simulation.engine.state import declares_state, state_of
+from pipeline.simulation.engine.understudies import Understudies
 from pipeline.simulation.setup import Setup
 from pipeline.simulation.society.crowd import Crowd
 from pipeline.simulation.society.options import CrowdOptions
 from pipeline.simulation.viewers.calibrated import CalibratedViewer
 from pipeline.simulation.viewers.titles import Search
 from pipeline.world.fitted.simulation import FittedSimulation
-from pipeline.world.fitted.status_quo import StatusQuo
 from pipeline.world.fitted.world import FittedWorld
 
 
@@ -42,16 +42,19 @@ def build_simulation(
     study: str | None = None,
     study_options: Mapping[str, Any] | None = None,
     substitute: Callable[[Agents], Agents] = lambda agents: agents,
-    status_quo: StatusQuo | None = None,
+    today: Chosen | None = None,
 ) -> Simulation:
     """`substitute` may put stand-ins in the place of the first phase's agents.
 
-    In the fitted world, a run with no `status_quo` is today's platform itself.
+    In the fitted world, the ranker and re-ranker of `today` serve the burn-in. Without it, the
+    run is today's platform itself.
     """
-    if status_quo:
-        phases = _warmed_up(phases, status_quo.chosen["ranker"], setup.world.rules.warmup_steps)
-    first, world = phases[0], setup.world
+    world = setup.world
+    phases = _after_burn_in(phases, today, world.rules.warmup_steps) if today else phases
+    first = phases[0]
     agents = assemble(first.chosen, replace(setup, viewer_profiles=first.viewer_profiles), classes)
+    if today:
+        agents = _with_understudies(agents, phases, setup, classes)
     _introduce_creators(first, setup)
     forks = [
         Fork(phase.step, partial(_change, before, phase, setup, classes), phase.profiles)
@@ -69,19 +72,28 @@ def build_simulation(
     arguments = (world, first.profiles, substitute(agents), setup.seed, experiment)
     if not isinstance(world, FittedWorld):
         return Simulation(*arguments)
-    pilot = partial(status_quo.pilot, world, setup, classes) if status_quo else None
-    return FittedSimulation(*arguments, status_quo=pilot)
+    return FittedSimulation(*arguments, subscribers=setup.platform.subscribers)
 
 
-def _warmed_up(
-    phases: Sequence[Phase], ranker: tuple[str, Mapping[str, Any]], steps: int
-) -> list[Phase]:
-    """Today's ranker serves the warm-up, and the run's own takes over with its feedback."""
+def _after_burn_in(phases: Sequence[Phase], today: Chosen, steps: int) -> list[Phase]:
     early = [phase for phase in phases if phase.step <= steps]
     later = [phase for phase in phases if phase.step > steps]
-    if early and not (later and later[0].step == steps + 1):
+    if not (later and later[0].step == steps + 1):
         later.insert(0, replace(early[-1], step=steps + 1))
-    return [*(replace(p, chosen={**p.chosen, "ranker": ranker}) for p in early), *later]
+    return [*(replace(phase, chosen={**phase.chosen, **today}) for phase in early), *later]
+
+
+def _with_understudies(
+    agents: Agents, phases: Sequence[Phase], setup: Setup, classes: Mapping[str, type]
+) -> Agents:
+    """Let the rankers that take over after the burn-in learn from it."""
+    [after] = [phase for phase in phases if phase.step == setup.world.rules.warmup_steps + 1]
+    choices, rankers = [phases[0].chosen["ranker"]], [agents.ranker]
+    for chosen in filter(None, (after.chosen, after.treatment)):
+        if chosen["ranker"] not in choices:
+            choices.append(chosen["ranker"])
+            rankers.append(build_each({"ranker": chosen["ranker"]}, setup, classes)["ranker"])
+    return replace(agents, ranker=Understudies(choices, rankers))
 
 
 def _change(
@@ -89,6 +101,10 @@ def _change(
 ) -> Agents:
     """Creators and viewers keep what they carry. A changed part of the platform starts afresh."""
     changed = {role: new for role, new in phase.chosen.items() if new != before.chosen[role]}
+    warm = agents.ranker if isinstance(agents.ranker, Understudies) else None
+    if warm and phase.step > setup.world.rules.warmup_steps:
+        agents = replace(agents, ranker=warm.chosen(phase.chosen["ranker"]))
+        changed.pop("ranker", None)
     if phase.viewer_profiles != before.viewer_profiles:
         changed["viewer"] = phase.chosen["viewer"]
     if phase.profiles != before.profiles:
@@ -103,17 +119,24 @@ def _change(
                     setattr(built[role], name, value)
     agents = replace(agents, **built)
     if phase.treatment:
-        return replace(agents, ranker=_arms(phase, setup, classes, agents, "ranker" in built))
+        arms = _arms(phase, setup, classes, agents, "ranker" in built, warm)
+        return replace(agents, ranker=arms)
     return agents
 
 
 def _arms(
-    phase: Phase, setup: Setup, classes: Mapping[str, type], agents: Agents, is_control_new: bool
+    phase: Phase,
+    setup: Setup,
+    classes: Mapping[str, type],
+    agents: Agents,
+    is_control_new: bool,
+    warm: Understudies | None,
 ) -> Arms:
     world = setup.world
     is_treated = treated_viewers(world, setup.seed, phase.rollout)
     own = dict(phase.treatment)
-    if own["ranker"] == phase.chosen["ranker"]:
+    treatment = warm.chosen(own["ranker"]) if warm else agents.ranker
+    if warm or own["ranker"] == phase.chosen["ranker"]:
         del own["ranker"]
     arm = replace(world, viewers=np.flatnonzero(is_treated))
     built = build_each(own, replace(setup, world=arm), classes)
@@ -122,7 +145,7 @@ def _arms(
         is_regular = (step - 1) % world.rules.retrain_every == 0
         return is_regular or (is_control_new and step == phase.step)
 
-    treatment = built.get("ranker", agents.ranker)
+    treatment = built.get("ranker", treatment)
     return Arms(agents.ranker, treatment, built["reranker"], is_treated, is_due)
 
 

@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from pipeline.simulation.arrays import NO_ITEM, Flags, Ints
+from pipeline.simulation.arrays import NO_ITEM, Flags, Floats, Ints
 from pipeline.simulation.creators.protocol import CreatorPolicy, Profile
 from pipeline.simulation.engine.arms import Arms, Served
 from pipeline.simulation.engine.events import Impressions, Step
@@ -15,6 +15,8 @@ from pipeline.simulation.engine.journal import Journal
 from pipeline.simulation.engine.retrieval import relevance, retrieve
 from pipeline.simulation.engine.state import declares_state, restore, state_of
 from pipeline.simulation.engine.study import Day, Study
+from pipeline.simulation.engine.understudies import Understudies
+from pipeline.simulation.platform.catalog import ASSUMED_WATCH_SECONDS
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.creator_side import CreatorSide
 from pipeline.simulation.platform.information import Signal
@@ -61,6 +63,8 @@ class Experiment:
 
 class Simulation:
     """Iterate over it to run it, one step at a time."""
+
+    reranks_in_warmup = False
 
     def __init__(
         self,
@@ -122,20 +126,21 @@ class Simulation:
         streams: Streams,
         reserved: Flags | None,
     ) -> Candidates:
-        shown = self._viewer_side.shown(viewers, streams.step)
+        shown = self._viewer_side.shown(viewers)
         return retrieve(
             ranker, viewers, pool, shown, depth, self._creator_side.catalog, streams, reserved
         )
 
+    def _watch_seconds(self, shown: Impressions) -> Floats:
+        return np.full(len(shown.items), ASSUMED_WATCH_SECONDS)
+
     def _step(self, streams: Streams) -> Step:
-        creator_side, study, ranker = (
-            self._creator_side,
-            self._experiment.study,
-            self._agents.ranker,
-        )
+        creator_side, study, rules = self._creator_side, self._experiment.study, self._world.rules
+        ranker = self._agents.ranker
         self._fork(streams.step)
         agents = self._agents
-        if (streams.step - 1) % self._world.rules.retrain_every == 0 or agents.ranker is not ranker:
+        is_cold = agents.ranker is not ranker and not isinstance(ranker, Understudies)
+        if (streams.step - 1) % rules.retrain_every == 0 or is_cold:
             agents.ranker.fit(
                 Feedback.joined(self._recent), creator_side.catalog, streams.stream("fit")
             )
@@ -144,11 +149,12 @@ class Simulation:
             decisions.append(creator_side.plant(premiere, streams.step))
         viewers = self._viewer_side.active(agents.viewer, streams)
         pool = creator_side.pool(streams.step)
-        warm = streams.step > self._world.rules.warmup_steps
+        reranks = self.reranks_in_warmup or streams.step > rules.warmup_steps
         candidates, slates = self._recommend(
-            viewers, pool, agents.reranker if warm else None, streams
+            viewers, pool, agents.reranker if reranks else None, streams
         )
         shown = self._visit(viewers, slates, pool, streams)
+        shown = replace(shown, seconds=self._watch_seconds(shown))
         self._feed_back(shown, streams.step)
         creator_side.learn(shown)
         viewers_remaining = self._end_visits(viewers, shown, streams)
@@ -161,6 +167,7 @@ class Simulation:
             decisions=decisions,
             impressions=shown,
             departures=departures,
+            cohort_rows=range(len(self._world.creators) * (streams.step == 1)),
             creators_remaining=creator_side.creators_remaining,
             active_viewers=len(viewers),
             pool_size=len(pool),
@@ -179,9 +186,7 @@ class Simulation:
 
     def _feed_back(self, shown: Impressions, step: int) -> None:
         watched, steps = shown.actions == Action.WATCH, np.full(len(shown.items), step)
-        seconds = (
-            watched * self._world.watch_seconds[self._creator_side.catalog.creators[shown.items]]
-        )
+        seconds = watched * shown.seconds
         self._recent.append(
             Feedback(shown.viewers, shown.items, watched, shown.positions, steps, seconds)
         )
@@ -233,7 +238,7 @@ class Simulation:
         if search := self._experiment.search:
             asked, shown = (
                 [q for q in queries if q is not None],
-                self._viewer_side.shown(viewers[~paging], streams.step),
+                self._viewer_side.shown(viewers[~paging]),
             )
             slates[~paging] = search.results(
                 asked, pool, creator_side.unlisted, shown, creator_side.catalog

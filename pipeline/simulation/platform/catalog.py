@@ -14,7 +14,7 @@ from pipeline.world.content.durations import ASSUMED_DURATION
 from pipeline.world.content.space import DIMENSIONS
 
 ASSUMED_WATCH_SECONDS = 240.0  # of one watch, where the data tells nothing
-_NOT_BY_ITEM = ("step", "followers", "follows")
+_NOT_BY_ITEM = ("step", "followers", "follows", "seen")
 _STEP_BIT, _TURN_BIT = 46, 30  # of a key, whose lowest bits are the creator
 
 
@@ -39,7 +39,9 @@ class Catalog:
     # What to key random draws by: unlike an item's number, it is equal in every scenario.
     keys: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))
     followers: Floats = field(default_factory=lambda: np.zeros(0))  # by creator, where known
-    follows: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # sorted
+    # Sorted pair keys: of a viewer and a creator, and of a viewer and an item that it was shown.
+    follows: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    seen: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
 
     def __post_init__(self) -> None:
         if not len(self.steps):

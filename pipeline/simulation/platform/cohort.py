@@ -9,7 +9,7 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.simulation.arrays import Floats, Ints
-from pipeline.simulation.platform.catalog import ASSUMED_WATCH_SECONDS, Catalog
+from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.rules import CohortSize, Rules
 from pipeline.simulation.platform.sample import Sample
 
@@ -46,10 +46,20 @@ class World:
         """The paper's world is the same for every seed."""
         return self
 
-    @cached_property
-    def watch_seconds(self) -> Floats:
-        """Of one watch, by creator."""
-        return np.full(len(self.sample.creator_ids), ASSUMED_WATCH_SECONDS)
+    @property
+    def creator_count(self) -> int:
+        """Return how many take part under today's ranker."""
+        return len(self.creators)
+
+    @property
+    def repeats(self) -> str:
+        """Return which items a viewer may be shown again: "none", "skipped" or "all"."""
+        return "none"
+
+    @property
+    def remembered_steps(self) -> int:
+        """Return for how long a slate's items can stay on offer."""
+        return min(self.rules.max_item_age, self.rules.steps) + 1
 
     @cached_property
     def fits(self) -> dict[str, Any]:

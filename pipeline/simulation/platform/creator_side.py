@@ -191,7 +191,7 @@ class CreatorSide(ABC):
     def _view(
         self, creator: int, turn: int, signal: Signal, facts: PlatformFacts, streams: Streams
     ) -> CreatorView:
-        ids = self._world.sample.creator_ids
+        ids, followers = self._world.sample.creator_ids, self.catalog.followers
         return CreatorView(
             creator_id=ids[creator],
             step=streams.step,
@@ -200,6 +200,7 @@ class CreatorSide(ABC):
             items=tuple(self._items_of(creator)),
             luck=streams.stream("creator", creator + turn * len(ids)),
             briefing=signal.brief(ids[creator], facts),
+            subscribers=float(followers[creator]) if len(followers) else np.nan,
         )
 
     def _upload(self, item: int, creator: int, content: OwnItem, step: int) -> None:

@@ -23,17 +23,15 @@ def ab_test_of(launch: PlannedRun, planned: Runs) -> PlannedRun | None:
     if not (launch.scenario.rollout and (baseline := _baseline(launch, planned))):
         return None
     # The launch's own world, cut short, so that the same newcomers arrive.
-    rules = baseline.scenario.simulation.model_copy(
-        update={"steps": launch.scenario.rollout_steps[-1]}
-    )
+    shorter = {"steps": launch.scenario.rollout_steps[-1]}
+    rules = baseline.scenario.simulation.model_copy(update=shorter)
     return replace(
         baseline,
         name=f"{launch.name} (A-B test)",
         scenario=baseline.scenario.model_copy(update={"simulation": rules, "rollout": None}),
-        world=replace(baseline.world, rules=rules),
+        world=replace(baseline.world, rules=baseline.world.rules.model_copy(update=shorter)),
         plugins=baseline.plugins | launch.plugins,
         creator_records=launch.creator_records or baseline.creator_records,
-        pilot=baseline.pilot or launch.pilot,
         launch=launch,
     )
 

@@ -103,11 +103,8 @@ def simulation_of(
             raise RunError(f"{name} changed after the run was planned, or differs on a worker.")
         is_lent = scenario.creator_llm and name == scenario.creator
         classes[name] = supplied(project, plugin.factory, setup.model if is_lent else None)
-    # Training an adapter replays one seed's world with the chance events of others.
-    seeds = (run.seed, getattr(run.world, "seed", run.seed))
-    today = run.pilot.remembered(project.invocation, seeds) if run.pilot else None
     return build_simulation(
-        run.phases, setup, classes, scenario.study, scenario.study_options, substitute, today
+        run.phases, setup, classes, scenario.study, scenario.study_options, substitute, run.today
     )
 
 
@@ -120,7 +117,8 @@ def _simulate(job: Job, draft: Draft) -> int:
     progress = Progress(job.partition, last, "steps", done=resumed_after)
     interval = job.project.settings.execution.checkpoint_seconds
 
-    used = run.scenario.deciding_settings()
+    sizes = run.world.rules.model_dump(include={"slate_size", "max_item_age"})  # perhaps a log's
+    used = run.scenario.deciding_settings() | {f"simulation.{k}": v for k, v in sizes.items()}
     if run.scenario.needs_llm and run.scenario.llm.label in job.project.calls.without_temperature():
         used["llm.temperature"] = None
 

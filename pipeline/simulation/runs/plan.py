@@ -15,11 +15,11 @@ from pipeline.sample.creator_records import load_creator_records
 from pipeline.sample.loading import load_replies
 from pipeline.settings.scenario import Scenario, is_plugin, partition_key
 from pipeline.simulation.arrays import Ints
+from pipeline.simulation.components import Chosen
 from pipeline.simulation.creators.protocol import Profile
 from pipeline.simulation.engine.phases import Phase
 from pipeline.simulation.engine.simulation import ENGINE_VERSION
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.runs.pilots import Pilot, status_quo_for
 from pipeline.simulation.runs.plugins import load_plugin
 from pipeline.simulation.runs.revisions import current_revisions
 from pipeline.simulation.runs.worlds import Worlds
@@ -27,7 +27,8 @@ from pipeline.simulation.setup import NO_REPLIES, CreatorRecords
 from pipeline.storage.database import Connection, records
 from pipeline.storage.fingerprints import fingerprint
 from pipeline.storage.project import Project
-from pipeline.world.fitted.status_quo import StatusQuo
+
+_SERVING = ("ranker", "reranker")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class PlannedRun:
     parent: "PlannedRun | None" = None  # a run of the scenario that it forks from
     revision: str = ""  # see `pipeline.simulation.runs.revisions`
     fitted_world: str = ""  # its fingerprint
-    pilot: Pilot | None = None
+    today: Chosen | None = None  # the ranker and re-ranker that serve its burn-in
     creator_records: CreatorRecords = field(default_factory=dict)  # only if it has a plug-in
     data_version: str = ""  # of all the data. It is not in the id, as a run rests on only some.
     launch: "PlannedRun | None" = None  # if this is an A/B test: the run that it tries out
@@ -69,7 +70,7 @@ class PlannedRun:
         if not self.launch:
             return phases
         tried = self.launch.scenario
-        treatment = {role: tried.components[role] for role in ("ranker", "reranker")}
+        treatment = {role: tried.components[role] for role in _SERVING}
         test = replace(
             own, step=tried.rollout_steps[0], treatment=treatment, rollout=tried.rollout or 0
         )
@@ -87,7 +88,7 @@ class PlannedRun:
             "plug-ins": self.plugins,
             "revision": self.revision,
             "fitted world": self.fitted_world,
-            "pilot": self.pilot and self.pilot.key,
+            "today": self.today,
             "plug-in's profiles": is_plugin(scenario.creator) and self.profiles,
             "minds": scenario.has_memories and [MEMORY_PROMPTS_VERSION, self.viewer_profiles],
             "creator records": self.creator_records,
@@ -108,7 +109,7 @@ class PlannedRun:
             "data_version": self.data_version,
             **scenario.component_names,
             "model": scenario.llm.model if scenario.needs_llm else None,
-            "creators": len(self.world.creators),
+            "creators": self.world.creator_count,
             "viewers": len(self.world.viewers),
             "steps": scenario.simulation.steps,
             "warmup_steps": scenario.simulation.warmup_steps,
@@ -137,17 +138,10 @@ def plan_runs(
             for row in records(connection, "from models.adapters")
         }
     book = book or ProfileBook.load(connection)
-    has_contacts = any(scenario.has_contacts for scenario in settings.scenarios.values())
-    replies = load_replies(connection) if has_contacts else NO_REPLIES
 
-    def pilot_of(name: str, today: Scenario, world: World) -> Pilot:
-        """With the profiles that its baseline is given, if a plug-in reads them."""
-        baseline = settings.status_quo_of(name)
-        reads = is_plugin(today.creator)
-        profiles = book.profiles(baseline, today, world, settings.llm)[0] if reads else {}
-        own = [plugins[plugin] for plugin in today.plugins], revisions.get(baseline, "")
-        key = fingerprint(worlds.key, today.deciding_settings(), today.versions(), own, profiles)
-        return Pilot(StatusQuo(today.components, today.simulation, profiles), key)
+    first = next(iter(settings.fitted_scenarios), "")
+    today = {role: settings.scenarios[first].components[role] for role in _SERVING} if first else {}
+    todays_plugins = [name for name, _ in today.values() if is_plugin(name)]
 
     @cache
     def planned(name: str, seed: int) -> PlannedRun:
@@ -155,10 +149,12 @@ def plan_runs(
         parent = planned(scenario.fork_from, seed) if scenario.fork_from else None
         if seed and not scenario.is_fitted:  # the paper's world is the same for every seed
             return replace(planned(name, 0), seed=seed, parent=parent)
-        world, today = worlds.draw(scenario.simulation, seed), status_quo_for(settings, name)
+        world = worlds.draw(scenario.simulation, seed)
         profiles, viewer_profiles = book.profiles(name, scenario, world, settings.llm)
-        named = [*scenario.plugins, *(today.plugins if today else ())]
-        needs_replies = scenario.has_contacts or (today and today.has_contacts)
+        named = [*scenario.plugins, *todays_plugins * scenario.is_fitted]
+        replies = parent.replies if parent else NO_REPLIES
+        if scenario.has_contacts:
+            replies = load_replies(connection, world.sample.user_ids)
         return PlannedRun(
             name=name,
             scenario=scenario,
@@ -175,11 +171,11 @@ def plan_runs(
             adapter=adapters.get(scenario.adapter),
             plugins=(parent.plugins if parent else {}) | {one: plugins[one] for one in named},
             viewer_profiles=viewer_profiles,
-            replies=replies if needs_replies else parent.replies if parent else NO_REPLIES,
+            replies=replies,
             parent=parent,
             revision=revisions.get(name, ""),
             fitted_world=worlds.key if scenario.is_fitted else "",
-            pilot=pilot_of(name, today, world) if today else None,
+            today=today if scenario.is_fitted else None,
             creator_records=creator_records if named or (parent and parent.plugins) else {},
         )
 

@@ -109,6 +109,9 @@ def _measure(folder: Path, world: World) -> dict[str, object]:
         unanswered = read("fallbacks", "purpose")["purpose"]
     shown = _count_impressions(folder, items, rules.max_item_age)
 
+    if world.repeats != "none":  # as on the platform that made the log
+        shown["repeats"] = 0
+
     step_counts = steps["step"].value_counts().reindex(range(1, rules.steps + 1), fill_value=0)
     made = items.loc[items["step"] > 0, "item_id"].value_counts()
     offered = len(items) * len(world.viewers)

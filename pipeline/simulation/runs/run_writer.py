@@ -38,14 +38,15 @@ def write_run(
     """`steps` may be a later part of a run, whose earlier steps made `earlier_items`."""
     sample = world.sample
     actions = pa.array([action.name.lower() for action in Action])
-    viewer_ids = pa.array(sample.user_ids)
+    viewer_ids, cohort = pa.array(sample.user_ids), pa.table(world.described_cohort())
     item_ids = pa.array([*(item.item_id for item in sample.items), *earlier_items])
     with ExitStack() as stack:
         files = {name: stack.enter_context(_File(folder, name, run_id)) for name in RUN_TABLES}
         for step in steps:
             if step.number == 1:
                 files["run_settings"].add_rows({"key": k, "value": v} for k, v in settings.items())
-                files["cohort"].add(world.described_cohort())
+            if len(step.cohort_rows):
+                files["cohort"].add(cohort.take(list(step.cohort_rows)).to_pydict())
             made = pa.array([decision.item_id for decision in step.decisions], pa.string())
             item_ids = pa.concat_arrays([item_ids, made])
             shown = step.impressions
@@ -68,6 +69,7 @@ def write_run(
                     "item_id": item_ids.take(shown.items),
                     "action": actions.take(shown.actions),
                     "decided_by": _deciders(shown),
+                    "watch_seconds": shown.seconds * (shown.actions == Action.WATCH),
                 }
             )
 

@@ -12,6 +12,7 @@ from pipeline.storage.database import Connection, records
 from pipeline.world.fitted.data import RealPlatform
 from pipeline.world.fitted.fit import WorldFit
 from pipeline.world.fitted.world import FittedWorld
+from pipeline.world.settings import FittedRules
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,9 @@ class Worlds:
             return cls(load_sample(connection))
         [row] = records(connection, "from models.world_fit")
         if row["key"] not in _last_loaded:
-            from pipeline.world.loading import load_platform  # pandas is slow to import
+            from pipeline.world.loading import load_with_log  # pandas is slow to import
 
-            data, _ = load_platform(connection, row["cutoff"], row["items_per_creator"])
+            data, _ = load_with_log(connection, row["cutoff"], row["items_per_creator"])
             _last_loaded.clear()
             fit = WorldFit.model_validate_json(row["fit"])
             _last_loaded[row["key"]] = Fitted(row["key"], data, fit)
@@ -52,7 +53,7 @@ class Worlds:
         return data_version(self.sample)
 
     def draw(self, rules: Rules, seed: int) -> World:
-        if rules.world == "paper":
+        if not isinstance(rules, FittedRules):
             return World.draw(self.sample, rules)
         assert self.fitted, "the fitted world was not loaded"
         return FittedWorld.of(self.fitted.data, self.fitted.fit, rules, seed)

@@ -6,11 +6,12 @@ from scipy.special import expit
 from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.streams import Streams
-from pipeline.simulation.viewers.actions import draw_actions
+from pipeline.simulation.viewers.actions import actions_of, slot_draws
 from pipeline.simulation.viewers.protocol import Response
 from pipeline.simulation.viewers.taste import SharesNow, TasteModel, intercept_for_rate
-from pipeline.world.fitted.appeal import FittedOdds
+from pipeline.world.clicks.odds import FittedOdds
 from pipeline.world.fitted.world import FittedWorld
 
 _CALIBRATION_PAIRS = 100_000
@@ -24,7 +25,8 @@ class PaperOdds:
         weights, intercept, shift = world.fits["taste"]
         self._intercept = float(shift)
         self._taste = TasteModel(world.sample, weights, intercept)
-        self._decay = world.rules.position_decay
+        assert isinstance(world.rules, PaperRules)
+        self._decay, self._user_count = world.rules.position_decay, len(world.sample.user_ids)
 
     def logits(
         self, users: Ints, items: Ints, catalog: Catalog, now: SharesNow | None = None
@@ -32,8 +34,17 @@ class PaperOdds:
         """Of a watch in the first slot."""
         return self._taste.logits(users, items, catalog, now) + self._intercept
 
+    def slate_logits(
+        self, viewers: Ints, slates: Ints, catalog: Catalog, now: SharesNow | None = None
+    ) -> Floats:
+        users = np.repeat(viewers, slates.shape[1])
+        return self.logits(users, slates.ravel(), catalog, now).reshape(slates.shape)
+
     def position_factors(self, slots: int) -> Floats:
         return np.asarray(self._decay ** np.arange(slots), float)
+
+    def draws(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Floats:
+        return slot_draws(viewers, slates.shape[1], self._user_count, streams)
 
 
 def watch_odds(world: World) -> PaperOdds | FittedOdds:
@@ -45,19 +56,14 @@ class CalibratedViewer:
 
     def __init__(self, world: World, shares_now: SharesNow | None = None) -> None:
         self._rules, self._shares_now = world.rules, shares_now
-        self._user_count = len(world.sample.user_ids)
         self._odds = watch_odds(world)
 
     def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
-        slots = slates.shape[1]
-        users = np.repeat(viewers, slots)
-        logits = self._odds.logits(users, slates.ravel(), catalog, self._shares_now)
-        probabilities = expit(logits.reshape(slates.shape))
-        probabilities *= self._odds.position_factors(slots)
-        actions = draw_actions(
-            viewers, probabilities, self._rules.leave_after_skip, self._user_count, streams
-        )
-        return Response(actions, "calibrated")
+        logits = self._odds.slate_logits(viewers, slates, catalog, self._shares_now)
+        probabilities = expit(logits) * self._odds.position_factors(slates.shape[1])
+        draws = self._odds.draws(viewers, slates, catalog, streams)
+        actions = actions_of(draws, probabilities, self._rules.leave_after_skip)
+        return Response(actions, "calibrated", probabilities=probabilities)
 
 
 def _intercept(taste: TasteModel, world: World) -> float:

@@ -26,6 +26,7 @@ class Response:
     deciders: Texts | None = None  # by viewer, where `decided_by` does not hold for all
     # Viewers who want another slate: a query to search for, or None for the next page.
     wishes: Mapping[int, str | None] = field(default_factory=dict)
+    probabilities: Floats | None = None  # of a watch in each slot, where the model has them
 
 
 class ViewerModel(Protocol):

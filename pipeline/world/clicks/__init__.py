@@ -1,1 +1,1 @@
-"""What an impression log tells of viewers: how position matters, and what they click."""
+"""What a viewer does with an item: the probability of a click, and the length of a watch."""

@@ -1,4 +1,4 @@
-"""How well predicted chances of a click came true."""
+"""How well predicted probabilities of a click came true."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -7,10 +7,10 @@ import numpy as np
 from scipy.stats import rankdata
 
 from pipeline.simulation.arrays import Flags, Floats, Ints
-from pipeline.world.clicks.clicks import log_losses
 
 VIEWER = "viewer"
 _BINS = 10
+_SURE = 1e-6
 
 
 def scores(
@@ -51,6 +51,20 @@ def calibration(
                 "predicted_rate": own[rows].mean(),
                 "real_rate": clicked[rows].mean(),
             }
+
+
+def log_losses(probabilities: Floats, clicked: Flags) -> Floats:
+    probabilities = probabilities.clip(_SURE, 1 - _SURE)
+    losses: Floats = -np.log(np.where(clicked, probabilities, 1 - probabilities))
+    return losses
+
+
+def share_with_error(wins: Floats, users: Ints) -> tuple[float | None, float | None]:
+    """Return the mean, and its standard error over viewers."""
+    if not len(wins):
+        return None, None
+    error = np.linalg.norm(np.bincount(users, wins - wins.mean())) / len(wins)
+    return float(wins.mean()), float(error)
 
 
 def _bins(probabilities: Floats) -> Ints:

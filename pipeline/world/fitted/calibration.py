@@ -1,7 +1,7 @@
-"""Moves the fitted world until runs of today's platform agree with the data, or with targets.
+"""Runs today's platform, to see how people fare on it and to meet the data or the targets.
 
-Each round is one run on a seed of its own, after which every knob moves toward its fact by a step
-that shrinks. Scenarios use other seeds, so eval.realism is not scored on the runs that tuned it.
+Each round is one run with no responses, on a seed that no scenario uses. With a log and no target
+nothing is moved, so that agreement with the log is a real check.
 """
 
 from collections.abc import Callable, Mapping
@@ -11,27 +11,30 @@ import numpy as np
 import scipy
 from scipy.special import logit
 
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.components import Chosen
+from pipeline.simulation.engine.phases import Phase, build_simulation
 from pipeline.simulation.setup import Setup
 from pipeline.simulation.streams import Streams
 from pipeline.world.fitted.data import YEAR, RealPlatform
-from pipeline.world.fitted.facts import Facts, facts_of, really_observed, supply_facts
+from pipeline.world.fitted.draws import ranges
+from pipeline.world.fitted.facts import Facts, supply_facts
 from pipeline.world.fitted.fit import WorldFit
 from pipeline.world.fitted.interest import by_band, falling
 from pipeline.world.fitted.measures import reward_by_age
-from pipeline.world.fitted.status_quo import StatusQuo
-from pipeline.world.fitted.tally import Tally
+from pipeline.world.fitted.simulation import FittedSimulation
 from pipeline.world.fitted.world import FittedWorld
-from pipeline.world.settings import Targets
+from pipeline.world.responses.reference import Columns, Reference
+from pipeline.world.settings import RESPONSES, FittedRules, Targets
+
+VISIT_POWER_RANGE = (0.1, 4.0)
 
 _FIRST_SEED = 1_000_000
-_GAINS = (1.0, 1.0, 1.0, 0.8, 0.6, 0.45, 0.3, 0.2)
+_GAINS = (1.0, 1.0, 1.0, 0.7, 0.5, 0.3)
 _GAINS_FOR_TARGETS = (1.0, 1.0, 1.0, 0.8, 0.8, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15)
+_OBSERVED_ROUNDS, _OBSERVED_EVERY = 3, 3  # the last rounds, and steps
 _MOST_STEPS, _MOST_VIEWERS, _MOST_UPLOADS, _FEWEST = 120, 2000, 80, 100
 _SUPPLY_SEEDS = 6
 _MOST_UPLOAD_SHIFT = 4.0
-# The floor keeps items unequal even where the ranker's own lottery explains all the real spread.
-_APPEAL_RANGE = (0.2, 3.0)
 
 
 @dataclass(frozen=True)
@@ -44,37 +47,52 @@ class Calibration:
 def calibrate(
     data: RealPlatform,
     fit: WorldFit,
-    today: StatusQuo,
+    today: Chosen,
+    rules: FittedRules,
     targets: Targets,
     setup_for: Callable[[FittedWorld], Setup],
     classes: Mapping[str, type],
     after_step: Callable[[], None] = lambda: None,
 ) -> Calibration:
-    today = replace(today, rules=_affordable(today.rules, data))
-    fit = _meet_supply_targets(data, fit, today.rules, targets)
-    has_aims = targets.click_rate or targets.top_percent_share or fit.logged.click_rate
-    for turn, gain in enumerate(_GAINS_FOR_TARGETS if has_aims else _GAINS):
-        world = FittedWorld.of(data, _without_doubt(fit), today.rules, _FIRST_SEED + turn)
-        simulation = today.simulation(world, setup_for(world), classes)
-        for _ in simulation:
+    rules = _affordable(rules, data).model_copy(update=dict.fromkeys(RESPONSES, 0.0))
+    fit = _meet_supply_targets(data, fit, rules, targets)
+    gains = _GAINS[:_OBSERVED_ROUNDS] if data.log else _GAINS
+    gains = _GAINS_FOR_TARGETS if targets.click_rate or targets.top_percent_share else gains
+    days: list[dict[str, Columns]] = []
+    for turn, gain in enumerate(gains):
+        certain = fit.model_copy(update={"late_error": 0.0})
+        world = _at_the_middle(FittedWorld.of(data, certain, rules, _FIRST_SEED + turn))
+        simulation = build_simulation([Phase(1, today, {})], setup_for(world), classes)
+        assert isinstance(simulation, FittedSimulation)
+        for step in simulation:
             after_step()
-        seen, tally = really_observed(world), simulation.tally
-        level = min(filter(None, [seen.reward_level, tally.observed().reward_level]), default=None)
-        real, simulated = facts_of(seen, level), tally.facts(level)
-        moved = _moved(fit, real, simulated, targets, gain)
-        interest = _moved_interest(world, tally, gain)
-        fit = fit.model_copy(update=moved | {"interest": interest, "reward_level": level})
-    return Calibration(fit, real, simulated)
+            is_due = (rules.steps - step.number) % _OBSERVED_EVERY == 0
+            if (
+                is_due
+                and step.number > rules.warmup_steps
+                and turn >= len(gains) - _OBSERVED_ROUNDS
+            ):
+                days.append(simulation.observed())
+        facts = step.entries["facts"]
+        real, simulated = (
+            {row["fact"]: row[side] for row in facts} for side in ("real", "simulated")
+        )
+        moved = _toward_targets(fit, simulated, targets, gain)
+        if not data.log:
+            moved |= _toward_comments(simulation, world, real, simulated, gain)
+        fit = fit.model_copy(update=moved)
+    return Calibration(
+        fit.model_copy(update={"reference": Reference.sampled(days)}), real, simulated
+    )
 
 
-def _affordable(rules: Rules, data: RealPlatform) -> Rules:
+def _affordable(rules: FittedRules, data: RealPlatform) -> FittedRules:
     """A large platform is tuned on a part of it, with about as many uploads for each viewer."""
-    steps = min(rules.steps, _MOST_STEPS)
-    less: dict[str, int] = {"steps": steps, "warmup_steps": min(rules.warmup_steps, steps // 2)}
+    less: dict[str, int] = {"steps": min(rules.steps, rules.warmup_steps + _MOST_STEPS)}
     users, active = len(data.sample.user_ids), int((data.last_days > -YEAR).sum())
     viewers = users if rules.viewers == "all" else min(rules.viewers, users)
     creators = active if rules.creators == "all" else min(rules.creators, active)
-    uploads = data.recent_rates.sum() * creators / active
+    uploads = data.recent_rates.sum() * creators / max(active, 1)
     share = min(_MOST_VIEWERS / viewers, _MOST_UPLOADS / uploads if uploads else 1)
     if share < 1:
         less["creators"] = max(round(creators * share), min(creators, _FEWEST))
@@ -82,48 +100,44 @@ def _affordable(rules: Rules, data: RealPlatform) -> Rules:
     return rules.model_copy(update=less | {"include_creators": [], "include_viewers": []})
 
 
-def _without_doubt(fit: WorldFit) -> WorldFit:
-    spreads = replace(fit.spreads, between_error=0, within_error=0)
-    return fit.model_copy(update={"spreads": spreads, "late_error": 0.0})
+def _at_the_middle(world: FittedWorld) -> FittedWorld:
+    """Put each assumed range at its middle, so that a few rounds stand for all seeds."""
+    middles = {name: sum(ends) / 2 for name, ends in ranges(world.data, world.rules).items()}
+    return replace(world, draws=replace(world.draws, **middles))
 
 
-def _moved(
-    fit: WorldFit, real: Facts, simulated: Facts, targets: Targets, gain: float
+def _toward_targets(
+    fit: WorldFit, found: Facts, targets: Targets, gain: float
 ) -> dict[str, object]:
-    def scaled(value: float, fact: str, limits: tuple[float, float]) -> float:
-        wanted, found = real[fact], simulated[fact]
-        if not (wanted and found):
-            return value
-        return float(np.clip(value * np.clip(wanted / found, 0.5, 2) ** (2 * gain), *limits))
-
     def lack(wanted: float | None, fact: str) -> float:
-        """In log-odds."""
-        if wanted is None or (found := simulated[fact]) is None:
+        if wanted is None or (simulated := found[fact]) is None:
             return 0.0
-        return gain * float(np.clip(logit(wanted) - logit(found), -2, 2))
+        return gain * float(np.clip(logit(wanted) - logit(simulated), -2, 2))
 
-    creator_appeal = scaled(fit.creator_appeal, "reward_spread_between", _APPEAL_RANGE)
-    if targets.top_percent_share:
-        factor = np.exp(lack(targets.top_percent_share, "top_percent_share"))
-        creator_appeal = float(np.clip(fit.creator_appeal * factor, 0.01, 6))
+    scale = fit.creator_scale * np.exp(lack(targets.top_percent_share, "top_percent_share"))
     return {
-        "creator_appeal": creator_appeal,
-        "item_appeal": scaled(fit.item_appeal, "reward_spread_within", _APPEAL_RANGE),
-        "visit_power": scaled(fit.visit_power, "viewer_gini", (0.1, 4)),
-        "click_shift": fit.click_shift
-        + 1.2 * lack(targets.click_rate or fit.logged.click_rate, "click_rate"),
+        "creator_scale": float(np.clip(scale, 0.01, 20)),
+        "click_shift": fit.click_shift + 1.2 * lack(targets.click_rate, "click_rate"),
     }
 
 
-def _moved_interest(world: FittedWorld, tally: Tally, gain: float) -> tuple[float, ...]:
-    found = by_band(tally.observed().by_age)
+def _toward_comments(
+    run: FittedSimulation, world: FittedWorld, real: Facts, simulated: Facts, gain: float
+) -> dict[str, object]:
+    found = by_band(run.tally.by_age)
     wanted = by_band(reward_by_age(world.data, world.rules.max_item_age))
     lack = np.log((wanted / wanted.sum() * found.sum() + 1) / (found + 1))
-    return falling(np.array(world.fit.interest) + 0.7 * gain * lack.clip(-2, 2))
+    power, gini, own = world.fit.visit_power, real["viewer_gini"], simulated["viewer_gini"]
+    if gini and own:
+        power = np.clip(power * np.clip(gini / own, 0.5, 2) ** (2 * gain), *VISIT_POWER_RANGE)
+    return {
+        "interest": falling(np.array(world.fit.interest) + 0.7 * gain * lack.clip(-2, 2)),
+        "visit_power": float(power),
+    }
 
 
 def _meet_supply_targets(
-    data: RealPlatform, fit: WorldFit, rules: Rules, targets: Targets
+    data: RealPlatform, fit: WorldFit, rules: FittedRules, targets: Targets
 ) -> WorldFit:
     """These take no viewer, so they are solved on uploads alone, with the same draws each time."""
     joining, lapse = targets.monthly_new_creators, targets.monthly_lapse
@@ -161,7 +175,8 @@ def _uploads_alone(world: FittedWorld) -> Facts:
     kept = np.isin(real.creators, world.real_creators)
     creators, days = [real.creators[kept]], [real.days[kept]]
     for step in range(1, steps + 1):
-        videos = world.draw_uploads(state, Streams(world.seed, step), np.zeros(len(world.creators)))
+        uniforms = world.upload_uniforms(Streams(world.seed, step))
+        videos = state.draw_uploads(world.upload_model, step, uniforms, world.fit.upload_shift)
         creators.append(np.repeat(world.creators, videos))
         days.append(np.full(videos.sum(), step))
     return supply_facts(np.concatenate(creators), np.concatenate(days) - steps, steps, 2 * steps)

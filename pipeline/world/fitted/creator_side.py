@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from pipeline.agents.creators.pace import PACE_DAYS, PACES
 from pipeline.simulation.arrays import Flags, Floats, Ints
@@ -14,6 +15,7 @@ from pipeline.simulation.streams import Streams
 from pipeline.world.fitted.data import MONTH
 from pipeline.world.fitted.interest import bands_of
 from pipeline.world.fitted.world import FittedWorld
+from pipeline.world.uploads.leaving import Leaving
 
 # A creator is told of an item step by step for this long. All later feedback counts to the last.
 TOLD_STEPS = 11
@@ -29,6 +31,13 @@ class FittedCreatorSide(CreatorSide):
         self.told_steps = min(self.told_steps, TOLD_STEPS)
         self.shifts: Floats = np.zeros(len(world.creators))  # in the log-odds of an upload
         self._paces = np.zeros(len(world.creators))  # likewise, as each creator last decided
+        self.exit_factors: Floats = np.ones(len(world.creators))  # on the hazard of leaving
+        self.entry_factor = 1.0  # on the rate of arrivals
+        self.leaving = Leaving(self._state, world.upload_model, world.fit.upload_shift)
+        # Today's: each row's probability of an upload, and the rows that joined and that left.
+        self.probabilities: Floats = np.zeros(len(world.creators))
+        self.arrivals: list[int] = []
+        self._departures: list[int] = []
         # The numbers of the last of each one's own items: those that were ever in the pool.
         self._listed: dict[int, list[int]] = {creator: [] for creator in self._own}
         self._received = np.zeros((len(self.catalog), 2, TOLD_STEPS), np.int32)
@@ -55,9 +64,13 @@ class FittedCreatorSide(CreatorSide):
     def experience(self) -> Ints:
         return self._state.totals
 
+    @property
+    def tenure_days(self) -> Ints:
+        return self._state.tenure_days
+
     def pool(self, step: int) -> Ints:
         """A new item is on offer, and an older one on a falling share of days, evenly spread."""
-        live = self._live()
+        live = self.live()
         creators, steps = self.catalog.creators[live], self.catalog.steps[live]
         # By creator and step, so that an item comes up on the same days in every scenario.
         phases = (creators * _IRRATIONALS[0] + steps * _IRRATIONALS[1]) % 1
@@ -75,15 +88,16 @@ class FittedCreatorSide(CreatorSide):
     def end_step(self, step: int) -> list[int]:
         if step <= self._world.rules.warmup_steps:
             self._was_active = self.active
-        return []
+        return self._departures
 
     def save(self) -> dict[str, Any]:
         return super().save() | {
             "uploads": self._state.save(),
-            "shifts": self.shifts,
+            "leaving": self.leaving.save(),
+            "responses": (self.shifts, self.exit_factors, self.entry_factor),
             "paces": self._paces.copy(),
             "listed": {creator: list(own) for creator, own in self._listed.items() if own},
-            "received": self._received.copy(),
+            "received": self._received[: len(self.catalog)].copy(),
             "untold": self._untold.copy(),
             "was active": self._was_active,
         }
@@ -92,8 +106,9 @@ class FittedCreatorSide(CreatorSide):
         super().restore(state)
         self._state.restore(state["uploads"])
         self._listed |= state["listed"]
-        self.shifts, self._received = state["shifts"], state["received"]
-        self._paces = state["paces"]
+        self.leaving.restore(state["leaving"])
+        self.shifts, self.exit_factors, self.entry_factor = state["responses"]
+        self._paces, self._received = state["paces"], state["received"]
         self._untold, self._was_active = state["untold"], state["was active"]
 
     def _open_pool(self) -> None:
@@ -117,24 +132,41 @@ class FittedCreatorSide(CreatorSide):
         newcomer = creator - len(self._fitted.data.sample.creator_ids)
         return creator if newcomer < 0 else int(self._fitted.templates[newcomer])
 
-    def _live(self) -> Ints:
+    def live(self) -> Ints:
+        """Return the simulated creators' items that are young enough to be on offer."""
         is_young = self.catalog.ages <= self._world.rules.max_item_age
         return np.flatnonzero(is_young & self._is_simulated[self.catalog.creators])
 
     def _uploaders(self, streams: Streams) -> list[int]:
-        paces = np.where(self._state.days_since_upload < PACE_DAYS, self._paces, 0)
-        videos = self._fitted.draw_uploads(self._state, streams, self.shifts + paces)
-        uploaders: list[int] = np.repeat(self._world.creators, videos).tolist()
+        world, state, model = self._fitted, self._state, self._fitted.upload_model
+        due = np.flatnonzero(world.joining_steps == streams.step)
+        joins = world.reluctances[due] < self.entry_factor
+        state.joining_steps[due] = joins * streams.step
+        self.arrivals = (len(world.real_creators) + due[joins]).tolist()
+
+        forecast = expit(state.next_log_odds(model) + world.fit.upload_shift)
+        usual = np.minimum(forecast * self.leaving.upload_factors(self.exit_factors), 1 - 1e-9)
+        paces = np.where(state.days_since_upload < PACE_DAYS, self._paces, 0)
+        odds = np.exp(self.shifts + paces) * usual / (1 - usual)
+        self.probabilities = odds / (1 + odds)
+        uniforms = world.upload_uniforms(streams)
+        videos = state.draw_day(model, streams.step, uniforms, self.probabilities)
+
+        # Only those who did not upload can leave, so the draw of how many videos is free.
+        left = self.leaving.end_day(forecast, self.exit_factors, uniforms[1])
+        self._departures = world.creators[left].tolist()
+        uploaders: list[int] = np.repeat(world.creators, videos).tolist()
         return uploaders
 
     def _enter(self, item: int, creator: int, place: int, step: int) -> None:
         self._listed[creator].append(item)
 
     def _credit(self, exposures: Ints, watches: Ints) -> None:
+        if len(self.catalog) > len(self._received):
+            self._received = np.pad(self._received, [(0, len(self.catalog)), (0, 0), (0, 0)])
         if lacking := len(self.catalog) - len(self._untold):
-            self._received = np.pad(self._received, [(0, lacking), (0, 0), (0, 0)])
             self._untold = np.pad(self._untold, (0, lacking))
-        live = self._live()
+        live = self.live()
         lived = self._steps_lived(live)
         is_news = (lived < TOLD_STEPS) | (exposures[live] > 0)
         items, columns = live[is_news], np.minimum(lived[is_news], TOLD_STEPS - 1)

@@ -1,12 +1,14 @@
 """The whole real platform, of which the sample keeps only those who succeeded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from pipeline.simulation.arrays import Floats, Ints
+from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.sample import Sample
+from pipeline.world.clicks.log_fit import LogFit
 from pipeline.world.uploads.history import UploadHistory
 
 YEAR = 365
@@ -29,11 +31,29 @@ class RealPlatform:
     item_videos: Ints  # the row in `videos` of each of the sample's items
     is_dated: bool
     reward_unit: str  # "views", "collected comments", or empty where there are none
-    durations: Floats  # by creator, the mean in seconds; NaN where unknown
     # Interactions a video and day, by age in days, in a row for each of several sets of videos.
     by_age: Floats
+    log: LogFit | None = None  # with it, the sample's users are the log's viewers
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return replace(Catalog.of_real_items(self.sample), steps=self.item_days)
+
+    @cached_property
+    def has_durations(self) -> bool:
+        return bool(np.isfinite(self.sample.known_durations).mean() >= 0.5)
+
+    @cached_property
+    def usual_duration(self) -> float:
+        return max(float(np.median(self.sample.item_durations)), 1.0)
 
     @property
+    def has_logged_lengths(self) -> bool:
+        """Whether the log tells how the share watched falls with an item's length."""
+        watches = self.log.watches if self.log and self.has_durations else None
+        return bool(watches and watches["length"].deviation[0] < 0.2)
+
+    @cached_property
     def item_days(self) -> Ints:
         return self.videos.days[self.item_videos]
 

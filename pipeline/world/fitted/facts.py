@@ -15,6 +15,7 @@ Facts = dict[str, float | None]
 
 _DAYS_TO_EARN = 10  # younger items are left out of the facts on reward
 _FEWEST = 20
+_WINDOWS = 4
 
 
 @dataclass(frozen=True)
@@ -40,29 +41,38 @@ class Observed:
         return float(np.log1p(rewards).mean()) if len(rewards) >= _FEWEST else None
 
 
-def really_observed(world: FittedWorld) -> Observed:
-    """The cohort, over as many of the data's last days as a run has steps."""
+def real_windows(world: FittedWorld) -> list[Observed]:
+    """Return the cohort over the data's last few stretches of a run's length, the latest first."""
     data, rules = world.data, world.rules
-    kept = np.isin(data.videos.creators, world.real_creators)
     counts = np.bincount(data.sample.interaction_users, minlength=len(data.sample.user_ids))
-    return Observed(
-        days=rules.steps,
-        known_days=data.span_days,
-        videos=Videos(*(column[kept] for column in vars(data.videos).values())),
-        by_viewer=counts[world.viewers].astype(float),
-        by_age=data.by_age.sum(axis=0)[: rules.max_item_age + 1],
-    )
+    in_cohort, windows = np.isin(data.videos.creators, world.real_creators), []
+    for number in range(int(np.clip(data.span_days // rules.steps - 1, 1, _WINDOWS))):
+        back = number * rules.steps
+        kept = in_cohort & (data.videos.days <= -back)
+        creators, days, rewards = (column[kept] for column in vars(data.videos).values())
+        windows.append(
+            Observed(
+                days=rules.steps,
+                known_days=data.span_days - back,
+                videos=Videos(creators, days + back, rewards),
+                by_viewer=counts[world.viewers].astype(float),
+                by_age=data.by_age.sum(axis=0)[: rules.max_item_age + 1],
+            )
+        )
+    return windows
 
 
 def facts_of(seen: Observed, reward_level: float | None) -> Facts:
     creators, rewards = seen.rewarded
-    spreads = Spreads.fit(creators, np.log1p(_thinned(rewards, reward_level)))
+    thinned = _thinned(rewards, reward_level)
+    spreads = Spreads.fit(creators, np.log1p(thinned))
     totals = np.bincount(creators, rewards)[np.unique(creators)].astype(float)
     ever = float(seen.by_age.sum())
     return supply_facts(seen.videos.creators, seen.videos.days, seen.days, seen.known_days) | {
         "reward_spread_within": spreads.within if spreads else None,
         "reward_spread_between": spreads.between if spreads else None,
         "creator_gini": _gini(totals) if len(rewards) >= _FEWEST else None,
+        "unrewarded_share": float((thinned == 0).mean()) if len(rewards) >= _FEWEST else None,
         "viewer_gini": _gini(seen.by_viewer),
         "reward_by_day_1": _ratio(seen.by_age[:2].sum(), ever),
         "reward_after_day_10": _ratio(seen.by_age[11:].sum(), ever),

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
+from pipeline.errors import InputError
 from pipeline.simulation.arrays import Floats
 from pipeline.simulation.viewers.features import FEATURES
 from pipeline.simulation.viewers.taste import TasteModel, fit_logistic
+from pipeline.world.clicks.from_comments import ContentTaste
 from pipeline.world.fitted.data import MONTH, RealPlatform
-from pipeline.world.fitted.fit import Logged, WorldFit
+from pipeline.world.fitted.fit import WorldFit
 from pipeline.world.fitted.interest import assumed_by_age, first_guess
 from pipeline.world.fitted.spreads import Spreads
 from pipeline.world.fitted.titles import TitleEffect
@@ -20,43 +22,57 @@ RETURN_DAYS = 180
 _NOT_TASTE = ("popularity", "output", "breadth_by_popularity", "mainstream_by_popularity")
 _ASSUMED_LATE_ERROR = 0.5
 _FEWEST_NEWCOMERS = 50
-_MOST_FIRST_APPEAL = 1.5
+_FIRST_DAYS = 11
 
 
-def measure(data: RealPlatform, titles: Sequence[str], max_age: int, logged: Logged) -> WorldFit:
+def measure(data: RealPlatform, titles: Sequence[str], max_age: int) -> WorldFit:
     """`titles` are those of `data.videos`."""
-    spreads = reward_spreads(data) or Spreads()
-    weights = np.array(logged.taste_weights or TasteModel.fit(data.sample).weights)
     late = late_share(data, max_age)
     return WorldFit(
         uploads=UploadModel.fit(data.history).as_dict(),
-        taste_weights=tuple(np.where(np.isin(FEATURES, _NOT_TASTE), 0, weights).tolist()),
-        spreads=spreads,
+        taste_weights=_taste_weights(data),
+        content=ContentTaste() if data.log else ContentTaste.fit(data.sample),
+        spreads=reward_spreads(data) or Spreads(),
         titles=TitleEffect.fit(data.videos, titles),
-        logged=logged,
         late_error=late[1] if late else _ASSUMED_LATE_ERROR,
-        creator_appeal=min(spreads.between, _MOST_FIRST_APPEAL),
-        item_appeal=min(spreads.within, _MOST_FIRST_APPEAL),
         interest=first_guess(reward_by_age(data, max_age)),
     )
+
+
+def _taste_weights(data: RealPlatform) -> tuple[float, ...]:
+    try:
+        weights = TasteModel.fit(data.sample).weights
+    except InputError:
+        if not data.log:  # with one, they are needed only for tastes that move
+            raise
+        weights = np.zeros(len(FEATURES))
+    return tuple(np.where(np.isin(FEATURES, _NOT_TASTE), 0, weights).tolist())
 
 
 def reward_spreads(data: RealPlatform) -> Spreads | None:
     return Spreads.fit(data.videos.creators, np.log1p(data.videos.rewards))
 
 
+def has_ages(data: RealPlatform, max_age: int) -> bool:
+    """Whether some items' first days were seen, which all later interest is measured against."""
+    return bool(data.by_age[:, : min(max_age + 1, _FIRST_DAYS)].any())
+
+
 def reward_by_age(data: RealPlatform, max_age: int) -> Floats:
+    if not has_ages(data, max_age):
+        return assumed_by_age(max_age + 1)
     by_age: Floats = data.by_age.sum(axis=0)[: max_age + 1]
-    return by_age if by_age.any() else assumed_by_age(max_age + 1)
+    return by_age
 
 
 def late_share(data: RealPlatform, max_age: int) -> tuple[float, float] | None:
     """Of reward after day 10, and the error of its log-odds, by a jackknife over sets of videos."""
-    late, ever = data.by_age[:, 11 : max_age + 1].sum(1), data.by_age[:, : max_age + 1].sum(1)
-    if np.count_nonzero(late) < 2 or np.count_nonzero(ever - late) < 2:
+    early, late = (part.sum(1) for part in np.hsplit(data.by_age[:, : max_age + 1], [_FIRST_DAYS]))
+    if np.count_nonzero(late) < 2 or np.count_nonzero(early) < 2:
         return None
-    without_each = logit((late.sum() - late) / (ever.sum() - ever))
-    return float(late.sum() / ever.sum()), float(without_each.std() * np.sqrt(len(late) - 1))
+    without_each = np.log((late.sum() - late) / (early.sum() - early))
+    share = late.sum() / (early.sum() + late.sum())
+    return float(share), float(without_each.std() * np.sqrt(len(late) - 1))
 
 
 def reward_association(data: RealPlatform) -> tuple[float, float] | None:

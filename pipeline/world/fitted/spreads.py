@@ -10,7 +10,7 @@ from pipeline.simulation.arrays import Floats, Ints
 
 _FEWEST_REPEATS = 20  # items beyond each creator's first
 _FEWEST_CREATORS = 5
-_LEAST = 0.01
+_LEAST, _MOST = 0.01, 20
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ class Spreads:
             gaps = means - np.average(means, weights=weights)
             return float(np.log(weights.sum()) + (weights * gaps**2 - np.log(weights)).sum())
 
-        between = scipy.optimize.minimize_scalar(deviance, bounds=(_LEAST, 20), method="bounded").x
+        between = scipy.optimize.minimize_scalar(
+            deviance, bounds=(_LEAST, _MOST), method="bounded"
+        ).x
         weights = 1 / (between**2 + within / counts)
         return cls(
             mean=float(np.average(means, weights=weights)),
@@ -48,6 +50,10 @@ class Spreads:
             between_error=min(float(np.sqrt(0.5 / (weights**2).sum()) / between**2), 1.0),
             within_error=float(np.sqrt(0.5 / repeats)),
         )
+
+    @staticmethod
+    def is_on_a_bound(spread: float) -> bool:
+        return not 1.1 * _LEAST < spread < _MOST / 1.1
 
     def standings(self, creators: Ints, values: Floats, count: int) -> tuple[Floats, Floats]:
         """Each creator's own effect and the doubt in it, both in units of `between`."""

@@ -8,48 +8,38 @@ import numpy as np
 import scipy
 
 from pipeline.simulation.arrays import Floats, Ints
-from pipeline.simulation.platform.catalog import ASSUMED_WATCH_SECONDS, Catalog
+from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World, first_of
 from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.taste import TasteModel
 from pipeline.world.fitted.data import YEAR, RealPlatform
+from pipeline.world.fitted.draws import Draws, draw
 from pipeline.world.fitted.fit import WorldFit
 from pipeline.world.fitted.interest import BAND_STARTS
-from pipeline.world.settings import FittedRules as Rules
-from pipeline.world.settings import Range
+from pipeline.world.settings import FittedRules
 from pipeline.world.uploads.model import UploadModel
 from pipeline.world.uploads.state import UploadState
 
 NEWCOMER = "new:"  # and a number: the id of a creator who joins
-ASSUMED_COMPLETION = 0.5  # of a video's duration
-
-
-@dataclass(frozen=True)
-class Draws:
-    reward_response: float
-    viewer_response: float
-    creator_appeal: float
-    item_appeal: float
-    title_slope: float
-    late_interest: float  # added to the log of interest after day 10
-    arrivals_per_day: float
 
 
 @dataclass(frozen=True)
 class FittedWorld(World):
-    """`sample` and `creators` end with the newcomers, in the order in which they join."""
+    """`sample` and `creators` end with those who may join, twice as many as do today."""
 
+    rules: FittedRules
     data: RealPlatform
     fit: WorldFit
     seed: int
     draws: Draws
     upload_model: UploadModel
-    joining_steps: Ints
-    templates: Ints  # for each newcomer, the recent real one whose traits it has
+    joining_steps: Ints  # this and the next two: for each of those who may join
+    reluctances: Floats  # it joins if arrivals are above this many times today's
+    templates: Ints  # the recent real newcomer whose traits it has
 
     @classmethod
-    def of(cls, data: RealPlatform, fit: WorldFit, rules: Rules, seed: int = 0) -> Self:
-        streams, ids = Streams(seed), data.sample.creator_ids
+    def of(cls, data: RealPlatform, fit: WorldFit, rules: FittedRules, seed: int = 0) -> Self:
+        streams, ids, rules = Streams(seed), data.sample.creator_ids, as_logged(rules, data)
         is_recent = data.last_days > -YEAR
         order = np.lexsort((streams.stream("creator cohort").random(len(ids)), ~is_recent))
         real = first_of(ids, rules.creators, rules.include_creators, "creators", order)
@@ -58,14 +48,9 @@ class FittedWorld(World):
         viewers = first_of(users, rules.viewers, rules.include_viewers, "viewers", order)
 
         model = UploadModel.from_dict(fit.uploads).draw(streams.stream("upload model"))
-        draws = _draw(fit, model, rules, streams)
-        rate = draws.arrivals_per_day * is_recent[real].sum() / is_recent.sum()
-        if fit.arrivals_per_day is None:
-            arrivals = streams.stream("arrivals").poisson(rate, rules.steps)
-        else:  # evenly, so that a few seeds meet the target
-            due = rate * np.arange(rules.steps + 1) + streams.stream("arrivals").random()
-            arrivals = np.diff(due.astype(np.int64))
-        joining = np.repeat(np.arange(1, rules.steps + 1), arrivals)
+        draws = draw(data, fit, model, rules, seed)
+        rate = draws.arrivals_per_day * is_recent[real].sum() / max(is_recent.sum(), 1)
+        joining, reluctances = _arrivals(rate, rules.steps, streams)
         templates = streams.stream("newcomers").choice(data.recent_newcomers, len(joining))
         new_ids = (f"{NEWCOMER}{seed}:{number}" for number in range(1, len(joining) + 1))
         return cls(
@@ -80,6 +65,7 @@ class FittedWorld(World):
             draws=draws,
             upload_model=model,
             joining_steps=joining,
+            reluctances=reluctances,
             templates=templates,
         )
 
@@ -90,22 +76,39 @@ class FittedWorld(World):
     def real_creators(self) -> Ints:
         return self.creators[: len(self.creators) - len(self.templates)]
 
+    @property
+    def creator_count(self) -> int:
+        return len(self.real_creators) + int((self.reluctances < 1).sum())
+
+    @property
+    def repeats(self) -> str:
+        return self.data.log.repeats if self.data.log else super().repeats
+
+    @property
+    def remembered_steps(self) -> int:
+        return self.rules.max_item_age + 1 if self.data.log else super().remembered_steps
+
+    @property
+    def has_logged_click_rate(self) -> bool:
+        return bool(
+            self.data.log and self.data.log.has_skips and not self.rules.is_set("click_rate")
+        )
+
     def with_newcomers(self, by_real_creator: Any) -> Any:
         return np.append(by_real_creator, by_real_creator[self.templates])
 
     def real_catalog(self) -> Catalog:
-        return replace(super().real_catalog(), steps=self.data.item_days)
+        return self.data.catalog
 
     def upload_state(self) -> UploadState:
-        """A row for each of `creators`."""
+        """Return a row for each of `creators`, with arrivals as they are today."""
+        joining = np.where(self.reluctances < 1, self.joining_steps, 0)
         if self.data.is_dated:
-            return UploadState.of(self.data.history, self.real_creators, self.joining_steps)
-        return UploadState.steady(self.data.recent_rates[self.real_creators], self.joining_steps)
+            return UploadState.of(self.data.history, self.real_creators, joining)
+        return UploadState.steady(self.data.recent_rates[self.real_creators], joining)
 
-    def draw_uploads(self, state: UploadState, streams: Streams, shift: Floats) -> Ints:
-        uniforms = streams.stream("creator activity").random((2, len(self.creators)))
-        shift = shift + self.fit.upload_shift
-        return state.draw_uploads(self.upload_model, streams.step, uniforms, shift)
+    def upload_uniforms(self, streams: Streams) -> Floats:
+        return streams.stream("creator activity").random((len(self.creators), 2)).T
 
     @cached_property
     def taste(self) -> TasteModel:
@@ -113,17 +116,20 @@ class FittedWorld(World):
 
     @cached_property
     def half_interest(self) -> Floats:
-        """By band of ages. Half of the fall is in how often an item comes up, half in its pull."""
+        """By band of ages. Without a log, half of the fall is in how often an item is on offer."""
         interest = np.array(self.fit.interest) + self.draws.late_interest * (BAND_STARTS > 10)
-        return np.minimum.accumulate(interest) / 2
+        return np.minimum.accumulate(interest) / 2 * (not self.data.log)
 
     @cached_property
     def visit_probabilities(self) -> Floats:
-        counts = np.bincount(self.sample.interaction_users, minlength=len(self.sample.user_ids))
-        levels: Floats = np.maximum(counts, 1.0) ** self.fit.visit_power
-        mean = self.rules.viewer_activity
-        if self.fit.logged.viewer_activity and not self.rules.is_set("viewer_activity"):
-            mean = self.fit.logged.viewer_activity
+        if (log := self.data.log) and len(log.visit_shares):
+            levels = np.maximum(log.visit_shares, 1e-3)
+            if not self.rules.is_set("viewer_activity"):
+                return levels
+        else:
+            counts = np.bincount(self.sample.interaction_users, None, len(self.sample.user_ids))
+            levels = np.maximum(counts, 1.0) ** self.fit.visit_power
+        levels, mean = levels / levels.min(), self.rules.viewer_activity
         # No level is below 1, so at a scale of 1 everyone comes every day.
         scale = scipy.optimize.brentq(
             lambda s: np.minimum(s * levels, 1).mean() - mean, 0, 1, xtol=1e-300
@@ -133,22 +139,11 @@ class FittedWorld(World):
     def position_factors(self, slots: int) -> Floats:
         """A log's curve holds for the slots that it has, unless `position_power` is set."""
         factors = np.arange(1.0, slots + 1) ** -self.rules.position_power
-        if self.rules.is_set("position_power"):
+        if not self.data.log or self.rules.is_set("position_power"):
             return factors
-        logged = self.fit.logged.position_factors[:slots] or (1.0,)
+        logged = self.data.log.position_factors[:slots]
         last = len(logged) - 1
         return np.append(logged[:last], factors[last:] * logged[last] / factors[last])
-
-    @cached_property
-    def watch_seconds(self) -> Floats:
-        """Of one watch, by creator."""
-        durations, logged = self.data.durations, self.fit.logged.watch_seconds
-        if np.isnan(durations).all():
-            return np.full(len(self.sample.creator_ids), logged or ASSUMED_WATCH_SECONDS)
-        usual = float(np.nanmean(durations))
-        completion = logged / usual if logged and usual else ASSUMED_COMPLETION
-        seconds: Floats = self.with_newcomers(np.nan_to_num(durations, nan=usual)) * completion
-        return seconds
 
     def described_cohort(self) -> dict[str, Any]:
         data, real, none = self.data, self.real_creators, np.zeros(len(self.templates), np.int64)
@@ -166,21 +161,17 @@ class FittedWorld(World):
         }
 
 
-def _draw(fit: WorldFit, model: UploadModel, rules: Rules, streams: Streams) -> Draws:
-    def within(response: Range | float, purpose: str) -> float:
-        if isinstance(response, Range):
-            return float(streams.stream(purpose).uniform(response.low, response.high))
-        return response
+def as_logged(rules: FittedRules, data: RealPlatform) -> FittedRules:
+    """Take the slate's size and the pool's depth from the log, unless they are set."""
+    if not data.log:
+        return rules
+    logged = {"slate_size": data.log.slate_size, "max_item_age": data.log.oldest_age}
+    return rules.model_copy(update={k: v for k, v in logged.items() if not rules.is_set(k)})
 
-    between, inside, title, late = streams.stream("fitted parameters").standard_normal(4).tolist()
-    slope = fit.titles.slope + title * (fit.titles.error or 0)
-    arrivals = fit.arrivals_per_day
-    return Draws(
-        reward_response=within(rules.reward_response, "reward response"),
-        viewer_response=within(rules.viewer_response, "viewer response"),
-        creator_appeal=fit.creator_appeal * float(np.exp(between * fit.spreads.between_error)),
-        item_appeal=fit.item_appeal * float(np.exp(inside * fit.spreads.within_error)),
-        title_slope=slope if fit.titles.is_established else 0.0,
-        late_interest=late * fit.late_error,
-        arrivals_per_day=model.arrivals_per_day if arrivals is None else arrivals,
-    )
+
+def _arrivals(rate: float, steps: int, streams: Streams) -> tuple[Ints, Floats]:
+    """Space them evenly, and their reluctances too, since their luck would only add noise."""
+    time, place = streams.stream("arrivals").random(2)
+    due = (2 * rate * np.arange(steps + 1) + time).astype(np.int64)
+    joining = np.repeat(np.arange(1, steps + 1), np.diff(due))
+    return joining, (place + np.arange(len(joining)) * (5**0.5 - 1) / 2) % 1 * 2

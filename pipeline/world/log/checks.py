@@ -32,8 +32,8 @@ def check_log_fit(connection: Connection) -> list[Check]:
         Rule(
             "the log is long enough to fit and test the viewer",
             within("scored", low=1),
-            "The impression log is too short to fit the viewer and test it on a later period.",
-            "Tastes are fitted to the interactions alone.",
+            "The impression log is too short to test the viewer on a later period.",
+            "With very few clicks, viewers are fitted to the interactions alone.",
             "warning",
         ),
         Rule(

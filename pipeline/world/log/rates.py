@@ -5,18 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.stats import t as student_t
 
-from pipeline.ingest.tables.impressions import ONLY_CLICKED_FROM
 from pipeline.simulation.arrays import Floats
 from pipeline.world.log.queries import Log
 from pipeline.world.parameters import Parameter
 
-_MOST_ROWS = 2_000_000
-
 
 def measure_rates(log: Log) -> Iterator[Parameter]:
     """Only those that the log can tell."""
-    totals, last = log.columns("totals"), log.last_viewer(_MOST_ROWS)
-    has_skips = log.value("clicked_share", last_viewer=last) <= ONLY_CLICKED_FROM
+    totals, has_skips = log.columns("totals"), log.has_skips
     if totals["clicks"].any():
         note = "Clicks or watches over impressions, in the log."
         name = "click_rate" if has_skips else "click_rate_of_clicked_slates"
@@ -26,7 +22,7 @@ def measure_rates(log: Log) -> Iterator[Parameter]:
         note = "The mean of a watch, in the log."
         yield _ratio("watch_seconds", totals["seconds"], totals["watches"], note)
     if totals["visits"].any() and log.days > 1:
-        note = "The share of the log's days on which a sampled user was shown anything."
+        note = "The share of the log's days on which a simulated viewer was shown anything."
         note += "" if has_skips else " Too low, as visits with no click were not logged."
         yield _ratio("viewer_activity", totals["visits"], totals["visitors"] * log.days, note)
 

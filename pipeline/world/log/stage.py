@@ -9,14 +9,11 @@ _log = logging.getLogger(__name__)
 
 
 def build(project: Project) -> list[Check]:
-    from pipeline.world.loading import load_platform
     from pipeline.world.log.checks import check_log_fit
     from pipeline.world.log.tables import store_log_fit
 
     settings = project.settings
     _log.info("impressions: fitting the viewer to the log")
     with project.database() as connection:
-        remembered = settings.sample.in_force().items_per_creator
-        platform, _ = load_platform(connection, settings.backtest.cutoff, remembered)
-        store_log_fit(connection, platform.sample, settings)
+        store_log_fit(connection, settings)
         return check_log_fit(connection)

@@ -1,15 +1,17 @@
 """Writes what a log measures, and hands it to the fitted world."""
 
 from dataclasses import asdict, replace
+from io import BytesIO
+
+import numpy as np
+import pyarrow as pa
 
 from pipeline.errors import InputError
 from pipeline.settings.model import Settings
-from pipeline.simulation.platform.sample import Sample
 from pipeline.simulation.threads import one_thread
-from pipeline.simulation.viewers.features import FEATURES
-from pipeline.storage.database import Connection, records
+from pipeline.storage.database import Connection, records, replace_table
 from pipeline.storage.tables import store_rows
-from pipeline.world.fitted.fit import Logged
+from pipeline.world.loading import load_platform
 from pipeline.world.log.position import measure_position
 from pipeline.world.log.queries import Log
 from pipeline.world.log.rates import measure_rates
@@ -17,44 +19,36 @@ from pipeline.world.log.viewer import fit_viewer
 from pipeline.world.parameters import Parameter
 
 
-def store_log_fit(connection: Connection, sample: Sample, settings: Settings) -> None:
+def store_log_fit(connection: Connection, settings: Settings) -> None:
     _require_known_arms(connection, settings.impressions.random_arms or [])
-    log = Log(connection, settings.backtest.cutoff, settings.impressions.random_arms)
+    sample, cutoff = settings.sample.in_force(), settings.backtest.cutoff
+    log = Log(connection, cutoff, settings.impressions.random_arms, sample.max_users)
     with one_thread("blas"):
         position = measure_position(log)
-        viewer = fit_viewer(log, sample, position)
-    measured = [*measure_rates(log), *viewer.weights]
+        data, _ = load_platform(connection, cutoff, sample.items_per_creator, "private.log_viewers")
+        viewer = fit_viewer(*log.rows(data), data, position, log.has_skips)
+    saved = BytesIO()
+    np.savez(saved, **viewer.fit.as_arrays() if viewer.fit else {})
+    replace_table(connection, "private.log_fit", pa.table({"arrays": [saved.getvalue()]}))
+    measured = [*measure_rates(log), *viewer.measures]
     store_rows(connection, "models.position_effect", position.rows)
     store_rows(connection, "models.log_measures", list(map(asdict, measured)))
     store_rows(connection, "eval.click_prediction", viewer.scores)
     store_rows(connection, "eval.click_calibration", viewer.calibration)
 
 
-def load_logged(connection: Connection) -> Logged:
-    values = {each.parameter: each.value for each in _measures(connection)}
-    slots = records(connection, "select factor from models.position_effect order by position")
-    return Logged(
-        click_rate=values.get("click_rate"),
-        position_factors=tuple(slot["factor"] for slot in slots),
-        watch_seconds=values.get("watch_seconds"),
-        viewer_activity=values.get("viewer_activity"),
-        taste_weights=tuple(values[n] for name in FEATURES if (n := f"taste_{name}") in values),
-    )
-
-
 def with_log_details(connection: Connection, listed: list[Parameter]) -> list[Parameter]:
-    """Gives the world's parameters that came from the log their intervals and their caveats."""
-    own = {each.parameter: each for each in _measures(connection)}
+    """Give the world's parameters that the log measured their values, intervals and caveats."""
+    rows = records(connection, "from models.log_measures")
+    own = {row["parameter"]: Parameter(**row, source="measured") for row in rows}
     methods = records(connection, "select distinct method from models.position_effect")
     for each in listed:
         if each.parameter == "position_power" and methods:
             own[each.parameter] = replace(each, note=f"{each.note} Method: {methods[0]['method']}.")
-    return [own.get(each.parameter, each) if each.source == "measured" else each for each in listed]
-
-
-def _measures(connection: Connection) -> list[Parameter]:
-    rows = records(connection, "from models.log_measures")
-    return [Parameter(**row, source="measured") for row in rows]
+    found = [
+        own.get(each.parameter, each) if each.source == "measured" else each for each in listed
+    ]
+    return [each for each in found if each.note]
 
 
 def _require_known_arms(connection: Connection, named: list[str]) -> None:

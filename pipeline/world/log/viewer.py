@@ -1,82 +1,69 @@
-"""The viewer's weights on a log's true negatives, and their score on its last fifth."""
+"""Fits the viewer to the log's rows, having scored it on their last fifth."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
-from pipeline.simulation.arrays import Floats, Ints
-from pipeline.simulation.platform.sample import Sample
-from pipeline.simulation.viewers.features import FEATURES
+from pipeline.simulation.arrays import Flags, Floats, Ints
 from pipeline.world.clicks import scores
-from pipeline.world.clicks.clicks import Past, Period, features_of, fit_clicks, item_rates
+from pipeline.world.clicks.from_log import FEWEST_CLICKS, ClickModel
+from pipeline.world.clicks.log_fit import LogFit, Rows, pair_keys
+from pipeline.world.fitted.data import RealPlatform
 from pipeline.world.log.position import Position
-from pipeline.world.log.queries import Log
-from pipeline.world.parameters import Parameter
+from pipeline.world.parameters import Parameter, estimated, plain
 
-_MOST_ROWS = 1_000_000  # of the chosen viewers over the whole log, so about half as many are used
-_NOTE = "A weight in the log-odds of a watch, fitted on what the log showed and was passed over."
+_PRIOR_CLICKS = 5
 
 
 @dataclass(frozen=True)
 class ViewerFit:
-    weights: list[Parameter] = field(default_factory=list)
+    fit: LogFit | None = None
+    measures: list[Parameter] = field(default_factory=list)
     scores: list[dict[str, Any]] = field(default_factory=list)
     calibration: list[dict[str, Any]] = field(default_factory=list)
 
 
-def fit_viewer(log: Log, sample: Sample, position: Position) -> ViewerFit:
-    """Empty if the log is too short to be split in time."""
-    if log.test_from is None:
+def fit_viewer(
+    rows: Rows, is_late: Flags, data: RealPlatform, position: Position, has_skips: bool
+) -> ViewerFit:
+    """Return an empty fit if the log has too few clicks, or too few impressions without one."""
+    if not _is_enough(rows.clicked, FEWEST_CLICKS):
         return ViewerFit()
-    fitted, held_out = _periods(log, sample, position.early_factors)
-    if not (fitted.is_enough and held_out.is_enough):
-        return ViewerFit()
-    seen, unseen = features_of(sample, fitted), features_of(sample, held_out)
-    early, past = position.early_factors, held_out.past
-    model = fit_clicks(seen, _by_slot(early, fitted.slots), fitted.clicked)
-    usual = past.clicks.sum() / max(past.shown.sum(), 1)
-    probabilities = {
-        scores.VIEWER: model.probabilities(unseen, _by_slot(early, held_out.slots)),
-        "position": _by_slot(position.early_rates, held_out.slots, usual),
-        "popularity": item_rates(sample, past.clicks, past.shown)[held_out.items],
-    }
-    outcomes = probabilities, held_out.clicked, held_out.users
-
-    # Scored, the model may now learn from the held-out period too.
-    factors = np.array([row["factor"] for row in position.rows])
-    final = fit_clicks(
-        np.vstack([seen, unseen]),
-        _by_slot(factors, np.append(fitted.slots, held_out.slots)),
-        np.append(fitted.clicked, held_out.clicked),
+    model, every = ClickModel(rows, data), np.ones(len(rows), bool)
+    note = "The impressions that the viewer was fitted to."
+    measures, outcomes, effects = (
+        [plain("log_impressions", len(rows), "measured", note)],
+        None,
+        None,
     )
-    weights = [
-        Parameter(f"taste_{name}", weight, weight - margin, weight + margin, "measured", _NOTE)
-        for name, weight, margin in zip(FEATURES, final.weights, 1.96 * final.errors, strict=False)
-    ]
-    return ViewerFit(weights, [*scores.scores(*outcomes)], [*scores.calibration(*outcomes)])
-
-
-def _periods(log: Log, sample: Sample, factors: Floats) -> list[Period]:
-    count, times = len(sample.items), {"fit_from": log.fit_from, "test_from": log.test_from}
-    ids = [item.item_id for item in sample.items]
-    log.connection.register("numbered_items", pa.table({"video_id": ids, "item": range(count)}))
-    rows = log.columns("rows", **times, last_viewer=log.last_viewer(_MOST_ROWS, sampled=True))
-    pairs, items = log.columns("interactions", **times), log.columns("items", **times)
-    log.connection.unregister("numbered_items")
-    attention = items["shown"] * _by_slot(factors, items["slot"])
-    periods = []
-    for number, own in ((1, ~rows["is_late"]), (2, rows["is_late"])):
-        known, counted = pairs["period"] < number, items["period"] < number
-        shown, attended, clicks = (
-            np.bincount(items["item"], counts * counted, count).astype(np.float64)
-            for counts in (items["shown"], attention, items["clicks"])
+    if all(_is_enough(rows.clicked[part], FEWEST_CLICKS // 2) for part in (is_late, ~is_late)):
+        early, late = (
+            _by_slot(_at_most_one(position.early_factors), rows.slots),
+            rows.where(is_late),
         )
-        past = Past(pairs["user"][known], pairs["item"][known], shown, attended, clicks)
-        users, seen, slots, clicked = (rows[n][own] for n in ("user", "item", "slot", "clicked"))
-        periods.append(Period(past, users, seen, slots, clicked))
-    return periods
+        effects, past = model.fit(~is_late, early), rows.where(~is_late)
+        probabilities = {
+            scores.VIEWER: early[is_late] * model.probabilities(effects, is_late),
+            "position": _by_slot(position.early_rates, late.slots, past.clicked.mean()),
+            "popularity": _item_rates(past, data)[late.items],
+        }
+        outcomes = probabilities, late.clicked, late.viewers
+        measures += _content_auc(late, model.content_scores(effects, is_late), data)
+    factors = _at_most_one(np.array([row["factor"] for row in position.rows] or [1.0]))
+    effects = model.fit(every, _by_slot(factors, rows.slots), effects)
+    fit = model.summary(effects, factors, has_skips)
+    if not outcomes:
+        return ViewerFit(fit, measures)
+    return ViewerFit(fit, measures, [*scores.scores(*outcomes)], [*scores.calibration(*outcomes)])
+
+
+def _is_enough(clicked: Flags, fewest: int) -> bool:
+    return bool(min(clicked.sum(), (~clicked).sum()) >= fewest)
+
+
+def _at_most_one(factors: Floats) -> Floats:
+    return factors / float(factors.max(initial=1))
 
 
 def _by_slot(values: Floats, slots: Ints, without_any: float = 1.0) -> Floats:
@@ -85,3 +72,27 @@ def _by_slot(values: Floats, slots: Ints, without_any: float = 1.0) -> Floats:
         return np.full(len(slots), without_any)
     found: Floats = np.where(slots < 0, values.mean(), values[np.minimum(slots, len(values) - 1)])
     return found
+
+
+def _item_rates(past: Rows, data: RealPlatform) -> Floats:
+    """Return click rates. An item that was little shown takes after its creator, and that all."""
+    creators, usual = data.sample.item_creators, past.clicked.mean()
+    shown, clicks = (np.bincount(past.items, own, len(creators)) for own in (None, past.clicked))
+    prior = _PRIOR_CLICKS / usual
+    by_creator = (np.bincount(creators, clicks) + prior * usual) / (
+        np.bincount(creators, shown) + prior
+    )
+    rates: Floats = (clicks + prior * by_creator[creators]) / (shown + prior)
+    return rates
+
+
+def _content_auc(late: Rows, tastes: Floats, data: RealPlatform) -> list[Parameter]:
+    """Compare a viewer's successive impressions of one creator, of which it clicked one."""
+    keys = pair_keys(late.viewers, data.sample.item_creators[late.items])
+    order = np.argsort(keys, kind="stable")
+    clicks = np.diff(late.clicked[order].astype(int))
+    kept = (np.diff(keys[order]) == 0) & (clicks != 0)
+    wins = (np.sign(np.diff(tastes[order]) * clicks)[kept] + 1) / 2
+    auc, error = scores.share_with_error(wins, late.viewers[order][1:][kept])
+    note = "How well tastes for content tell a held-out click from a skip of the same creator."
+    return [] if auc is None or error is None else [estimated("content_auc", auc, error, note)]

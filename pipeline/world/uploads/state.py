@@ -64,18 +64,34 @@ class UploadState:
         """Days since the first upload, and 0 before it."""
         return np.where(self.totals, self.day - self.traces[:, at.FIRST_DAY], 0).astype(np.int64)
 
-    def draw_uploads(self, model: UploadModel, step: int, uniforms: Floats, shift: Floats) -> Ints:
-        """Videos made on the next day, by row. `shift` is added to the log-odds of an upload.
+    def next_log_odds(self, model: UploadModel) -> Floats:
+        """Return each row's logit of an upload on the next day."""
+        steady = logit(np.minimum(self.steady_rates, STEADY_TOP_CHANCE))
+        others = features.log_odds(self.traces[len(steady) :], self.day + 1, model.hazard.values)
+        return np.concatenate([steady, others])
 
-        `uniforms` has shape (2, rows): one decides whether, and the other how many.
-        """
+    def silent_log_odds(self, model: UploadModel, rows: Ints, days: Ints) -> Floats:
+        """Return those rows' logits on each of `days` from now, had they no upload before it."""
+        pairs = np.repeat(rows, len(days)), np.tile(self.day + days, len(rows))
+        logits: Floats = features.describe(self.traces, *pairs) @ model.hazard.values
+        logits, is_steady = logits.reshape(len(rows), len(days)), rows < len(self.steady_rates)
+        rates = np.minimum(self.steady_rates[rows[is_steady]], STEADY_TOP_CHANCE)
+        logits[is_steady] = logit(rates)[:, None]
+        return logits
+
+    def draw_uploads(
+        self, model: UploadModel, step: int, uniforms: Floats, shift: Floats | float
+    ) -> Ints:
+        """Return the next day's videos by row, with `shift` added to the logit of an upload."""
+        return self.draw_day(model, step, uniforms, expit(self.next_log_odds(model) + shift))
+
+    def draw_day(
+        self, model: UploadModel, step: int, uniforms: Floats, probabilities: Floats
+    ) -> Ints:
+        """`uniforms` has shape (2, rows): one decides whether, and the other how many."""
         self.day += 1
         steady_probabilities = np.minimum(self.steady_rates, STEADY_TOP_CHANCE)
-        others = features.log_odds(
-            self.traces[len(steady_probabilities) :], self.day, model.hazard.values
-        )
-        log_odds = np.concatenate([logit(steady_probabilities), others])
-        uploading = uniforms[0] < expit(log_odds + shift)
+        uploading = uniforms[0] < probabilities
         uploading[len(uploading) - len(self.joining_steps) :] |= self.joining_steps == step
 
         rows = np.flatnonzero(uploading)

@@ -1,0 +1,121 @@
+"""How people fare under today's ranker, so that on average they go on as the forecast says.
+
+The forecast of uploads already holds the effect of today's rewards. So each response is divided
+by its mean under today's ranker, which is worked out from a sample of its days.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import numpy as np
+import scipy
+from pydantic import BaseModel, ConfigDict
+
+from pipeline.simulation.arrays import Floats, Ints
+from pipeline.simulation.streams import Streams
+from pipeline.world.uploads.leaving import with_hazard_times
+
+HALF_LIFE_DAYS = 30  # of anyone's memory of how they fared
+KEPT = 0.5 ** (1 / HALF_LIFE_DAYS)
+EXPERIENCE_CLASSES = np.array([1, 2, 4, 10, 30])  # by their fewest days with an upload
+
+_PRIOR = 0.1  # tries that earned the usual, so that one who earns nothing has a finite signal
+_TYPICAL_RANGE = (0.02, 1.0)  # of the mean reward
+_ROWS = 1500
+
+Columns = Mapping[str, Floats]
+
+
+def signal(earned: Floats, tries: Floats) -> Floats:
+    """Return the log of what a try earns, where the usual is 1."""
+    logs: Floats = np.log((earned + _PRIOR) / (tries + _PRIOR))
+    return logs
+
+
+def views(creators: Columns, feed_share: float) -> Floats:
+    return feed_share * creators["feed"] + (1 - feed_share) * creators["other"]
+
+
+def felt(signals: Floats, upload_days: Floats, fade: float) -> Floats:
+    """A creator responds in full to its first upload, and less with each later one."""
+    return signals / (1 + np.maximum(upload_days - 1, 0) / fade)
+
+
+def classes_of(upload_days: Floats) -> Ints:
+    return np.maximum(np.searchsorted(EXPERIENCE_CLASSES, upload_days, side="right") - 1, 0)
+
+
+class Reference(BaseModel):
+    """Each part is a table of sampled days, as its columns. An empty one corrects nothing."""
+
+    model_config = ConfigDict(frozen=True)
+
+    uploaders: dict[str, tuple[float, ...]] = {}  # in proportion to the probability of an upload
+    newcomers: dict[str, tuple[float, ...]] = {}
+    viewers: dict[str, tuple[float, ...]] = {}
+
+    @classmethod
+    def sampled(cls, days: Sequence[Mapping[str, Columns]]) -> Self:
+        """Draw from each part of those days in proportion to its column `weight`."""
+        parts = {}
+        for part in cls.model_fields if days else ():
+            table = {name: np.concatenate([d[part][name] for d in days]) for name in days[0][part]}
+            if (weights := table.pop("weight")).sum() > 0:
+                rng = Streams(0).stream("reference")
+                rows = rng.choice(len(weights), _ROWS, p=weights / weights.sum())
+                parts[part] = {n: tuple(own[rows].round(5).tolist()) for n, own in table.items()}
+        return cls(**parts)
+
+    def typical_views(self, feed_share: float) -> float:
+        """Return the median views of an upload over the mean, among those who respond most."""
+        if not (rows := self._table("newcomers") or self._table("uploaders")):
+            return 1.0
+        per_upload = views(rows, feed_share) / np.maximum(rows["due"], 1e-9)
+        return float(np.clip(np.median(per_upload), *_TYPICAL_RANGE))
+
+    def signals(self, part: str, feed_share: float) -> Floats:
+        if not (rows := self._table(part)):
+            return np.zeros(0)
+        return signal(views(rows, feed_share) / self.typical_views(feed_share), rows["due"])
+
+    def upload_offsets(self, response: float, feed_share: float, fade: float) -> Floats:
+        """Return the log of the mean factor on the odds of an upload, by class of experience."""
+        feelings, classes = self._feelings(feed_share, fade)
+        return np.array(
+            [
+                log_mean_exp(response * feelings[classes == n])
+                for n in range(len(EXPERIENCE_CLASSES))
+            ]
+        )
+
+    def exit_offsets(self, response: float, feed_share: float, fade: float) -> Floats:
+        """Return the log of the factor on the hazard at which as many stay as today, likewise."""
+        feelings, classes = self._feelings(feed_share, fade)
+        risks = np.array(self.uploaders.get("risk", ()))
+
+        def offset(logs: Floats, risks: Floats) -> float:
+            def gained(offset: float) -> float:
+                staying = 1 - with_hazard_times(risks, np.exp(logs - offset))
+                return float((staying / (1 - risks) - 1).sum())
+
+            reach = np.abs(logs).max(initial=0) + 1
+            return float(scipy.optimize.brentq(gained, -reach, reach)) if risks.any() else 0.0
+
+        rows = (classes == number for number in range(len(EXPERIENCE_CLASSES)))
+        return np.array([offset(-response * feelings[own], risks[own]) for own in rows])
+
+    def _feelings(self, feed_share: float, fade: float) -> tuple[Floats, Ints]:
+        days = np.array(self.uploaders.get("upload_days", ()))
+        return felt(self.signals("uploaders", feed_share), days, fade), classes_of(days)
+
+    def _table(self, part: str) -> Columns:
+        return {name: np.array(column) for name, column in getattr(self, part).items()}
+
+
+def log_mean_exp(logs: Floats) -> float:
+    return float(np.log(np.exp(logs).mean())) if len(logs) else 0.0
+
+
+def burn_in_weight(step: int, warmup_steps: int) -> float:
+    """Count a day of the burn-in for more, as it stands for all the days before it too."""
+    return 1 / (1 - KEPT**warmup_steps) if step <= warmup_steps else 1.0
