@@ -7,13 +7,12 @@ import signal
 import sys
 import threading
 import time
-from contextlib import suppress
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
 
-from pipeline.ingest.listing import list_raw
 from pipeline.storage.folder import DataFolder
 
 HOST = "127.0.0.1"
@@ -22,10 +21,10 @@ _LOCATION = "pipeline.definitions"
 _RELOAD = f"""mutation {{
     reloadRepositoryLocation(repositoryLocationName: "{_LOCATION}") {{ __typename }}
 }}"""
-_POLL_SECONDS = 2
+_RETRY_SECONDS = 2
 
 
-def main(port: str, folder: DataFolder, config: Path) -> None:
+def main(port: str, folder: DataFolder, config: Path | None) -> None:
     # A job in the background inherits "ignore", and Dagster stops its processes by this signal.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     os.environ["CREATORSIM_REPORT_URL"] = _serve(folder.report)
@@ -57,29 +56,24 @@ def _serve(report: Path) -> str:
     return f"http://{HOST}:{server.server_port}{secret}"
 
 
-def _reload_on_change(port: str, folder: DataFolder, config: Path) -> None:
-    """Dagster learns of new partitions and versions only when it loads the definitions."""
-    loaded = seen = _inputs(folder, config)
-    pause: float = _POLL_SECONDS
-    while True:
-        time.sleep(pause)
-        started = time.process_time()
-        with suppress(OSError, httpx.HTTPError):  # it is starting, or a file is being replaced
-            before, seen = seen, _inputs(folder, config)
-            pause = max(_POLL_SECONDS, 20 * (time.process_time() - started))
-            if seen == before != loaded:
-                address = f"http://{HOST}:{port}/graphql"
-                httpx.post(address, json={"query": _RELOAD}, timeout=300, trust_env=False)
-                loaded = seen
+def _reload_on_change(port: str, folder: DataFolder, config: Path | None) -> None:
+    """Dagster learns of new assets, partitions, versions and verdicts only from a reload."""
+    from pipeline.orchestration.inputs import changes  # slow to import, and the UI need not wait
+
+    stamps = [replace(folder, is_demo=is_demo).publication_stamp for is_demo in (False, True)]
+    for _ in changes(folder.root, config, also=stamps):
+        while not _reload(port):
+            time.sleep(_RETRY_SECONDS)
 
 
-def _inputs(folder: DataFolder, config: Path) -> list[object]:
-    beside = config.parent
-    files = [config, folder.forgotten, *beside.glob("*.py"), *beside.glob("*/*.py")]
-    times = [(file, file.stat().st_mtime_ns) for file in sorted(files) if file.exists()]
-    folders = [folder.raw, *(beside / name for name in ("metrics", "checks", "prompts"))]
-    return [times, *map(list_raw, folders)]
+def _reload(port: str) -> bool:
+    try:
+        address = f"http://{HOST}:{port}/graphql"
+        httpx.post(address, json={"query": _RELOAD}, timeout=300, trust_env=False)
+    except httpx.HTTPError:  # it is still starting
+        return False
+    return True
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], DataFolder(Path(sys.argv[2])), Path(sys.argv[3]))
+    main(sys.argv[1], DataFolder(Path(sys.argv[2])), Path(sys.argv[3]) if sys.argv[3] else None)

@@ -8,9 +8,9 @@ from pipeline.cli.summary import print_summary
 from pipeline.cli.terminal import errors
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.orchestration.alerts import alert_on_changed_verdicts, alerting_on_failure
+from pipeline.orchestration.due import due_stages
 from pipeline.orchestration.estimate.limits import require_sound_limits
 from pipeline.orchestration.graph import LAST, STAGES, stages_until, stopping_points
-from pipeline.orchestration.versions import due_steps
 from pipeline.simulation.runs.plan import plugin_fingerprints
 from pipeline.simulation.runs.revisions import outdate
 from pipeline.simulation.runs.supplied import require_sound_side_tables
@@ -41,13 +41,11 @@ def run_once(data: Path, config: Path | None, until: str | None, force: Sequence
         outdate(project, force)
         with alerting_on_failure(project.folder.root):
             held.enter_context(project.database())  # or each step would write it out, and reopen it
-            steps = due_steps(project, until or LAST)
-        if steps:
-            from pipeline.orchestration.launch import (
-                refresh,  # with nothing to do, Dagster is not started
-            )
+            due = due_stages(project, until or LAST)
+        if due or not project.folder.dagster_home.exists():
+            from pipeline.orchestration.launch import refresh  # Dagster is slow to import
 
-            refresh(project, config, steps, until or LAST)
+            refresh(project, config, due, until or LAST, force)
         else:
             alert_on_changed_verdicts(project.folder)  # one may have gone undelivered
         left_out = print_summary(project.folder, with_results=until is None)

@@ -9,18 +9,14 @@ from rich.text import Text
 
 from pipeline.cli.terminal import output, printable
 from pipeline.orchestration.estimate.remaining import Task, in_words, total
-from pipeline.people.sections import fidelity
-from pipeline.people.sections.measures import Measures
-from pipeline.people.terminal import print_measures
+from pipeline.orchestration.graph import STAGES
 from pipeline.project_files import read_sql
-from pipeline.report.blocks import Row
 from pipeline.report.comparison import Difference, by_scenario, differences
-from pipeline.report.metrics import PLAIN, Metric, load_metrics, percent
+from pipeline.report.metrics import Metric, load_metrics, percent
 from pipeline.report.sentences import overall
 from pipeline.report.verdicts import Verdicts
 from pipeline.storage.database import Connection, connect, records, scalar
 from pipeline.storage.folder import DataFolder
-from pipeline.world.forecast.terminal import print_supply
 
 _FEW_COMPARISONS = 3  # beyond this, each gets a line and not a table
 _MOST_CRITERIA = 3
@@ -32,35 +28,17 @@ _MOST_MISSING = 12
 
 def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
     """Returns lines that name the runs which are missing from the results."""
-    compared, missing_runs, individuals, table = [], [], [], "ops.files"
-    verdicts, levels = None, None
-    totals, scores, measures = [], [], None
-    if with_results:
-        with connect(folder.warehouse, read_only=True) as connection:
-            if totals := records(connection, read_sql("report/supply_totals")):
-                table = "eval.creator_forecast"
-                scores = records(connection, read_sql("report/supply_backtest"))
-            if individuals := records(connection, read_sql("report/individuals")):
-                table = "eval.individual_fidelity"
-            measures = Measures.read(connection)
-            table = measures.main_table or table
-            if scalar(connection, "select last_stage = 'evaluate' from ops.status"):
-                compared, verdicts = differences(connection), Verdicts.of(connection)
-                table = "eval.decision" if verdicts.candidates else "eval.summary"
-                levels = None if compared else _levels_table(connection, verdicts)
-                missing_runs = records(connection, read_sql("report/missing_runs"))
-    console = output()
+    console, table, missing_runs = output(), "ops.files", []
     if folder.is_demo:
         console.print("\nOn synthetic demo data, which says nothing about any real platform.")
-    if verdicts:
-        _print_verdicts(verdicts)
-        _print_comparison(compared, verdicts)
-    if levels:
-        console.print("", levels, sep="\n")
-    _print_individuals(individuals)
-    if measures:
-        print_measures(measures)
-    print_supply(totals, scores)
+    if with_results:
+        with connect(folder.warehouse, read_only=True) as connection:
+            main = None
+            if scalar(connection, "select last_stage = 'evaluate' from ops.status"):
+                main = _print_results(connection)
+                missing_runs = records(connection, read_sql("report/missing_runs"))
+            others = [stage.print_summary(connection) for stage in reversed(STAGES.values())]
+            table = next(filter(None, [main, *others]), table)
     is_default = folder.root == Path("data").resolve()
     data = "" if is_default else f" --data {shlex.quote(str(folder.root))}"
     console.print(
@@ -73,6 +51,16 @@ def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
     if more := sum(run["runs"] for run in missing_runs[_MOST_MISSING:]):
         lines.append(f"and {more} more, which the report and sim.runs name.")
     return lines
+
+
+def _print_results(connection: Connection) -> str:
+    """Returns the main table of what it printed."""
+    compared, verdicts = differences(connection), Verdicts.of(connection)
+    _print_verdicts(verdicts)
+    _print_comparison(compared, verdicts)
+    if not compared:
+        output().print("", _levels_table(connection, verdicts), sep="\n")
+    return "eval.decision" if verdicts.candidates else "eval.summary"
 
 
 def _print_verdicts(verdicts: Verdicts) -> None:
@@ -115,22 +103,6 @@ def _levels_table(connection: Connection, verdicts: Verdicts) -> Table:
             str(row["seeds"]),
         )
     return table
-
-
-def _print_individuals(rows: list[Row]) -> None:
-    for source, own in fidelity.by_source(rows).items():
-        headings = ("People", "Accuracy", "Retest", "Normalised", "Minus\nmajority", "95% interval")
-        table = _table(fidelity.SOURCES[source], *headings)
-        table.collapse_padding = True
-        for row in own:
-            table.add_row(
-                row["condition"],
-                f"{row['people']:,}",
-                *(PLAIN.format(row[key]) for key in ("accuracy", "retest", "normalised_accuracy")),
-                PLAIN.format(row["difference"], "+"),
-                fidelity.span(row, "difference", "+"),
-            )
-        output().print("", table, fidelity.verdict(fidelity.headline(own)), sep="\n")
 
 
 def _comparison_table(rows: list[Difference]) -> Table:

@@ -38,7 +38,6 @@ def serve(data: Path, config: Path | None, port: int) -> None:
         "PYTHONWARNINGS": "ignore",
     }
     errors().print(f"Starting Dagster at http://{HOST}:{port}. Ctrl-C stops it.")
-    settings_file = (config or folder.config).resolve()
     command = [sys.executable, "-m", "pipeline.cli.dagster_dev"]
-    command += [str(port), str(folder.root), str(settings_file)]
+    command += [str(port), str(folder.root), environment["CREATORSIM_CONFIG"]]
     os.execve(sys.executable, command, environment)

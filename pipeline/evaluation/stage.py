@@ -8,6 +8,7 @@ from pipeline.evaluation.held_out import validate_against_real_data
 from pipeline.evaluation.own_checks import run_own_checks
 from pipeline.evaluation.own_sql import own_queries
 from pipeline.gates.check import Check, failures
+from pipeline.orchestration.declaration import Stage, has_nothing_to_simulate
 from pipeline.settings.model import Settings
 from pipeline.storage.project import Project
 from pipeline.storage.tables import store_rows
@@ -53,3 +54,14 @@ def build(project: Project) -> list[Check]:
         if any(scenario.study for scenario in settings.scenarios.values()):
             checks += check_studies(connection)
     return checks + run_own_checks(database, own_queries(project.config_folder, "checks"))
+
+
+STAGE = Stage(
+    name="evaluate",
+    build=build,
+    gate_on="eval.long_term",
+    inputs=("simulate",),
+    settings=settings_read,
+    files=files_read,
+    is_idle=has_nothing_to_simulate,
+)

@@ -7,6 +7,7 @@ from pipeline.errors import InputError
 from pipeline.gates.check import Check, failures
 from pipeline.ingest.exclusions import YOUTUBE_ROLES
 from pipeline.ingest.rows import KINDS
+from pipeline.orchestration.declaration import Stage
 from pipeline.privacy.forgotten import Forgotten
 from pipeline.privacy.secret import salts_of
 from pipeline.settings.model import Settings
@@ -94,3 +95,13 @@ def _generate_demo(project: Project) -> None:
     raw.mkdir()
     write_demo(raw, project.settings.demo)
     stamp.write_text(wanted)
+
+
+STAGE = Stage(
+    name="clean",
+    build=build,
+    gate_on="clean.comments",
+    exit_code=2,
+    settings=settings_read,
+    files=files_read,
+)

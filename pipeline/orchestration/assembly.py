@@ -1,39 +1,48 @@
-"""All definitions for one data folder."""
+"""All definitions for one data folder, from the `assets.py` of each subject."""
 
+from importlib import import_module
 from pathlib import Path
 
 import dagster as dg
 
-from pipeline.orchestration import automation
-from pipeline.orchestration.collection import collected
+from pipeline.orchestration.automation import automation
 from pipeline.orchestration.graph import STAGES
-from pipeline.orchestration.publication import is_fresh, publication
+from pipeline.orchestration.lineage import Lineage, expected_tables
+from pipeline.orchestration.registry import SUBJECTS
 from pipeline.orchestration.resources import CreatorsimResource
-from pipeline.orchestration.simulations import simulations_asset
-from pipeline.orchestration.stages import stage_assets
-from pipeline.orchestration.versions import Versions
-from pipeline.storage.tables import PUBLISH
+from pipeline.report import assets as report
+from pipeline.storage.project import Project
 
 
 def build_definitions(data: Path, config: Path | None = None) -> dg.Definitions:
-    """Reads the settings, which name the partitions and versions. Writes nothing to the folder."""
+    """Read the settings, which decide the assets and partitions. Write nothing to the folder."""
+    project = Project.open(data, config)
+    modules = {
+        stage: import_module(f"{subject}.assets")
+        for stage, subject in zip(STAGES, SUBJECTS, strict=True)
+    }
+    filled = expected_tables(project)
+    unused = {
+        table
+        for module in (*modules.values(), report)
+        if hasattr(module, "used_tables")
+        for table, is_used in module.used_tables(project, filled).items()
+        if not is_used
+    }
+    lineage = Lineage(project, unused)
+    assets = [asset for stage in lineage.stages for asset in modules[stage].assets(lineage)]
+    assets += report.assets(lineage)
     resource = CreatorsimResource(
-        data=str(data.resolve()), config=str(config.resolve()) if config else None
+        data=str(data.expanduser().resolve()),
+        config=str(config.resolve()) if config else None,
+        listed_stages=lineage.stages,
     )
-    project = resource.open()
-    settings, versions = project.settings, Versions(project)
-    runs = versions.of_runs()
-    return dg.Definitions(
-        assets=[
-            collected,
-            *(stage_assets(stage, settings, versions.of(name)) for name, stage in STAGES.items()),
-            simulations_asset(list(runs)),
-            publication(versions.of(PUBLISH)),
-        ],
-        asset_checks=[is_fresh],
-        jobs=[automation.refresh, automation.collect_and_refresh, automation.check_freshness],
-        sensors=[automation.raw_sensor(settings), automation.outdated_sensor(project.folder, runs)],
-        schedules=automation.schedules(settings),
-        resources={"creatorsim": resource},
-        executor=dg.in_process_executor,  # a process per step would repeat slow imports
+    return dg.Definitions.merge(
+        dg.Definitions(
+            assets=assets,
+            asset_checks=[report.is_fresh],
+            resources={"creatorsim": resource},
+            executor=dg.in_process_executor,  # a process per step would repeat slow imports
+        ),
+        automation(project, {key for asset in assets for key in asset.keys}),
     )

@@ -2,12 +2,13 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
 import yaml
+from dagster._core.execution.backfill import BulkActionStatus  # `get_backfills` takes it
 from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy.exc import DatabaseError
 
@@ -15,6 +16,8 @@ from pipeline.errors import CreatorsimError
 from pipeline.orchestration.alerts import post
 from pipeline.storage.disk import lack_of_room
 from pipeline.storage.folder import DataFolder, write_atomically
+
+OURS = {"creatorsim/job": "refresh"}  # a tag of the jobs that write to the data folder
 
 _SETTINGS = """\
 telemetry:
@@ -77,8 +80,23 @@ def running(instance: dg.DagsterInstance, folder: DataFolder, run_id: str) -> It
         _claims.pop(run_id).release()
 
 
-def has_living_run(folder: DataFolder) -> bool:
-    return not all(map(_is_free, _claim_file(folder, "*").parent.glob("*")))
+def is_busy(
+    instance: dg.DagsterInstance | None, folder: DataFolder, keys: Collection[dg.AssetKey]
+) -> bool:
+    """Whether a run or backfill of these assets is under way. Other teams' do not count.
+
+    A run from the UI frees the lock between its steps, and a backfill between its runs.
+    """
+    if folder.is_locked() or not all(map(_is_free, _claim_file(folder, "*").parent.glob("*"))):
+        return True
+    if instance is None:
+        return False
+    runs = instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.QUEUED, *_UNDER_WAY]))
+    backfills = instance.get_backfills(status=BulkActionStatus.REQUESTED)
+    selections = [*(r.asset_selection for r in runs), *(b.asset_selection for b in backfills)]
+    return any(OURS.items() <= run.tags.items() for run in runs) or any(
+        key in keys for selection in selections for key in selection or ()
+    )
 
 
 def end_abandoned_runs(instance: dg.DagsterInstance, folder: DataFolder) -> None:
@@ -110,13 +128,7 @@ def _create(home: Path) -> None:
 
 def _open(home: Path) -> dg.DagsterInstance:
     # Given again, since Dagster finds its settings by a pattern that a bracket in the path breaks.
-    events = {
-        "module": "pipeline.orchestration.event_log",
-        "class": "EventLog",
-        "config": {"base_dir": str(home / "history" / "runs")},
-    }
-    settings = yaml.safe_load(_SETTINGS) | {"event_log_storage": events}
-    return dg.DagsterInstance.local_temp(str(home), settings)
+    return dg.DagsterInstance.local_temp(str(home), yaml.safe_load(_SETTINGS))
 
 
 def is_own(instance: dg.DagsterInstance, folder: DataFolder) -> bool:

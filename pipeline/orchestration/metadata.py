@@ -1,7 +1,7 @@
 """What the UI shows of tables and checks."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,44 +10,21 @@ import dagster as dg
 from pipeline.gates.check import Check, failures
 from pipeline.report.comparison import differences
 from pipeline.report.verdicts import Verdicts
-from pipeline.storage.database import Connection, records, scalar
-from pipeline.storage.dbt import models
+from pipeline.storage.database import Connection, scalar
 from pipeline.storage.project import Project
+from pipeline.storage.publication import Publication
 from pipeline.storage.tables import Table
 
-CODE_VERSION = "dagster/code_version"
-
-_PREVIEW_ROWS = 5
 _CELL_LENGTH = 80
+_NUMBERS = ("integer", "bigint", "double", "boolean")
 
 
 def key_of(table: str) -> dg.AssetKey:
     return dg.AssetKey(table.split("."))
 
 
-def spec_of(table: Table, made_from: Iterable[str], version: str) -> dg.AssetSpec:
-    sql = table.model and models()[table.name]["sql"]
-    columns = [dg.TableColumn(c.name, c.data_type, c.description) for c in table.columns]
-    return dg.AssetSpec(
-        key_of(table.name),
-        description=table.description + (f"\n\n```sql\n{sql}\n```" if sql else ""),
-        group_name=table.stage,
-        code_version=version,
-        deps=map(key_of, made_from),
-        kinds={"duckdb", "dbt"} if table.model else {"duckdb"},
-        metadata={"dagster/column_schema": dg.TableSchema(columns)},
-    )
-
-
-def materialised(
-    key: dg.AssetKey, metadata: dict[str, Any], version: str, receipt: str
-) -> dg.MaterializeResult[Any]:
-    return dg.MaterializeResult(
-        asset_key=key,
-        metadata=metadata,
-        data_version=dg.DataVersion(receipt),
-        tags={CODE_VERSION: version},
-    )
+def name_of(key: dg.AssetKey) -> str:
+    return ".".join(key.path)
 
 
 def describe(project: Project, connection: Connection, table: Table) -> dict[str, Any]:
@@ -58,11 +35,37 @@ def describe(project: Project, connection: Connection, table: Table) -> dict[str
     elif table.name == "eval.comparison":
         shown = verdicts(connection) | {"comparison": _comparison(connection)}
     elif count:
-        preview = records(connection, f"from {table.name} limit {_PREVIEW_ROWS}")
-        shown = {"preview": markdown_table(preview)}
+        shown = {"summary": _summary(connection, table)}
     else:
         shown = {"note": "Empty: this data and these settings give it no rows."}
     return shown | {"data": data_label(project), "dagster/row_count": count}
+
+
+def _summary(connection: Connection, table: Table) -> dg.MetadataValue[str]:
+    """Aggregates only. The event log may be shared, and out of the reach of `forget`."""
+    figures = []
+    for column in table.columns:
+        is_number = column.data_type.lower() in _NUMBERS and not column.name.endswith("_id")
+        quoted = f'"{column.name}"'
+        figures += [f"count({quoted})", f"avg({quoted}::double)" if is_number else "null"]
+    [found] = connection.execute(f"select {', '.join(figures)} from {table.name}").fetchall()
+    rows = zip(table.columns, found[::2], found[1::2], strict=True)
+    return markdown_table([{"column": c.name, "values": n, "mean": mean} for c, n, mean in rows])
+
+
+def compiled_sql(project: Project, model_file: str) -> dict[str, Any]:
+    """As dbt last compiled it in this folder."""
+    file = project.folder.work / "dbt" / "target" / "compiled" / "creatorsim" / model_file
+    if not file.exists():
+        return {}
+    sql = file.read_text(encoding="utf-8").strip()
+    return {"compiled_sql": dg.MetadataValue.md(f"```sql\n{sql}\n```")}
+
+
+def last_verdict(project: Project) -> str:
+    """The opening of a description, as of when the definitions load."""
+    last = Publication.current(project.folder)
+    return f"**{_cell(last.verdict, 1000)}**\n\n" if last and last.verdict else ""
 
 
 def verdicts(connection: Connection) -> dict[str, Any]:
@@ -116,5 +119,5 @@ def markdown_table(
 def _cell(value: object, length: int) -> str:
     text = f"{value:.6g}" if isinstance(value, float) else " ".join(str(value).split())
     text = text if len(text) <= length else f"{text[:length]}…"
-    # Titles and comments are data: a Markdown image in one would make the browser fetch it.
+    # Names and messages are data: a Markdown image in one would make the browser fetch it.
     return "" if value is None else re.sub(r"([\\`*_\[\]<>|!&~])", r"\\\1", text)

@@ -5,13 +5,14 @@ from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 
 from pipeline.llm.call_table import append_calls
-from pipeline.orchestration.graph import LAST, STAGES, stages_until
-from pipeline.orchestration.receipts import StageStatus, stage_status
+from pipeline.orchestration.graph import LAST, STAGES, filled_tables, stages_until
+from pipeline.orchestration.receipts import StageStatus, has_same_inputs, stage_status
+from pipeline.orchestration.versions import Versions
 from pipeline.privacy.export_log import load_exports
 from pipeline.project_files import read_sql
 from pipeline.report.paper_folder import is_complete, write_paper
 from pipeline.report.provenance import Provenance
-from pipeline.settings.model import Settings
+from pipeline.report.verdicts import Verdicts
 from pipeline.simulation.runs.stage import kept_versions
 from pipeline.storage.database import Connection, literal, records, scalar
 from pipeline.storage.failed_run import failed_run
@@ -40,7 +41,7 @@ def publish(project: Project, until: str = LAST) -> str:
     )
     with folder.lock():
         with project.database() as connection:
-            now, key = _standing_and_key(project, connection)
+            now, key = _status_and_key(project, connection)
             raw = scalar(connection, _RAW)
         now.require(*stages_until(until, project.settings))
         failed_run(folder).unlink(missing_ok=True)
@@ -67,11 +68,14 @@ def publish(project: Project, until: str = LAST) -> str:
                 empty_stage(connection, name)
             keep_only(connection, [*passed, *emptied, PUBLISH], is_synthetic=folder.is_demo)
             report = render_report(connection, provenance, is_whole=is_whole)
+            filled = sorted(filled_tables(connection))
+            verdict = Verdicts.of(connection).headline if LAST in passed else ""
         write_atomically(folder.report, report.html)
         write_paper(paper, report.paper)
         # The stamp comes last, so that a publication that was killed is made again.
         modified, size = folder.warehouse.stat().st_mtime_ns, folder.report.stat().st_size
-        Publication(key, raw, modified, settings_in_force(project.settings), size).write(folder)
+        inputs = _built_from(project, now)
+        Publication(key, raw, modified, size, inputs, filled, verdict).write(folder)
         folder.unpublished_work.unlink(missing_ok=True)
         if "evaluate" in passed:
             _remove_old_runs(project, current)
@@ -80,21 +84,23 @@ def publish(project: Project, until: str = LAST) -> str:
 
 def is_published(project: Project) -> bool:
     with project.database() as connection:
-        _, key = _standing_and_key(project, connection)
+        _, key = _status_and_key(project, connection)
     return _is_intact(project.folder, key) and not project.folder.unpublished_work.exists()
 
 
-def settings_in_force(settings: Settings) -> str:
-    return fingerprint([stage.settings_read(settings) for stage in STAGES.values()])
-
-
-def _standing_and_key(project: Project, connection: Connection) -> tuple[StageStatus, str]:
+def _status_and_key(project: Project, connection: Connection) -> tuple[StageStatus, str]:
     settings = project.settings
     now = stage_status(connection, settings)
     attempts = scalar(connection, "select max(attempt) from private.checks")
     provenance = repr(Provenance.of(settings, is_demo=project.folder.is_demo))
-    shown = [settings.automation.stale_after_hours, provenance, settings_in_force(settings)]
+    shown = [settings.automation.stale_after_hours, provenance, Versions(project).of(PUBLISH)]
     return now, fingerprint(now.passed, attempts, shown)
+
+
+def _built_from(project: Project, now: StageStatus) -> str:
+    """Today's version, unless a file changed after its stage had read it."""
+    is_intact = all(has_same_inputs(project, name, now) for name in now.passed)
+    return Versions(project).of(PUBLISH) if is_intact else ""
 
 
 def _is_intact(folder: DataFolder, key: str) -> bool:

@@ -12,7 +12,16 @@ from pipeline.agents.prompts.editing import in_force
 from pipeline.errors import CreatorsimError
 from pipeline.gates.check import Check, failures
 from pipeline.gates.check_log import latest_checks, record_checks
-from pipeline.orchestration.graph import FIRST, STAGES, CleanContents, Stage, inputs_of, upstream_of
+from pipeline.orchestration.declaration import Stage
+from pipeline.orchestration.graph import (
+    FIRST,
+    STAGES,
+    files_read,
+    filled_tables,
+    inputs_of,
+    settings_read,
+    upstream_of,
+)
 from pipeline.project_files import read_sql
 from pipeline.settings.model import Settings
 from pipeline.simulation.runs.making import RunOutcome, simulate
@@ -70,18 +79,18 @@ class StageStatus:
 def stage_status(connection: Connection, settings: Settings) -> StageStatus:
     connection.execute(read_sql("publish/bookkeeping"))
     receipts = {row["stage"]: row for row in records(connection, "from private.receipts")}
-    found, contents = StageStatus(settings), None
+    found, filled = StageStatus(settings), None
     for name, stage in STAGES.items():
         expected = {
             "settings": settings_key(stage, settings),
             "upstream": found.upstream_key(name),
         }
-        if contents and stage.is_idle(settings, contents):
+        if filled is not None and stage.is_idle(settings, filled):
             found.idle.add(name)
         elif expected.items() <= receipts.get(name, {}).items():
             found.passed[name] = receipts[name]["key"]
         if name == FIRST and name in found.passed:
-            contents = CleanContents(**records(connection, read_sql("publish/held"))[0])
+            filled = filled_tables(connection)
     return found
 
 
@@ -125,10 +134,15 @@ def is_current(project: Project, name: str, now: StageStatus) -> bool:
     """Whether a stage whose inputs are current has nothing to do."""
     if name not in now.passed:
         return name in now.idle
-    if now.passed[name] != fingerprint(*_inputs(project, STAGES[name], now)):
+    if not has_same_inputs(project, name, now):
         return False
     with project.database() as connection:  # a run or an A/B test that failed is tried again
         return name != "simulate" or not failures(latest_checks(connection, name), "warning")
+
+
+def has_same_inputs(project: Project, name: str, now: StageStatus) -> bool:
+    """Whether a stage that has passed would read the same files again."""
+    return now.passed[name] == fingerprint(*_inputs(project, STAGES[name], now))
 
 
 def make_runs(project: Project, partitions: Sequence[str] | None = None) -> list[RunOutcome]:
@@ -149,10 +163,10 @@ def _inputs(project: Project, stage: Stage, now: StageStatus) -> list[str]:
     return [
         settings_key(stage, project.settings),
         now.upstream_key(stage.name),
-        fingerprint(stage.files(project), *filter(None, [stage.state(project)])),
+        fingerprint(files_read(stage, project), *filter(None, [stage.state(project)])),
     ]
 
 
 def settings_key(stage: Stage, settings: Settings) -> str:
     prompts = in_force() if stage.asks_model(settings) else {}
-    return fingerprint(code_fingerprint(), stage.settings_read(settings), prompts)
+    return fingerprint(code_fingerprint(), settings_read(stage, settings), prompts)

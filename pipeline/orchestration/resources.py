@@ -8,6 +8,7 @@ from pathlib import Path
 
 import dagster as dg
 import duckdb
+from pydantic import Field
 
 from pipeline.errors import CreatorsimError
 from pipeline.orchestration.alerts import alerting_on_failure
@@ -15,12 +16,15 @@ from pipeline.orchestration.instance import claim
 from pipeline.storage.disk import spare_room
 from pipeline.storage.project import Project
 
+COMMAND = "creatorsim/command"  # a tag that the runs of one `creatorsim run` share
+
 
 class CreatorsimResource(dg.ConfigurableResource):  # type: ignore[type-arg]
     """The data folder, and a settings file if it is not the folder's own."""
 
     data: str
     config: str | None = None
+    listed_stages: list[str] = Field(description="The stages that have assets.")
 
     def open(self) -> Project:
         """Read afresh, so that a long-lived daemon sees edited settings."""
@@ -33,8 +37,9 @@ class CreatorsimResource(dg.ConfigurableResource):  # type: ignore[type-arg]
         logger.setLevel(logging.DEBUG)
         logger.propagate = False  # Dagster prints its own copy
         logger.addHandler(handler)
-        # The runs of one backfill share a budget.
-        invocation = context.run.tags.get("dagster/backfill", context.run.run_id)
+        # The runs of one command or backfill share a budget.
+        tags = context.run.tags
+        invocation = tags.get(COMMAND) or tags.get("dagster/backfill") or context.run.run_id
         try:
             with alerting_on_failure(Path(self.data)):
                 project = replace(self.open(), invocation=invocation)

@@ -7,14 +7,15 @@ from pathlib import Path
 from pipeline.ingest.stage import files_read
 from pipeline.llm.local_install import models_that_may_charge
 from pipeline.llm.settings import NO_MODEL
-from pipeline.orchestration.publish import settings_in_force
+from pipeline.orchestration.versions import Versions
 from pipeline.settings.model import Settings
 from pipeline.storage.database import connect, records
 from pipeline.storage.fingerprints import fingerprint
 from pipeline.storage.project import Project, holds_no_data
 from pipeline.storage.publication import Publication
+from pipeline.storage.tables import PUBLISH
 
-_COLLECTED = "youtube_api/"  # the collector's files appear whole
+COLLECTED_FILES = "youtube_api/"  # the collector's files appear whole
 
 
 def has_unpublished_data(project: Project) -> bool:
@@ -24,25 +25,26 @@ def has_unpublished_data(project: Project) -> bool:
     return last.raw != fingerprint(files_read(project))
 
 
-def has_unpublished_settings(project: Project) -> bool:
+def has_unpublished_inputs(project: Project) -> bool:
+    """Whether anything that a stage reads differs from what the warehouse was built from."""
     last = Publication.current(project.folder)
-    return last is not None and last.settings not in ("", settings_in_force(project.settings))
+    return last is not None and last.inputs != Versions(project).of(PUBLISH)
 
 
 def has_work(project: Project) -> bool:
     """A stage that failed since the last publication counts, though its cause may be gone."""
     was_begun = project.folder.unpublished_work.exists() and not holds_no_data(project.raw_files())
-    return was_begun or has_unpublished_data(project) or has_unpublished_settings(project)
+    return was_begun or has_unpublished_data(project) or has_unpublished_inputs(project)
 
 
 def unfinished_delivery(project: Project) -> str | None:
     """Why raw/ should not be read yet, if it should not."""
     raw, automation = project.folder.raw, project.settings.automation
-    files = [file for file in project.raw_files() if not file.path.startswith(_COLLECTED)]
+    files = [file for file in project.raw_files() if not file.path.startswith(COLLECTED_FILES)]
     # Only a folder's own time shows that a file was taken out of it.
     folders = [
         raw,
-        *(path for path in raw.glob("**/") if not path.is_relative_to(raw / _COLLECTED)),
+        *(path for path in raw.glob("**/") if not path.is_relative_to(raw / COLLECTED_FILES)),
     ]
     reshaped = max(map(_changed_at, folders))
     if automation.marker:
@@ -63,7 +65,7 @@ def unfinished_delivery(project: Project) -> str | None:
 
 def unfinished_edit(project: Project, settings_file: Path) -> str | None:
     quiet = project.settings.automation.quiet_seconds
-    if has_unpublished_settings(project) and time.time() - _changed_at(settings_file) < quiet:
+    if has_unpublished_inputs(project) and time.time() - _changed_at(settings_file) < quiet:
         return f"Waiting until the settings have been still for {quiet} s."
     return None
 
@@ -86,8 +88,8 @@ def staleness(project: Project) -> str | None:
         return "Nothing has been published."
     if has_unpublished_data(project):
         return "raw/ has changed since the warehouse was published. See why the last run stopped."
-    if has_unpublished_settings(project):
-        return "The settings have changed since the warehouse was published."
+    if has_unpublished_inputs(project):
+        return "The settings, a file beside them or the release changed after publication."
     with connect(project.folder.warehouse, read_only=True) as connection:
         [status] = records(connection, "from ops.status")
     if status["is_stale"]:

@@ -2,12 +2,14 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from pipeline.gates.check import Check, failures
-from pipeline.people.asking import Asked, ask
+from pipeline.llm.dry import Unsent
+from pipeline.orchestration.declaration import Stage
+from pipeline.people.asking import Asked, ask, rehearse
 from pipeline.people.experiments import experiment_rows
 from pipeline.people.numbers import by_question, comparison_rows, construct_rows
 from pipeline.people.plan import Inquiry, plan_inquiries
@@ -15,7 +17,10 @@ from pipeline.people.predicting import all_predictions
 from pipeline.people.prediction.conditions import PEOPLE, WITHOUT_LLM
 from pipeline.people.prediction.people import Prediction
 from pipeline.people.resampling import store_intervals
+from pipeline.report.blocks import Section
+from pipeline.report.published import Published
 from pipeline.settings.model import Settings
+from pipeline.storage.database import Connection
 from pipeline.storage.dbt import build_models, checks_of
 from pipeline.storage.project import Project
 from pipeline.storage.tables import store_rows
@@ -124,3 +129,47 @@ def _scores(inquiry: Inquiry, predictions: Sequence[Prediction]) -> Iterator[tup
     for row in comparison_rows(population, predicted, seed):
         yield "construct_comparison", row
     yield from experiment_rows(population, predicted)
+
+
+def _is_idle(settings: Settings, filled: Collection[str]) -> bool:
+    has_panel = "panel.questions" in filled and settings.panel.conditions
+    return not (has_panel or settings.individuals.reads_youtube)
+
+
+def _rehearse(project: Project) -> Iterator[tuple[str, Sequence[Unsent]]]:
+    project.settings.require_model_for_individuals()
+    with project.database() as connection:
+        inquiries = plan_inquiries(connection, project.settings)
+    for inquiry in inquiries:
+        name = f"{inquiry.population.source}, {len(inquiry.design.people):,} people"
+        yield name, rehearse(project, inquiry)
+
+
+def _sections(published: Published) -> list[Section]:
+    if not published.rows("individual_predictions"):
+        return []
+    from pipeline.people.sections.individuals import individuals
+
+    return individuals(published, published.rows("individuals"))
+
+
+def _print_summary(connection: Connection) -> str | None:
+    from pipeline.people.terminal import print_summary
+
+    return print_summary(connection)
+
+
+STAGE = Stage(
+    name="individuals",
+    build=build,
+    gate_on="eval.individual_fidelity",
+    inputs=("clean", "sample"),
+    unread_inputs=lambda settings: () if settings.individuals.reads_youtube else ("sample",),
+    settings=settings_read,
+    is_idle=_is_idle,
+    is_optional=True,
+    asks_model=lambda settings: settings.asks_about_individuals,
+    rehearse=_rehearse,
+    sections=_sections,
+    print_summary=_print_summary,
+)

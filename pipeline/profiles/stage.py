@@ -9,6 +9,7 @@ from pipeline.agents.language import LanguageModel
 from pipeline.gates.check import Check
 from pipeline.llm.client import open_model
 from pipeline.llm.settings import NO_MODEL, LlmSettings
+from pipeline.orchestration.declaration import Stage, has_nothing_to_simulate
 from pipeline.profiles.deriving import CreatorEvidence, derive_profiles
 from pipeline.profiles.evidence import all_evidence, profiled_creators
 from pipeline.profiles.on_request import write_extra_profiles
@@ -121,3 +122,14 @@ def _derive(
         }
         for profile in derived.values()
     ]
+
+
+STAGE = Stage(
+    name="profiles",
+    build=build,
+    gate_on="profiles.creators",
+    inputs=("sample", "world"),
+    settings=settings_read,
+    is_idle=has_nothing_to_simulate,
+    asks_model=lambda _: True,
+)

@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from pipeline.orchestration.graph import STAGES
 from pipeline.project_files import read_sql
 from pipeline.report.appendix import data_section, settings_section
 from pipeline.report.blocks import Charts, Row, Section, Table, flatten
@@ -26,7 +27,6 @@ _FOUNDATIONS = {  # query: the schema that it needs
     "scenarios": "sim",
     "missing_runs": "sim",
     "respondents": "panel",
-    "individuals": "individuals",
     "individual_predictions": "individuals",
 }
 
@@ -61,22 +61,13 @@ def render_report(
 
         opening = first_page(published)
         sections += results(published)
-    totals = published.rows("supply_totals") if ("eval", "supply_totals") in tables else []
-    if totals:
-        from pipeline.world.forecast.section import supply
-
-        sections.append(supply(published, totals))
-    if ("models", "log_measures") in tables and (measures := published.rows("log_measures")):
-        from pipeline.world.log.section import impression_log
-
-        sections.append(impression_log(published, measures))
-    if has_people := bool(content["individual_predictions"]):
-        from pipeline.people.sections.individuals import individuals
-
-        sections += individuals(published, content["individuals"])
+    for stage in STAGES.values():
+        if tuple(stage.gate_on.split(".")) in tables:
+            sections += stage.sections(published)
+    has_findings = bool(sections)
     if content["datasets"]:
         sections.append(data_section(content["datasets"], is_synthetic=published.is_synthetic))
-    if has_results or has_people or totals:
+    if has_findings:
         settings = provenance.settings | ({} if has_results else {"scenarios": {}})
         sections.append(settings_section(published, settings, versions))
         paper["settings.json"] = _json(settings)

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from pipeline.errors import InputError
 from pipeline.gates.check import Check, failures
+from pipeline.orchestration.declaration import Stage
 from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, records, replace_table
 from pipeline.storage.dbt import build_models, checks_of
@@ -53,3 +54,14 @@ def _require_data_on_both_sides(connection: Connection, cutoff: date) -> None:
             f"[backtest] cutoff = {cutoff} needs videos on both sides of it, but they run from "
             f"{span['first']} to {span['last']}."
         )
+
+
+STAGE = Stage(
+    name="sample",
+    build=build,
+    gate_on="small_youtube.interactions",
+    exit_code=2,
+    inputs=("clean",),
+    settings=lambda settings: [settings.sample, settings.backtest],
+    is_idle=lambda settings, filled: not ("clean.videos" in filled and settings.needs_comments),
+)

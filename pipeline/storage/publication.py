@@ -1,8 +1,11 @@
 """The stamp that a publication leaves."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Self
+
+from pydantic import TypeAdapter
 
 from pipeline.storage.folder import DataFolder, write_atomically
 
@@ -14,14 +17,16 @@ class Publication:
     key: str
     raw: str  # fingerprint of the raw files that it was built from
     warehouse_modified_ns: int
-    settings: str = ""  # fingerprint of those that the stages read; release 1 kept none
     report_bytes: int = 0
+    inputs: str = ""  # the version of all the settings and files that the stages read
+    filled: Sequence[str] = ()  # the clean tables that have rows
+    verdict: str = ""  # its headline, if there was an evaluation
 
     @classmethod
     def current(cls, folder: DataFolder) -> Self | None:
         """None if there is no warehouse, or if it has been replaced or changed since."""
         try:
-            last = cls(**json.loads(folder.publication_stamp.read_bytes()))
+            last = TypeAdapter(cls).validate_json(folder.publication_stamp.read_bytes())
             modified = folder.warehouse.stat().st_mtime_ns
         except (FileNotFoundError, ValueError):  # a damaged stamp is as good as none
             return None

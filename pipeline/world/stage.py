@@ -1,6 +1,7 @@
 """The fitted world: what the data says of uploads, appeal, interest and visits."""
 
 from pipeline.gates.check import Check
+from pipeline.orchestration.declaration import Stage
 from pipeline.settings.model import Settings
 from pipeline.simulation.runs.plugins import load_plugin
 from pipeline.simulation.runs.revisions import current_revisions
@@ -33,3 +34,16 @@ def build(project: Project) -> list[Check]:
     with project.database() as connection:
         store_world(project, connection)
         return check_world(connection)
+
+
+STAGE = Stage(
+    name="world",
+    build=build,
+    gate_on="models.world",
+    inputs=("sample", "impressions"),
+    settings=settings_read,
+    files=files_read,
+    state=revision,
+    is_idle=lambda settings, filled: not ("clean.videos" in filled and settings.fitted_scenarios),
+    is_optional=True,
+)

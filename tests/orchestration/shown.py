@@ -2,13 +2,12 @@
 
 from contextlib import contextmanager
 
-import dagster as dg
 from dagster._core.definitions.data_version import CachingStaleStatusResolver
 from dagster._core.loader import LoadingContextForTest
 
 from pipeline.orchestration.assembly import build_definitions
 from pipeline.orchestration.instance import open_instance
-from pipeline.orchestration.partitions import SIMULATIONS
+from pipeline.orchestration.lineage import SIMULATIONS
 from pipeline.storage.folder import DataFolder
 
 
@@ -18,13 +17,20 @@ def instance_of(folder):
         yield instance
 
 
+def run_of(partition):
+    """`mf/seed-0`, without the scenario's version."""
+    return partition.partition("@")[0]
+
+
+def partition_keys(definitions):
+    keys = definitions.resolve_asset_graph().get(SIMULATIONS).partitions_def.get_partition_keys()
+    return {run_of(key): key for key in keys}
+
+
 def after_a_reload(folder):
-    """The groups with an asset that is unsynced or missing, and each partition's status."""
-    definitions = build_definitions(folder.path)
-    graph = definitions.resolve_asset_graph()
+    """The groups with an asset that is unsynced or missing, and the partitions that are not green."""
+    graph = build_definitions(folder.path).resolve_asset_graph()
     with instance_of(folder) as instance:
-        with dg.build_sensor_context(instance=instance) as context:
-            definitions.resolve_sensor_def("outdated_simulations").evaluate_tick(context)
         statuses = CachingStaleStatusResolver(instance, graph, LoadingContextForTest(instance))
         groups = {
             node.group_name
@@ -35,6 +41,7 @@ def after_a_reload(folder):
         keys = partitions.get_partition_keys()
         found = instance.get_status_by_partition(SIMULATIONS, keys, partitions) or {}
         shown = {key: found[key].value.lower() if found.get(key) else "missing" for key in keys}
-        for key in (key for key in keys if shown[key] == "materialized"):
-            assert statuses.get_stale_causes(SIMULATIONS, key) == [], key
-    return groups, {key: status for key, status in shown.items() if status != "materialized"}
+        for key in keys:
+            if shown[key] == "materialized" and statuses.get_stale_causes(SIMULATIONS, key):
+                shown[key] = "unsynced"
+    return groups, {run_of(k): status for k, status in shown.items() if status != "materialized"}

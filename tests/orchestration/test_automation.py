@@ -3,12 +3,13 @@ import time
 
 import dagster as dg
 import pytest
+from dagster._core.execution.backfill import PartitionBackfill
 
 from pipeline.orchestration import watch
 from pipeline.orchestration.assembly import build_definitions
+from pipeline.orchestration.lineage import COLLECTED
 from pipeline.orchestration.publish import publish
 from pipeline.orchestration.receipts import GateError, run_stage
-from pipeline.orchestration.stages import COLLECTED
 from pipeline.storage.project import Project
 from tests.projects import NO_MODEL, with_model
 
@@ -140,6 +141,68 @@ def test_nothing_unattended_spends_without_a_budget(empty, later):
 def test_the_schedule_does_not_read_a_delivery_in_progress(empty):
     write(empty.configure(CRON + NO_MODEL).raw / "comments.csv")
     assert "Waiting" in scheduled(empty).skip_message
+
+
+def test_nothing_unattended_starts_beside_our_own_run_or_backfill_but_others_stop_nothing(
+    empty, later, tmp_path
+):
+    def ticks():
+        sensing = dg.build_sensor_context(
+            instance=instance, definitions=definitions, resources=definitions.resources
+        )
+        timed = dg.build_schedule_context(
+            instance,
+            repository_def=definitions.get_repository_def(),
+            resources=definitions.resources,
+        )
+        with sensing, timed:
+            outcomes = [
+                definitions.resolve_sensor_def("raw_changed").evaluate_tick(sensing),
+                definitions.resolve_schedule_def("scheduled_refresh").evaluate_tick(timed),
+            ]
+        return [outcome.skip_message for outcome in outcomes]
+
+    def start_backfill(name, key):
+        graph = dg.Definitions(assets=[dg.asset(key=key)(lambda: None)]).resolve_asset_graph()
+        backfill = PartitionBackfill.from_asset_partitions(
+            name,
+            graph,
+            None,
+            [key],
+            0.0,
+            {},
+            instance,
+            all_partitions=True,
+            title=None,
+            description=None,
+            run_config=None,
+        )
+        instance.add_backfill(backfill)
+
+    write(empty.configure(CRON + NO_MODEL).raw / "comments.csv")
+    later()
+    definitions, busy = build_definitions(empty.path), ["A run is at work."] * 2
+    with dg.instance_for_test() as instance:
+        start_backfill("theirs", dg.AssetKey("orders"))
+        instance.add_run(dg.DagsterRun("refresh", status=dg.DagsterRunStatus.STARTED))
+        assert ticks() == [None, None]
+        tags = definitions.resolve_job_def("refresh").run_tags
+        ours = instance.add_run(
+            dg.DagsterRun("refresh", status=dg.DagsterRunStatus.STARTED, tags=tags)
+        )
+        assert ticks() == busy
+        instance.delete_run(ours.run_id)
+        start_backfill("ours", dg.AssetKey("warehouse"))
+        assert ticks() == busy
+
+
+def test_the_sensor_and_the_freshness_check_see_a_new_check_file(copy, model, later):
+    later()
+    sensor = Sensor(copy.configure(with_model(model.url, "max_calls = 9")))
+    assert "Nothing" in sensor.tick()
+    write(copy.path / "checks" / "mine.sql", "select 1 where false")
+    assert sensor.tick() == "run"
+    assert "a file beside them" in freshness(copy)[1]
 
 
 def freshness(folder):

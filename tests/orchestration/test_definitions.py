@@ -1,109 +1,128 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import dagster as dg
 import pytest
 
 from pipeline.orchestration.assembly import build_definitions
 from pipeline.orchestration.graph import STAGES, upstream_of
-from pipeline.orchestration.metadata import markdown_table
+from pipeline.orchestration.lineage import SIMULATIONS
+from pipeline.orchestration.metadata import key_of, markdown_table, name_of
 from pipeline.storage.project import Project
 from pipeline.storage.tables import PUBLISH, tables
-from tests.projects import with_model
+from tests.orchestration.shown import instance_of, partition_keys
+from tests.projects import NO_MODEL, with_model
+
+PLAIN = "llm.model = 'none'\n[scenarios.a]\n[scenarios.b]\nranker = 'pop'"
+EVERYTHING = """
+supply = {}
+panel.conditions = ["majority"]
+backtest.cutoff = 2024-01-01
+collect.channels = ["@someone"]
+adapters.tuned.scenario = "base"
+
+[scenarios]
+base = { creator = "creagent", expert_notes = true }
+student = { creator = "distilled", teacher = "base" }
+swept = { ranker = ["pop", "mf"] }
+tested = { creator = "creagent", ranker = "pop", rollout = 0.5, expert_notes = true }
+""" + "".join(
+    f'{study} = {{ viewer = "recagent", study = "{study}" }}\n'
+    for study in ("cocoon", "conformity", "diffusion", "memory_ablation", "next_items")
+)
 
 
-@pytest.fixture
-def graph(empty):
-    return build_definitions(empty.path).resolve_asset_graph()
+@pytest.fixture(scope="module")
+def graph(published):
+    return build_definitions(published.path).resolve_asset_graph()
 
 
-def instance_of(folder):
-    return dg.DagsterInstance.from_config(str(folder.path / "work" / "dagster"))
+def test_a_plain_study_shows_only_the_stages_that_it_uses_and_loading_writes_nothing(empty):
+    graph = build_definitions(empty.configure(PLAIN).path).resolve_asset_graph()
+    groups = ["raw", "sample", "world", "profiles", "simulation", "evaluation", "report", "records"]
+    assert {node.group_name for node in graph.asset_nodes} == set(groups)
+    assert all(node.is_materializable and node.description for node in graph.asset_nodes)
+    gates = {key.name for key in graph.asset_check_keys if key.name.endswith("_gate")}
+    stages = ("clean", "sample", "world", "profiles", "run", "simulate", "evaluate")
+    assert gates == {f"{stage}_gate" for stage in stages}
+    assert [path.name for path in empty.path.iterdir()] == ["creatorsim.toml"]
 
 
-def name(key):
-    return ".".join(key.path)
+def test_every_table_that_has_rows_is_an_asset_and_few_assets_have_none(graph, published):
+    shown = {name_of(node.key) for node in graph.asset_nodes} & tables().keys()
+    filled = {name for name, rows in published.tables(but=()).items() if rows}
+    assert filled - shown == set()
+    # Whether these have rows depends on what happens in the data and the runs.
+    assert shown - filled <= {"clean.rejects", "sim.fallbacks", "sim.viewer_departures"}
 
 
-def test_the_asset_keys_of_release_1_stay_and_every_table_has_one(graph, empty):
-    groups = {}
-    for node in graph.asset_nodes:
-        groups.setdefault(node.group_name, set()).add(name(node.key))
-        assert node.description
-    expected = {
-        "collect": "raw.youtube_api",
-        "clean": """clean.channels clean.comments clean.rejects clean.videos ops.files
-            clean.impressions ops.failed_files
-            panel.answers panel.interviews panel.questions panel.respondents""",
-        "sample": """eval.dataset_stats small_youtube.creators small_youtube.funnel
-            small_youtube.interactions small_youtube.items small_youtube.replies
-            small_youtube.users""",
-        "profiles": "profiles.by_model profiles.creators profiles.expert_notes profiles.viewers",
-        "models": "models.adapters models.distilled",
-        "simulate": """sim.cohort sim.decisions sim.departures sim.impressions sim.items
-            sim.run_settings sim.runs sim.scenarios sim.simulations sim.steps sim.sweeps
-            sim.agents sim.answers sim.contacts sim.fallbacks sim.memories sim.messages sim.plans
-            sim.searches sim.slates sim.viewer_departures""",
-        "evaluate": """eval.comparison eval.creator_alignment eval.creator_impact
-            eval.creator_outcomes eval.creator_reward eval.distillation_gap eval.exploit_by_reward
-            eval.exposure_curve eval.genre_mix eval.group_impact eval.long_term
-            eval.metrics eval.periods eval.period_values eval.period_comparison eval.tenure_impact
-            eval.decision eval.decision_metrics eval.sweep_choice
-            eval.genre_backtest eval.interval_shares eval.tipping_points
-            eval.next_genre eval.offline eval.step_metrics eval.summary eval.viewer_alignment
-            eval.viewer_genres eval.cocoon eval.conformity eval.diffusion eval.memory_ablation
-            eval.next_items eval.study_comparison eval.study_summary""",
-        "individuals": """eval.individual_comparison eval.individual_fidelity eval.parity
-            eval.person_fidelity eval.subgroup_fidelity individuals.answers individuals.notes
-            individuals.people individuals.predictions individuals.questions
-            individuals.subgroups eval.construct_fidelity eval.construct_comparison
-            eval.experiment_effects eval.experiment_replication eval.predicted_effects""",
-        "impressions": """eval.click_calibration eval.click_prediction models.log_measures
-            models.position_effect""",
-        "supply": """eval.creator_forecast eval.supply_backtest eval.supply_calibration
-            eval.supply_totals""",
-        "publish": "report warehouse",
-    }
-    for group, keys in expected.items():
-        assert groups[group] >= set(keys.split())
-    assert set().union(*groups.values()) >= tables().keys()
-    assert not empty.path.exists()  # loading writes nothing
+def test_each_table_is_an_asset_under_some_settings_and_comes_after_what_it_reads(empty):
+    settings = Project.open(empty.configure(EVERYTHING).path).settings
+    graph = build_definitions(empty.path).resolve_asset_graph()
+    shown = {name_of(node.key) for node in graph.asset_nodes}
+    by_data = {"clean.impressions", "panel.interviews", "ops.failed_files", "ops.exports"}
+    by_data |= {name for name, table in tables().items() if table.stage == "impressions"}
+    assert tables().keys() - shown == by_data
+    assert shown >= {"raw.youtube_api", "sim.simulations", "warehouse", "report"}
+    for table in (t for t in tables().values() if t.name in shown and t.stage != PUBLISH):
+        parents = map(name_of, graph.get(key_of(table.name)).parent_keys)
+        stages = {tables()[parent].stage for parent in parents if parent in tables()}
+        assert stages <= {table.stage, *upstream_of(table.stage, settings)}, table.name
+    gates = {key.name for key in graph.asset_check_keys if graph.get_check_spec(key).blocking}
+    assert gates >= {f"{stage}_gate" for stage in STAGES if stage != "impressions"}
 
 
-def test_scenarios_and_seeds_are_partitions_before_anything_has_run(graph):
-    keys = graph.get(dg.AssetKey(["sim", "simulations"])).partitions_def.get_partition_keys()
-    assert keys[:4] == ["pop/seed-0", "pop/seed-1", "pop/seed-2", "mf/seed-0"]
+def test_scenarios_and_seeds_are_partitions_before_anything_has_run(empty):
+    keys = partition_keys(build_definitions(empty.configure(NO_MODEL).path))
+    assert list(keys) == ["pop/seed-0", "pop/seed-1", "mf/seed-0", "mf/seed-1"]
 
 
-def test_each_stage_has_a_blocking_gate(graph):
-    blocking = {key.name for key in graph.asset_check_keys if graph.get_check_spec(key).blocking}
-    stages = ("clean", "sample", "profiles", "models", "run", "simulate", "evaluate", "individuals")
-    assert blocking == {f"{stage}_gate" for stage in (*stages, *STAGES)}
-
-
-def test_lineage_passes_through_private_models_and_a_dbt_table_shows_its_sql(graph):
-    def parents(table):
-        return set(map(name, graph.get(dg.AssetKey(table.split("."))).parent_keys))
-
-    assert {"clean.comments", "clean.videos"} <= parents("small_youtube.interactions")
-    assert parents("panel.answers") == set()
-    assert "eval.comparison" in parents("history.comparison")
-    assert "```sql" in graph.get(dg.AssetKey(["small_youtube", "users"])).description
-
-
-def test_every_table_belongs_to_a_stage_and_comes_after_all_that_it_reads(graph, empty):
-    settings = Project.open(empty.path).settings
-    for table in (table for table in tables().values() if table.stage != PUBLISH):
-        allowed = {table.stage, "collect", *upstream_of(table.stage, settings)}
-        parents = graph.get(dg.AssetKey(table.name.split("."))).parent_keys
-        assert {graph.get(key).group_name for key in parents} <= allowed, table.name
+def test_dbt_models_show_their_private_parents_their_sql_and_their_tests(graph, published):
+    items, candidates = key_of("small_youtube.items"), key_of("private.int_candidate_items")
+    assert candidates in graph.get(items).parent_keys
+    assert key_of("clean.videos") in graph.get(candidates).parent_keys
+    assert graph.get(items).metadata["dagster_dbt/unique_id"] == "model.creatorsim.items"
+    test = dg.AssetCheckKey(items, "items_key")
+    assert graph.get_check_spec(test).blocking
+    with instance_of(published) as instance:
+        made = instance.get_latest_materialization_event(items).asset_materialization
+        assert instance.get_latest_asset_check_evaluation_record(test).evaluation.passed
+    assert '"private"."int_candidate_items"' in made.metadata["compiled_sql"].value
 
 
 def test_a_run_from_the_command_line_shows_in_dagster(published):
     with instance_of(published) as instance:
-        event = instance.get_latest_materialization_event(dg.AssetKey(["eval", "comparison"]))
-        partitions = instance.get_materialized_partitions(dg.AssetKey(["sim", "simulations"]))
+        event = instance.get_latest_materialization_event(key_of("eval.comparison"))
+        partitions = instance.get_materialized_partitions(SIMULATIONS)
     metadata = event.asset_materialization.metadata
-    assert metadata["dagster/row_count"].value == 9
+    assert metadata["dagster/row_count"].value == published.value(
+        "select count(*) from eval.comparison"
+    )
     assert "| mf | pop | Creator retention |" in metadata["comparison"].value
     assert len(partitions) == 5
+
+
+def test_the_verdict_is_in_the_descriptions_of_the_report_and_the_job(graph, published):
+    verdict = published.value("select verdict from eval.decision")
+    with instance_of(published) as instance:
+        made = instance.get_latest_materialization_event(dg.AssetKey("report"))
+    headline = made.asset_materialization.metadata["verdict"].value
+    assert verdict == "open" or "mf" in headline
+    assert graph.get(dg.AssetKey("report")).description.startswith(f"**{headline}**")
+    job = build_definitions(published.path).resolve_job_def("refresh")
+    assert job.description.startswith(f"**{headline}**")
+
+
+def test_no_comment_and_no_id_reaches_the_event_log(published):
+    logs = b"".join(file.read_bytes() for file in published.path.glob("work/dagster/**/*.db*"))
+    assert b"dagster/row_count" in logs
+    first = published.rows("""
+        (select text, author_id, comment_id, video_id from clean.comments limit 5)
+        union all (select null, user_id, null, null from small_youtube.users limit 5)
+        union all (select title, null, null, channel_id from clean.videos limit 5)
+    """)
+    assert [value for row in first for value in row if value and value.encode() in logs] == []
 
 
 def test_a_failed_gate_is_an_error_check_and_materialises_nothing(copy, model):
@@ -121,8 +140,9 @@ def test_a_failed_gate_is_an_error_check_and_materialises_nothing(copy, model):
 @pytest.mark.slow
 def test_one_partition_can_be_materialised_alone_and_the_rest_show_as_missing(copy, model):
     copy.configure(with_model(model.url).replace("seeds = 2", "seeds = 3"))
-    job = build_definitions(copy.path).resolve_job_def("refresh")
-    assert job.execute_in_process(partition_key="mf/seed-2").success
+    definitions = build_definitions(copy.path)
+    key = partition_keys(definitions)["mf/seed-2"]
+    assert definitions.resolve_job_def("refresh").execute_in_process(partition_key=key).success
     assert copy.rows("select scenario, status from sim.runs where seed = 2 order by all") == [
         ("mf", "finished"),
         ("pop", "missing"),
@@ -130,6 +150,15 @@ def test_one_partition_can_be_materialised_alone_and_the_rest_show_as_missing(co
     assert "pop, seed 2 (missing)" in copy.report
 
 
-def test_previews_show_markdown_as_text():
+@pytest.mark.slow
+def test_dg_loads_the_project(empty, monkeypatch):
+    monkeypatch.setenv("CREATORSIM_DATA", str(empty.configure(NO_MODEL).path))
+    dg_command = [Path(sys.executable).with_name("dg"), "list", "defs", "--json"]
+    root = Path(__file__).parents[2]
+    listed = subprocess.run(dg_command, cwd=root, capture_output=True, text=True, check=True)
+    assert "sim/simulations" in listed.stdout
+
+
+def test_metadata_shows_markdown_as_text():
     shown = markdown_table([{"title": "![x](y) | <b>\nnext"}]).value
     assert shown.splitlines()[2] == r"| \!\[x\](y) \| \<b\> next |"

@@ -22,7 +22,7 @@ ORPHAN_SECONDS = 60
 class Point(NamedTuple):
     """Just before the n-th event of a kind within a step of the job."""
 
-    step: str  # a stage, "simulations", "publish", or "start" for all before the first
+    step: str  # the name of an asset function, or "start" for all before the first
     kind: str  # sql, rename, file (any other change), sqlite (Dagster's mostly), log or call
     n: int
 
@@ -112,7 +112,7 @@ def _follow(command, line):
                 command.pid = int(value)
                 continue
             if kind == "step":
-                command.step = value.removeprefix("creatorsim_").removeprefix("sim__")
+                command.step = value.removeprefix("sim__")
             else:
                 command.advance(kind)
             with suppress(BrokenPipeError):

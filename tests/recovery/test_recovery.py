@@ -31,8 +31,8 @@ from tests.recovery.commands import PATIENCE_SECONDS, Point, ctrl_c, forking, ki
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks, and sets limits")
 
 CONCURRENCY = 2
-STEPS = ["start", "clean", "sample", "profiles", "models", "simulations"]
-STEPS += ["simulate", "evaluate", "publish"]
+STEPS = ["start", "clean_tables", "small_youtube", "profiles", "trained_agents", "simulations"]
+STEPS += ["simulation_tables", "evaluation", "publication"]
 INTERRUPTED = "Interrupted. The same command finishes what is left."
 # A model is asked in every stage that can ask one, and a teacher's run is made before the others.
 EVERY_STAGE = """
@@ -127,7 +127,7 @@ def test_a_job_on_one_core_stopped_again_and_again_ends_as_an_unbroken_one_on_al
         Point("start", "sqlite", 3): kill,  # Dagster's storage is half made
         Point("profiles", "call", 9): ctrl_c,
         Point("simulations", "call", 12): kill,
-        Point("publish", "rename", 2): kill,  # archived, and not yet published
+        Point("publication", "rename", 2): kill,  # archived, and not yet published
     }
     stop_at(commands, server, empty.fill().configure(settings(server)), stops)
     assert empty.tables() == published.tables()
@@ -160,7 +160,7 @@ def test_ten_seeded_stops_that_cover_every_step(commands, server, empty, unbroke
     reference, counts, calls = unbroken
     luck, stops = random.Random(seed), {}
     for place, step in enumerate(STEPS):
-        if step == "sample":  # twice, so that dbt meets what a killed dbt left
+        if step == "small_youtube":  # twice, so that dbt meets what a killed dbt left
             stops[Point(step, "sql", luck.randint(20, counts[step, "sql"] // 2))] = kill
         kind = "sqlite" if step == "start" else liked if counts[step, liked] else "sql"
         # A restarted command's check of the model makes some of a later step's calls early.
@@ -248,7 +248,7 @@ def test_a_full_disk_gets_one_message_and_spares_the_warehouse(commands, server,
     copy.configure(settings(server).replace("seeds = 2", "seeds = 3"))
     assert_full_disk_at(commands, copy, Point("simulations", "file", 1), refuse_writes)
     copy.configure(settings(server, "[automation]\nstale_after_hours = 1"))  # to publish again
-    assert_full_disk_at(commands, copy, Point("publish", "sql", 8), refuse_writes)
+    assert_full_disk_at(commands, copy, Point("publication", "sql", 8), refuse_writes)
     commands.finish(copy)
     assert_tidy(copy)
     assert copy.value("select date_diff('hour', published_at, stale_after) from ops.status") == 1
@@ -335,8 +335,8 @@ def test_readers_a_second_run_and_the_ui_meet_a_run_and_get_whole_answers(comman
 
     seen, others = [], []
     look(None)
-    at = {Point("simulations", "sql", 1): start_another, Point("evaluate", "sql", 9): look}
-    at[Point("publish", "rename", 2)] = look
+    at = {Point("simulations", "sql", 1): start_another, Point("evaluation", "sql", 9): look}
+    at[Point("publication", "rename", 2)] = look
     # DuckDB's clients open a file for writing unless told not to.
     with notebook(copy, read_only=False) as count_runs:
         assert count_runs() == 5

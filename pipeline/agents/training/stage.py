@@ -12,6 +12,7 @@ from pipeline.agents.viewers.distilled import fit_viewer, score_distilled_viewer
 from pipeline.errors import CreatorsimError
 from pipeline.evaluation.validation.creators import score_distilled_creator
 from pipeline.gates.check import Check
+from pipeline.orchestration.declaration import Stage, has_nothing_to_simulate
 from pipeline.settings.model import Settings
 from pipeline.simulation.creators.choice import Observation, fit_genre_choice, paced_decisions
 from pipeline.simulation.engine.replay import replay
@@ -127,3 +128,16 @@ def _distil_pace(
         return {}, {"pace_decisions": len(decisions)}
     figures = (len(decisions), response.slope, *response.interval)
     return {"pace": asdict(response)}, dict(zip(_PACE_COLUMNS, figures, strict=True))
+
+
+STAGE = Stage(
+    name="models",
+    build=build,
+    gate_on="models.distilled",
+    inputs=("profiles",),
+    settings=settings_read,
+    files=files_read,
+    state=revisions,
+    is_idle=has_nothing_to_simulate,
+    asks_model=lambda _: True,
+)

@@ -6,7 +6,8 @@ from pipeline.agents.prompts import profiles
 from pipeline.llm.client import check_model
 from pipeline.llm.embeddings import open_embedder
 from pipeline.orchestration.estimate.remaining import FirstCall, estimate, in_words, total
-from pipeline.people.audit import PURPOSES
+from pipeline.orchestration.graph import STAGES
+from pipeline.people.prediction.notes import BLANKS
 from pipeline.storage.project import Project
 
 _log = logging.getLogger(__name__)
@@ -29,10 +30,11 @@ def preflight(project: Project, *, will_simulate: bool, stage: str = "profiles")
     for first in filter(None, (task.first_call for task in tasks)):
         firsts.setdefault((first.llm.api_base, *first.llm.answer_settings().values()), first)
     checks = list(firsts.values())
-    if checks and checks[0].request.purpose in (
-        *PURPOSES,
-        profiles.IDENTITY.name,
-        profiles.REASON.name,
+    of_profiles = (*BLANKS, profiles.IDENTITY.name, profiles.REASON.name)
+    if (
+        checks
+        and checks[0].run_id is None
+        and (STAGES[stage].rehearse or checks[0].request.purpose in of_profiles)
     ):
         del checks[0]  # that one is sent next in any case
     for first in checks:

@@ -12,11 +12,11 @@ from pipeline.evaluation.validation.viewers import score_llm_viewer
 from pipeline.llm.dry import DryModel, Unsent
 from pipeline.llm.estimate import Workload, cost_usd, workload_of
 from pipeline.llm.settings import NO_MODEL, LlmSettings
+from pipeline.orchestration.declaration import Stage
 from pipeline.orchestration.estimate.dry_run import Head, passed_step, rehearse, replay
 from pipeline.orchestration.estimate.limits import require_sound_limits
+from pipeline.orchestration.graph import STAGES
 from pipeline.orchestration.receipts import StageStatus, status_of
-from pipeline.people import asking
-from pipeline.people.plan import plan_inquiries
 from pipeline.profiles.book import ProfileBook
 from pipeline.profiles.deriving import CreatorEvidence, derive_profiles
 from pipeline.profiles.evidence import all_evidence
@@ -27,8 +27,6 @@ from pipeline.simulation.runs.ab_tests import with_ab_tests
 from pipeline.simulation.runs.plan import PlannedRun, plan_runs
 from pipeline.simulation.runs.worlds import Worlds
 from pipeline.storage.project import Project
-
-_ASKING = ("individuals", "profiles", "simulate")
 
 # On one core.
 _SECONDS_PER_RUN = 1.0
@@ -55,31 +53,24 @@ class Task:
     untried_model: str | None = None  # its model, if no reply of that is in the call log
 
 
-def estimate(project: Project, *, stages: Collection[str] = _ASKING) -> list[Task]:
+def estimate(project: Project, *, stages: Collection[str] = tuple(STAGES)) -> list[Task]:
     """For those of these stages that have work, in its order. It sends and stores nothing."""
     require_sound_limits(project.settings)
     now = status_of(project)
     due = set(stages) - now.idle
-    tasks = _individual_tasks(project, now) if "individuals" in due - set(now.passed) else []
+    unbuilt = (stage for name, stage in STAGES.items() if name in due - set(now.passed))
+    tasks = [task for stage in unbuilt for task in _stage_tasks(project, stage, now)]
     if "profiles" in due:
         tasks += _scenario_tasks(project, now, profiles_only="simulate" not in due)
     return tasks
 
 
-def _individual_tasks(project: Project, now: StageStatus) -> list[Task]:
-    settings = project.settings
-    if not settings.asks_about_individuals:
+def _stage_tasks(project: Project, stage: Stage, now: StageStatus) -> list[Task]:
+    if not (stage.rehearse and stage.asks_model(project.settings)):
         return []
-    settings.require_model_for_individuals()
-    now.require_inputs("individuals")
-    with project.database() as connection:
-        inquiries = plan_inquiries(connection, settings)
-    tasks = []
-    for inquiry in inquiries:
-        if unsent := asking.rehearse(project, inquiry):
-            name = f"{inquiry.population.source}, {len(inquiry.design.people):,} people"
-            tasks.append(_task(project, name, settings.llm, unsent))
-    return tasks
+    now.require_inputs(stage.name)
+    llm = project.settings.llm
+    return [_task(project, name, llm, unsent) for name, unsent in stage.rehearse(project) if unsent]
 
 
 def _scenario_tasks(project: Project, now: StageStatus, *, profiles_only: bool) -> list[Task]:

@@ -3,11 +3,12 @@
 from typing import Any
 
 from pipeline.gates.check import Check
+from pipeline.orchestration.declaration import Stage, has_nothing_to_simulate
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import as_text
 from pipeline.settings.sweeps import SweptScenario
 from pipeline.simulation.runs.ab_tests import ab_test_of, arm_rows
-from pipeline.simulation.runs.plan import PlannedRun, plan_runs
+from pipeline.simulation.runs.plan import PlannedRun, plan_runs, plugin_fingerprints
 from pipeline.storage.fingerprints import code_fingerprint
 from pipeline.storage.project import Project
 from pipeline.storage.tables import store_rows
@@ -128,3 +129,16 @@ def _earlier(project: Project, current: list[dict[str, Any]]) -> list[dict[str, 
 def kept_versions(project: Project, current: str) -> list[str]:
     newest_first = dict.fromkeys([current, *project.history.data_versions()])
     return list(newest_first)[: project.settings.history.keep_detail]
+
+
+STAGE = Stage(
+    name="simulate",
+    build=build,
+    gate_on="sim.runs",
+    inputs=("models",),
+    settings=settings_read,
+    files=plugin_fingerprints,
+    state=run_rows,
+    is_idle=has_nothing_to_simulate,
+    asks_model=lambda _: True,
+)

@@ -3,6 +3,9 @@
 import logging
 
 from pipeline.gates.check import Check
+from pipeline.orchestration.declaration import Stage
+from pipeline.report.blocks import Section
+from pipeline.report.published import Published
 from pipeline.storage.project import Project
 
 _log = logging.getLogger(__name__)
@@ -17,3 +20,23 @@ def build(project: Project) -> list[Check]:
     with project.database() as connection:
         store_log_fit(connection, settings)
         return check_log_fit(connection)
+
+
+def _sections(published: Published) -> list[Section]:
+    if not (measures := published.rows("log_measures")):
+        return []
+    from pipeline.world.log.section import impression_log
+
+    return [impression_log(published, measures)]
+
+
+STAGE = Stage(
+    name="impressions",
+    build=build,
+    gate_on="models.position_effect",
+    inputs=("sample",),
+    settings=lambda settings: settings.impressions,
+    is_idle=lambda _, filled: not ("clean.videos" in filled and "clean.impressions" in filled),
+    is_optional=True,
+    sections=_sections,
+)
