@@ -21,7 +21,6 @@ from pipeline.storage.folder import DataFolder
 _FEW_COMPARISONS = 3  # beyond this, each gets a line and not a table
 _MOST_CRITERIA = 3
 _WHEN = {"first": "first 2\nweeks", "end": "last\nquarter", "all": "whole\nrun"}
-_SIGNS: dict[str | None, str] = {"pass": "*", "fail": "!"}
 _MOST_REASONS = 3
 _MOST_MISSING = 12
 
@@ -79,7 +78,7 @@ def _print_comparison(rows: list[Difference], verdicts: Verdicts) -> None:
     if len(compared) > _FEW_COMPARISONS:
         console.print()
         console.print(_overview_table(verdicts, {row.metric: row.unit for row in rows}))
-        console.print("* Passes its test. ! Fails it. The report has every metric.")
+        console.print("* Its 95% interval excludes 0. ! It fails. The report has every metric.")
     else:
         for own in compared.values():
             console.print(f"\n{printable(verdicts.against(vars(own[0])))}, over the whole run")
@@ -137,12 +136,17 @@ def _overview_table(verdicts: Verdicts, metrics: dict[str, Metric]) -> Table:
     for column in table.columns[1:]:
         column.no_wrap = True
     for row in verdicts.candidates:
-        own = [cells.get((row["scenario"], *criterion), {}) for criterion in criteria]
-        changes = [percent(one.get("change")) + _SIGNS.get(one.get("outcome"), "") for one in own]
+        changes = (_marked(cells.get((row["scenario"], *criterion), {})) for criterion in criteria)
         table.add_row(
             label(row["scenario"]), row["verdict"], percent(row["first_change"]), *changes
         )
     return table
+
+
+def _marked(row: Row) -> str:
+    low, high = row.get("ci_low") or 0, row.get("ci_high") or 0
+    mark = "!" if row.get("outcome") == "fail" else "*" * (low * high > 0 and low != high)
+    return percent(row.get("change")) + mark
 
 
 def print_estimate(tasks: list[Task]) -> None:

@@ -80,13 +80,13 @@ def percent(change: float | None) -> str:
 
 
 def change_cell(metric: Metric, row: Row | None, *, is_relative: bool = True) -> Number:
-    """From difference, ci_low, ci_high and baseline_mean. On a baseline of 0 it is absolute."""
+    """Of a count, from difference, ci_low, ci_high and baseline_mean; absolute if that is 0."""
     if not row:
         return Number("n/a")
     scale, low, high = abs(row["baseline_mean"]) * is_relative, row["ci_low"], row["ci_high"]
 
     def written(value: float) -> str:
-        return percent(value / scale) if scale else metric.format(value, "+")
+        return percent(max(value / scale, -1)) if scale else metric.format(value, "+")
 
     if low is None or low == high:
         return Number(written(row["difference"]))

@@ -193,3 +193,13 @@ def test_the_story_has_every_decision_of_one_llm_creator(published, warehouse):
     assert len(expected) > 1
     assert [(row[0].text, row[3], row[4], row[6].text) for row in table.rows] == expected
     assert "social identity" in blocks[1].lead
+
+
+def test_the_paper_world_gives_a_comparison_and_no_ship_or_hold(published):
+    [(verdict, reason, seeds)] = published.rows(
+        "select verdict, reason, seeds_to_settle from eval.decision"
+    )
+    assert (verdict, seeds) == ("open", None)
+    assert reason.startswith("The paper world") and "In the last quarter: watches" in reason
+    opening = words(published.report.split("</header>")[0])
+    assert not re.search(r"% (passes|fails)|more seeds|turns on", opening)

@@ -10,7 +10,7 @@ from pipeline.evaluation.sections.impact import about_creators, extremes
 from pipeline.evaluation.sections.offline import Contender, disagreements
 from pipeline.report.comparison import Difference
 from pipeline.report.describing import differences
-from pipeline.report.metrics import PLAIN, Metric
+from pipeline.report.metrics import PLAIN, Metric, change_cell
 from pipeline.report.sentences import about_metric, about_scenario, overall
 from pipeline.settings.scenario import as_text
 from pipeline.simulation.components import COMPONENTS
@@ -112,6 +112,11 @@ def test_a_small_difference_is_never_rounded_to_none():
         "0.000",
         "-0.013",
     ]
+
+
+def test_a_group_never_loses_more_than_all_its_watches():
+    group = {"baseline_mean": 10, "difference": -9, "ci_low": -14, "ci_high": -4}
+    assert change_cell(PLAIN, group).interval == "-100% to -40.0%"
 
 
 def contender(name, offline, long_term):

@@ -63,7 +63,7 @@ def add_sweep(connection):
             f", {c} * (1 - strength * (1 + hash(kind, metric) % 9) / 50) as {c}"
             for c in ("mean", "ci_low", "ci_high")
         ),
-        "eval.decision_metrics": ", if(strength > 0.4, 'pass', 'open') as outcome",
+        "eval.decision_metrics": ", strength - 0.4 as ci_low, 1 as ci_high",
         "eval.comparison": ", strength > 0.4 and difference <> 0 as is_established",
     }
     connection.execute(f"""

@@ -1,0 +1,95 @@
+"""Ship, hold and open through the whole pipeline, on one small folder in the fitted world."""
+
+import pytest
+
+from pipeline.api import compare
+from tests.projects import Folder
+from tests.report.browser import assert_reads_well
+from tests.report.test_page import words
+
+pytestmark = pytest.mark.slow
+
+SETTINGS = """
+[llm]
+model = "none"
+
+[simulation]
+steps = 22
+warmup_steps = 2
+viewers = 60
+seeds = 4
+
+[execution]
+workers = 1
+
+[decision]
+guardrails = { watch_time = -0.5 }
+
+[scenarios.today]
+ranker = "pop"
+
+[scenarios.longer]
+ranker = "pop"
+slate_size = 20
+
+[scenarios.shorter]
+ranker = "pop"
+slate_size = 1
+
+[scenarios.keener]
+ranker = "pop"
+viewer_activity = 0.9
+
+[scenarios.broken]
+ranker = "broken:Ranker"
+"""
+BROKEN = """
+class Ranker:
+    def __init__(self, platform):
+        pass
+
+    def fit(self, feedback, catalog, rng):
+        raise ValueError("no model file")
+
+    def score(self, viewers, items, catalog, rng):
+        pass
+"""
+
+
+@pytest.fixture(scope="module")
+def judged(tmp_path_factory):
+    folder = Folder(tmp_path_factory.mktemp("judged")).fill()
+    (folder.path / "broken.py").write_text(BROKEN)
+    folder.outcome = folder.configure(SETTINGS).cli("run")
+    folder.reasons = dict(folder.rows("select scenario, reason from eval.decision"))
+    return folder
+
+
+def test_only_a_change_that_a_platform_can_make_ships_or_is_held(judged):
+    assert judged.rows("select scenario, verdict, is_judged, rests_on from eval.decision") == [
+        ("longer", "ship", True, "comments"),
+        ("shorter", "hold", True, "comments"),
+        ("keener", "open", False, "comments"),
+        ("broken", "open", False, "comments"),
+    ]
+
+
+def test_the_terminal_the_report_and_a_notebook_give_the_same_reason(judged):
+    reason = judged.reasons["longer"]
+    assert reason.startswith("In the last quarter: watches +")
+    assert "In the first two weeks: watches +" in reason and "It rests on comments" in reason
+    opening = words(judged.report.split("</header>")[0])
+    for text in (" ".join(judged.outcome.out.split()), opening, repr(compare(judged.path))):
+        assert reason in text
+
+
+def test_a_crash_is_named_and_nothing_advises_more_seeds(judged):
+    reason = judged.reasons["broken"]
+    assert reason.startswith("It crashed on 4 of 4 seeds") and "no model file" in reason
+    assert reason in words(judged.report)
+    for text in (judged.outcome.out + judged.outcome.err, words(judged.report)):
+        assert "raise seeds" not in text and "more seeds" not in text.lower()
+
+
+def test_the_report_reads_well(judged):
+    assert_reads_well(judged, {"decision": "first two weeks +", "verdicts": "It crashed"})
