@@ -17,6 +17,7 @@ model = "none"
 steps = 22
 warmup_steps = 2
 viewers = 60
+max_item_age = 30
 seeds = 4
 
 [execution]
