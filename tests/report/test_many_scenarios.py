@@ -97,7 +97,7 @@ def test_the_terminal_gives_each_of_many_scenarios_one_line(crowded, capsys):
     assert len(lines) < 41 + 30
     weak, strong = (next(t for t in lines[::-1] if f"(mmr, strength {s})" in t) for s in (0.3, 0.5))
     assert "*" not in weak
-    assert re.search(r"\d\*", strong)
+    assert re.search(r"\d%\*", strong)
 
 
 @pytest.mark.slow
