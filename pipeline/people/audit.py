@@ -44,6 +44,7 @@ class Auditor:
         self._llm, self._store = llm, store
         self._backend = backend_for(Ledger(llm, store, None, ""))
         self._hidden = secrets()
+        self._seed_names = {person.id: person.seed_name for person in inquiry.design.people}
         self._last_call = self._query("SELECT coalesce(max(id), 0) FROM calls")[0][0]
         self._arms: dict[tuple[str, str], str] = {}  # by subject and experiment
         self.audit = Audit()
@@ -103,13 +104,14 @@ class Auditor:
 
     def _blank_forms(self, purpose: str, subject: str, step: int) -> list[Choice | Form]:
         """The request as it is made with nothing known of the person."""
+        name = self._seed_names.get(subject)  # which orders the options
         if purpose in BLANKS:
-            return [notes_form(Record(subject, [], step), self._design.seed, purpose)]
+            return [notes_form(Record(subject, [], step, name), self._design.seed, purpose)]
         question = self._design.questions[step]
         if purpose == CHOOSING:
-            return [direct_choice(Record(subject, [""], step), question, self._design.seed)]
+            return [direct_choice(Record(subject, [""], step, name), question, self._design.seed)]
         return [
-            answer_form(Record(subject, [""], step), texts, question, self._design.seed)
+            answer_form(Record(subject, [""], step, name), texts, question, self._design.seed)
             for texts in ({}, dict.fromkeys(prompts.EXPERTS, ""))
         ]
 

@@ -61,6 +61,7 @@ class Person:
             **dict.fromkeys(["channel_id", "creator_id"], self.channels),
             **dict.fromkeys(["video_id", "item_id"], self.videos),
             "respondent_id": self.respondents,
+            "agent_id": self.hashes | self.channels,
             "record_id": self.channels | self.videos | self.comments,
         }
         # Any other id may be anyone's, so that a table which comes later is covered too.
