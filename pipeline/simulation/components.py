@@ -13,10 +13,8 @@ from pipeline.agents.viewers.llm import LlmViewer
 from pipeline.simulation.creators.bandit import BanditCreator
 from pipeline.simulation.creators.baselines import HistoryCreator, RandomCreator
 from pipeline.simulation.creators.choice import (
-    ChoiceCreator,
+    calibrated_creator,
     distilled_creator,
-    fit_genre_choice,
-    observations_in,
 )
 from pipeline.simulation.creators.gradient import CfdCreator, LbrCreator
 from pipeline.simulation.creators.simuline import SimuLineCreator
@@ -54,11 +52,7 @@ COMPONENTS: dict[str, dict[str, Component]] = {
             lambda options, setup: SimuLineCreator(options, setup.world.sample),
             SimuLineCreator.Options,
         ),
-        "calibrated": Component(
-            lambda _, setup: ChoiceCreator(
-                fit_genre_choice(observations_in(setup.world)), "calibrated"
-            )
-        ),
+        "calibrated": Component(lambda _, setup: calibrated_creator(setup.world)),
         "distilled": Component(
             lambda _, setup: distilled_creator(setup.distilled["creator"], setup.seed)
         ),

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from zlib import crc32
 
+import numba
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from pipeline.simulation.arrays import Floats
@@ -28,10 +29,10 @@ class Streams:
 
         A draw depends on its own keys alone, whatever else is drawn beside it.
         """
-        state = np.array([crc32(purpose.encode())], np.uint64)
+        state = np.uint64(crc32(purpose.encode()))
         for key in (self.seed, self.step, *keys):
-            state = _mixed(state + np.asarray(key).astype(np.uint64))
-        draws: Floats = ((state >> np.uint64(12)) + 0.5) * 2.0**-52
+            state = _mixed(state, np.asarray(key).astype(np.uint64))
+        draws: Floats = np.atleast_1d(((state >> np.uint64(12)) + 0.5) * 2.0**-52)
         return draws
 
     def normals(self, purpose: str, *keys: ArrayLike) -> Floats:
@@ -40,10 +41,10 @@ class Streams:
         return draws
 
 
-def _mixed(state: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """Apply SplitMix64, in which each bit of the result depends on every bit of the state."""
-    state = state + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        state ^= state >> np.uint64(shift)
-        state *= np.uint64(factor)
-    return state ^ (state >> np.uint64(31))
+@numba.vectorize(cache=True)  # type: ignore[untyped-decorator]
+def _mixed(state: np.uint64, key: np.uint64) -> np.uint64:
+    """Apply SplitMix64, in which each bit of the result depends on every bit of the sum."""
+    state = state + key + np.uint64(0x9E3779B97F4A7C15)
+    state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return state ^ state >> np.uint64(31)

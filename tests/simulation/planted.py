@@ -133,6 +133,7 @@ def totals(steps, after=0):
         "watches": sum(step.census.expected_watches for step in kept),
         "uploads": sum(len(step.decisions) for step in kept),
         "visits": sum(step.active_viewers for step in kept),
+        "newcomers": sum(step.census.new_creators for step in kept),
         "active creators": sum(step.creators_remaining for step in kept),
     }
 

@@ -19,9 +19,6 @@ from pipeline.simulation.creators.protocol import Creation, CreatorView, OwnItem
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.sample import Sample
 from pipeline.simulation.streams import Streams
-from pipeline.world.fitted.world import FittedWorld
-
-_MOST_OBSERVATIONS = 3000
 
 
 @dataclass(frozen=True)
@@ -121,12 +118,10 @@ def tabulate(observations: Sequence[Observation]) -> tuple[tuple[str, ...], Choi
     return genres, Choices(features, offered, chosen)
 
 
-def observations_in(world: World) -> list[Observation]:
-    """Every run fits to these, so from a whole platform they are an even part."""
-    if not isinstance(world, FittedWorld):
-        return real_observations(world.sample)
-    found = real_observations(world.sample, world.data.videos.rewards[world.data.item_videos])
-    return found[:: 1 + len(found) // _MOST_OBSERVATIONS]
+def calibrated_creator(world: World) -> ChoiceCreator:
+    if saved := world.genre_choice:
+        return ChoiceCreator(GenreChoiceModel.from_dict(saved), "calibrated")
+    return ChoiceCreator(fit_genre_choice(real_observations(world.sample)), "calibrated")
 
 
 def real_observations(sample: Sample, rewards: Floats | None = None) -> list[Observation]:

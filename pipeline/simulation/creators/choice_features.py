@@ -2,11 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from pipeline.agents.memory.feedback import utility
 from pipeline.simulation.arrays import Floats
 from pipeline.simulation.creators.protocol import OwnItem
 
@@ -38,8 +36,8 @@ def genre_features(genres: Sequence[str], items: Sequence[OwnItem]) -> Floats:
 
     counts = total()
     last, new = np.arange(len(genres)) == made[-1], counts == 0
-    switches = [n for n, (a, b) in enumerate(pairwise(items), 1) if a.genre != b.genre]
-    streak = len(items) - max(switches, default=0)
+    switches = np.flatnonzero(made[1:] != made[:-1]) + 1
+    streak = len(items) - switches.max(initial=0)
     switching = len(switches) / len(items)
     recency = _DECAY ** np.arange(len(items), dtype=float)[::-1]
     rewards, known = _relative_rewards(items)
@@ -68,7 +66,7 @@ def _relative_rewards(items: Sequence[OwnItem]) -> tuple[Floats, Floats]:
     A rank has no unit, so a model fitted to comments can be handed watches. An item that was
     never live is ranked against nothing and stands at 0, as a middling one does.
     """
-    values = np.array([utility(item, exposure_weight=0.0) for item in items], float)
+    values = np.array([sum(i.watches) / len(i.watches) if i.watches else np.nan for i in items])
     known = ~np.isnan(values)
     ranked = np.sort(values[known])
     below = ranked.searchsorted(values, "left")

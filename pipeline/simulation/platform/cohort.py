@@ -52,6 +52,11 @@ class World:
         return len(self.creators)
 
     @property
+    def genre_choice(self) -> dict[str, Any]:
+        """Return how real creators choose genres, if that was fitted ahead of the runs."""
+        return {}
+
+    @property
     def repeats(self) -> str:
         """Return which items a viewer may be shown again: "none", "skipped" or "all"."""
         return "none"

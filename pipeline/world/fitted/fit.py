@@ -17,6 +17,7 @@ class WorldFit(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     uploads: dict[str, Any]  # an UploadModel
+    genre_choice: dict[str, Any]  # a GenreChoiceModel, or empty where nobody has two items
     taste_weights: tuple[float, ...]
     content: ContentTaste
     spreads: Spreads  # of real rewards

@@ -1,12 +1,15 @@
 """What is read straight from the data, before anything is simulated."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from pydantic_core import to_jsonable_python
 from scipy.special import expit
 
 from pipeline.errors import InputError
 from pipeline.simulation.arrays import Floats
+from pipeline.simulation.creators.choice import fit_genre_choice, real_observations
 from pipeline.simulation.viewers.features import FEATURES
 from pipeline.simulation.viewers.taste import TasteModel, fit_logistic
 from pipeline.world.clicks.from_comments import ContentTaste
@@ -23,6 +26,7 @@ _NOT_TASTE = ("popularity", "output", "breadth_by_popularity", "mainstream_by_po
 _ASSUMED_LATE_ERROR = 0.5
 _FEWEST_NEWCOMERS = 50
 _FIRST_DAYS = 11
+_MOST_CHOICES = 3000
 
 
 def measure(data: RealPlatform, titles: Sequence[str], max_age: int) -> WorldFit:
@@ -30,6 +34,7 @@ def measure(data: RealPlatform, titles: Sequence[str], max_age: int) -> WorldFit
     late = late_share(data, max_age)
     return WorldFit(
         uploads=UploadModel.fit(data.history).as_dict(),
+        genre_choice=_genre_choice(data),
         taste_weights=_taste_weights(data),
         content=ContentTaste() if data.log else ContentTaste.fit(data.sample),
         spreads=reward_spreads(data) or Spreads(),
@@ -37,6 +42,12 @@ def measure(data: RealPlatform, titles: Sequence[str], max_age: int) -> WorldFit
         late_error=late[1] if late else _ASSUMED_LATE_ERROR,
         interest=first_guess(reward_by_age(data, max_age)),
     )
+
+
+def _genre_choice(data: RealPlatform) -> dict[str, Any]:
+    found = real_observations(data.sample, data.videos.rewards[data.item_videos])
+    some = found[:: 1 + len(found) // _MOST_CHOICES]
+    return to_jsonable_python(fit_genre_choice(some)) if some else {}
 
 
 def _taste_weights(data: RealPlatform) -> tuple[float, ...]:

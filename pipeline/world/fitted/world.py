@@ -81,6 +81,10 @@ class FittedWorld(World):
         return len(self.real_creators) + int((self.reluctances < 1).sum())
 
     @property
+    def genre_choice(self) -> dict[str, Any]:
+        return self.fit.genre_choice
+
+    @property
     def repeats(self) -> str:
         return self.data.log.repeats if self.data.log else super().repeats
 

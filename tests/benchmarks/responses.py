@@ -1,0 +1,99 @@
+"""Does the long run move when it should, and only then?
+
+    python -m tests.benchmarks.responses DATA_FOLDER WHAT...
+
+The folder has been run until `world`, with default settings.
+
+experiment: Hu et al.'s boost of small creators, at the ends and the middle of the default responses.
+forecast:   today's platform with the default responses, against none.
+nothing:    a year of empty slates, where all views come from the feed.
+placebo:    mf against itself with one more dimension, at 200 viewers and 180 days.
+sizes:      pop against mf, at two numbers of viewers.
+reverse:    pop against mf, and mf against pop in a world that is tuned under pop.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from scipy import stats
+from threadpoolctl import threadpool_limits
+
+from pipeline.simulation.runs.worlds import Worlds
+from pipeline.simulation.setup import Setup
+from pipeline.storage.project import Project
+from pipeline.world.fitted.calibration import calibrate
+from pipeline.world.settings import RESPONSES, FittedRules, Targets, ends
+from tests.simulation.planted import scenario, simulation, totals
+from tests.world.experiments import BOOST, BOOST_DAYS, CLASSES, small_creators_uploads
+
+SEEDS, YEAR = 8, {"steps": 365, "warmup_steps": 10}
+
+
+def outcomes(ground, own, today, seeds=SEEDS):
+    """By seed, over the last quarter."""
+    after = own.simulation.steps - (own.simulation.steps - own.simulation.warmup_steps) // 4
+    return [totals(simulation(ground, own, n, today, CLASSES), after) for n in range(seeds)]
+
+
+def report(name, ours, theirs):
+    parts = []
+    for key in ours[0]:
+        logs = np.log([max(a[key], 1e-9) / b[key] for a, b in zip(ours, theirs, strict=True)])
+        low, high = np.expm1(stats.ttest_1samp(logs, 0).confidence_interval())
+        parts.append(f"{key} {np.expm1(logs.mean()):+.1%} [{low:+.1%}, {high:+.1%}]")
+    print(f"{name}: {'; '.join(parts)}", flush=True)
+
+
+def compare(name, ground, rules, seeds=SEEDS, baseline="mf", **keys):
+    today = scenario(rules, ranker=baseline)
+    runs = (outcomes(ground, own, today, seeds) for own in (scenario(rules, **keys), today))
+    report(name, *runs)
+
+
+def experiment(ground):
+    defaults = {name: ends(getattr(FittedRules(), name)) for name in RESPONSES}
+    for place in (0, 0.5, 1):
+        rules = {name: low + place * (high - low) for name, (low, high) in defaults.items()}
+        own = scenario(rules | {"warmup_steps": 10, "steps": 10 + BOOST_DAYS})
+        boosted, usual = (
+            sum(small_creators_uploads(simulation(ground, own, n), boost) for n in range(4))
+            for boost in (BOOST, 1)
+        )
+        print(f"experiment at {place:.0%} of each range: uploads {boosted / usual - 1:+.1%}")
+
+
+def forecast(ground):
+    responsive, inert = scenario(YEAR), scenario(YEAR | dict.fromkeys(RESPONSES, 0))
+    report("forecast", outcomes(ground, responsive, None), outcomes(ground, inert, None))
+
+
+def nothing(ground):
+    compare("nothing", ground, YEAR | {"feed_share": 1}, reranker="known:Nothing")
+
+
+def placebo(ground):
+    rules = YEAR | {"steps": 180, "viewers": 200}
+    compare("placebo", ground, rules, ranker_options={"dimensions": 17})
+
+
+def sizes(ground):
+    for viewers in (200, 1500):
+        compare(f"pop at {viewers} viewers", ground, YEAR | {"viewers": viewers}, ranker="pop")
+
+
+def reverse(ground):
+    (data, fit), rules = ground, YEAR | {"viewers": 400}
+    compare("pop against mf", ground, rules, ranker="pop")
+    pop = scenario(rules, ranker="pop")
+    arguments = pop.components, pop.simulation, Targets(), lambda w: Setup(w, w.seed), {}
+    tuned = calibrate(data, fit, *arguments)
+    compare("mf against pop", (data, tuned.fit), rules, baseline="pop")
+
+
+if __name__ == "__main__":
+    with Project.open(Path(sys.argv[1])).database() as connection:
+        fitted = Worlds.load(connection, with_fitted=True).fitted
+    with threadpool_limits(1):
+        for name in sys.argv[2:]:
+            globals()[name]((fitted.data, fitted.fit))
