@@ -11,6 +11,7 @@ from pipeline.cli.terminal import output, printable
 from pipeline.orchestration.estimate.remaining import Task, in_words, total
 from pipeline.orchestration.graph import STAGES
 from pipeline.project_files import read_sql
+from pipeline.report.blocks import Row
 from pipeline.report.comparison import Difference, by_scenario, differences
 from pipeline.report.metrics import Metric, load_metrics, percent
 from pipeline.report.sentences import overall
