@@ -139,11 +139,12 @@ def init(
 
 @app.command()
 def estimate(data: Data = DEFAULT_DATA, config: Config = None) -> None:
-    """Show the calls, tokens, cost and time that run would take. It samples, and asks no model."""
+    """Show the calls, tokens, cost, time, memory and disk that run would take. It asks no model."""
     from pipeline.cli.summary import print_estimate
     from pipeline.orchestration.estimate import remaining as estimate
     from pipeline.orchestration.graph import stages_until
     from pipeline.orchestration.receipts import run_stage
+    from pipeline.simulation.runs.making import footprints
     from pipeline.storage.project import Project
 
     project = Project.open(data, config)
@@ -151,7 +152,7 @@ def estimate(data: Data = DEFAULT_DATA, config: Config = None) -> None:
     with project.database():
         for name in stages_until("world", project.settings):
             run_stage(project, name)
-        print_estimate(estimate.estimate(project))
+        print_estimate(estimate.estimate(project), footprints(project))
 
 
 @app.command()

@@ -16,6 +16,7 @@ from pipeline.report.comparison import Difference, by_scenario, differences
 from pipeline.report.metrics import Metric, load_metrics, percent
 from pipeline.report.sentences import overall
 from pipeline.report.verdicts import Verdicts
+from pipeline.simulation.runs.footprint import Footprint, gigabytes
 from pipeline.storage.database import Connection, connect, records, scalar
 from pipeline.storage.folder import DataFolder
 
@@ -150,7 +151,7 @@ def _marked(row: Row) -> str:
     return percent(row.get("change")) + mark
 
 
-def print_estimate(tasks: list[Task]) -> None:
+def print_estimate(tasks: list[Task], runs: list[Footprint]) -> None:
     if not tasks:
         output().print("Every profile and run is up to date: no model call, no simulation.")
         return
@@ -159,6 +160,12 @@ def print_estimate(tasks: list[Task]) -> None:
         table.add_row(task.name, *in_words(task).values(), end_section=task is tasks[-1])
     output().print(table)
     notes = ["Cached replies and creators who leave are allowed for. Times are rough."]
+    if runs:
+        memory, disk = max(run.memory for run in runs), sum(run.disk for run in runs)
+        notes.append(
+            f"The largest run needs about {gigabytes(memory)} of memory, besides any embedded "
+            f"model, and all runs together {gigabytes(disk)} of disk."
+        )
     notes += [
         f"{model} has not been asked yet. If it reasons, or often needs repairs, it will take far "
         "more than this; `creatorsim probe` or a short run teaches the estimate."

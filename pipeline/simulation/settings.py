@@ -35,7 +35,9 @@ def rules_of(table: dict[str, Any]) -> Rules:
 
 class ExecutionSettings(Options):
     workers: int | None = Field(
-        default=None, ge=1, description="Processes that simulate at once. Unset, one for each core."
+        default=None,
+        ge=1,
+        description="Processes that simulate at once. Unset, one for each core that memory allows.",
     )
     dask_scheduler: str | None = Field(
         default=None,

@@ -13,6 +13,7 @@ from pipeline.sample.creator_records import load_creator_records
 from pipeline.sample.loading import content_version, data_version, load_replies
 from pipeline.settings.scenario import Scenario
 from pipeline.simulation.arrays import Ints
+from pipeline.simulation.runs.footprint import require_memory
 from pipeline.simulation.runs.plugins import has_notebook_class, load_plugin
 from pipeline.simulation.runs.processes import Supervision, in_subprocess
 from pipeline.simulation.runs.supplied import supplied
@@ -22,7 +23,7 @@ from pipeline.storage.database import Connection
 from pipeline.storage.fingerprints import fingerprint
 from pipeline.storage.project import Project
 from pipeline.storage.tables import store_rows
-from pipeline.world.fitted.calibration import Calibration, calibrate
+from pipeline.world.fitted.calibration import Calibration, affordable, calibrate
 from pipeline.world.fitted.data import RealPlatform
 from pipeline.world.fitted.fit import FITTED_WORLD_VERSION, WorldFit
 from pipeline.world.fitted.listing import list_parameters
@@ -47,6 +48,7 @@ def store_world(project: Project, connection: Connection) -> None:
     _log.info("world: fitting to %s videos, under the scenario %s", f"{len(titles):,}", name)
     with one_thread("blas"):
         fit = measure(data, titles, as_logged(rules, data).max_item_age)
+        require_memory(name, FittedWorld.of(data, fit, affordable(rules, data)))
         try:
             tuned = _tune(project, connection, data, fit, scenario.without_models(), rules)
         except RunError as error:

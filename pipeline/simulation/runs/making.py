@@ -10,10 +10,12 @@ from time import monotonic
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.gates.check import Check, failures
 from pipeline.simulation.runs.ab_tests import with_ab_tests
+from pipeline.simulation.runs.footprint import Footprint, require_disk, require_memory
 from pipeline.simulation.runs.gating import gate_new, gate_stored
 from pipeline.simulation.runs.job import Job, Result
 from pipeline.simulation.runs.plan import PlannedRun, plan_runs
 from pipeline.simulation.runs.workers import perform_all
+from pipeline.simulation.runs.worlds import Worlds
 from pipeline.storage.fingerprints import code_fingerprint
 from pipeline.storage.project import Project
 
@@ -50,6 +52,17 @@ def simulate(project: Project, partitions: Sequence[str] | None = None) -> list[
     return outcomes
 
 
+def footprints(project: Project) -> list[Footprint]:
+    """Return one for each run of the settings, made or not."""
+    settings = project.settings
+    if not settings.scenarios:
+        return []
+    with project.database() as connection:
+        worlds = Worlds.load(connection, with_fitted=bool(settings.fitted_scenarios))
+    each = [scenario.simulation for scenario in settings.scenarios.values()]
+    return [one for rules in each for one in [Footprint.of(worlds.draw(rules, 0))] * rules.seeds]
+
+
 def bring_up_to_date(project: Project, runs: Mapping[str, PlannedRun]) -> list[RunOutcome]:
     """Make those of the runs that are not stored. One that fails does not stop the others."""
     store = project.runs
@@ -77,6 +90,9 @@ def bring_up_to_date(project: Project, runs: Mapping[str, PlannedRun]) -> list[R
             store.draft(run.run_id).folder.mkdir(parents=True, exist_ok=True)
             jobs.append(job)
     outcomes |= {outcome.partition: outcome for outcome in _gated(project, orphans)}
+    require_disk({job.partition: job.run.world for job in jobs}, project.folder.root)
+    for job in () if project.settings.execution.dask_scheduler else jobs:
+        require_memory(job.run.name, job.run.world)
     counts = count(1)
     with closing(perform_all(jobs, project.settings.execution)) as results:
         for batch in _batches(results):

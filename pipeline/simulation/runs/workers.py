@@ -11,6 +11,7 @@ from pipeline.errors import InputError
 from pipeline.installation import install_command
 from pipeline.llm.embedded.backend import unload_embedded_model
 from pipeline.settings.model import Settings
+from pipeline.simulation.runs.footprint import workers_that_fit
 from pipeline.simulation.runs.job import Job, Result, perform
 from pipeline.simulation.runs.plugins import has_notebook_class
 from pipeline.simulation.runs.processes import (
@@ -84,7 +85,8 @@ def _in_processes(jobs: Sequence[Job], workers: int | None) -> Results:
     import loky
 
     waiting, busy = deque(jobs), dict[Future[Result], tuple[Job, Any, Supervision]]()
-    pools = [new_pool() for _ in range(min(workers or loky.cpu_count(), len(jobs)))]
+    workers = workers or min(loky.cpu_count(), workers_that_fit([job.run.world for job in jobs]))
+    pools = [new_pool() for _ in range(min(workers, len(jobs)))]
 
     def occupy(pool: Any) -> None:
         if waiting:

@@ -54,7 +54,7 @@ def calibrate(
     classes: Mapping[str, type],
     after_step: Callable[[], None] = lambda: None,
 ) -> Calibration:
-    rules = _affordable(rules, data).model_copy(update=dict.fromkeys(RESPONSES, 0.0))
+    rules = affordable(rules, data).model_copy(update=dict.fromkeys(RESPONSES, 0.0))
     fit = _meet_supply_targets(data, fit, rules, targets)
     gains = _GAINS[:_OBSERVED_ROUNDS] if data.log else _GAINS
     gains = _GAINS_FOR_TARGETS if targets.click_rate or targets.top_percent_share else gains
@@ -86,7 +86,7 @@ def calibrate(
     )
 
 
-def _affordable(rules: FittedRules, data: RealPlatform) -> FittedRules:
+def affordable(rules: FittedRules, data: RealPlatform) -> FittedRules:
     """A large platform is tuned on a part of it, with about as many uploads for each viewer."""
     less: dict[str, int] = {"steps": min(rules.steps, rules.warmup_steps + _MOST_STEPS)}
     users, active = len(data.sample.user_ids), int((data.last_days > -YEAR).sum())
