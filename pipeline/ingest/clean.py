@@ -74,7 +74,7 @@ def _fingerprint(
         salts.salted("staging"),
         settings.model_dump(exclude={"max_reject_share", "set_aside"}),
         columns.headers(),
-        *filter(None, [forgotten.fingerprint(*YOUTUBE_ROLES)]),
+        forgotten.fingerprint(*YOUTUBE_ROLES),
     ]
     return hashlib.sha256(json.dumps(deciding).encode()).hexdigest()
 

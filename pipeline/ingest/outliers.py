@@ -105,7 +105,7 @@ def bots_among(rows: Ints, clicks: Ints, least_share: float) -> list[int]:
     """
     order = np.lexsort((-clicks, -rows))
     rows, clicks = rows[order], clicks[order]
-    large = np.count_nonzero(rows >= max(least_share * rows.sum(), _FEWEST_BOT_ROWS))
+    large = int(np.count_nonzero(rows >= max(least_share * rows.sum(), _FEWEST_BOT_ROWS)))
     farthest = -NormalDist().inv_cdf(0.01 / max(len(rows), 1))  # 1 crowd in 100 has someone beyond
     bots: set[int] = set()
     for count in range(1, min(large, len(rows) - _FEWEST_PEOPLE) + 1):

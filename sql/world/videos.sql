@@ -17,6 +17,7 @@ select
     collected::double as collected,
     videos.duration_seconds::double as seconds,
     channels.creation_rate,
+    videos.is_history_partial,
     row_number() over (
         partition by channel_id
         order by videos.published_at desc nulls last, videos.list_position desc, video_id

@@ -2,6 +2,8 @@
 with videos as (
     select channel_id as creator_id, published_at::date - {{ sample_setting('cutoff') }} + 1 as step
     from {{ source('clean', 'videos') }}
+    -- An old channel whose videos here all follow the cut-off is no newcomer, and was not simulated.
+    qualify is_history_partial is not true or min(step) over (partition by channel_id) <= 0
 ),
 
 runs as (
