@@ -26,7 +26,7 @@ def print_probe(project: Project, model: str | None) -> None:
         settings, project.calls, invocation=project.invocation, progress=progress.advance
     )
     project.folder.prepare()
-    result = probe(asked)
+    result = probe(asked, project.wording)
     progress.finish()
     console = output()
     console.print(_table(result))

@@ -38,7 +38,7 @@ def validate_against_real_data(project: Project, connection: Connection) -> None
             rows += [row | {"model": fit["model"], "scenario": fit["teacher"]} for row in scored]
         for name, scenario in llm_viewer_scenarios(project.settings).items():
             known = {"model": scenario.llm.label, "scenario": name}
-            rows += [row | known for row in _score_llm(project, sample, scenario)]
+            rows += [row | known for row in _score_llm(project, sample, name)]
         runs = records(connection, "from sim.runs where is_current and status = 'finished'")
         finished = {run["scenario"] for run in runs}
         creators = load_creator_records(connection, project.settings.backtest.cutoff)
@@ -52,7 +52,9 @@ def llm_viewer_scenarios(settings: Settings) -> dict[str, Scenario]:
     kinds: dict[str, str] = {}
     for name, scenario in settings.scenarios.items():
         if scenario.viewer == "llm" and settings.evaluation.llm_viewers:
-            kinds.setdefault(f"{scenario.llm.label} {scenario.viewer_options}", name)
+            kinds.setdefault(
+                f"{scenario.llm.label} {scenario.viewer_options} {scenario.prompts}", name
+            )
     return {name: settings.scenarios[name] for name in kinds.values()}
 
 
@@ -61,11 +63,14 @@ def alignment_calls(settings: Settings, sample: Sample, scenario: Scenario) -> i
     return llm_viewer_calls(sample, options, settings.evaluation.llm_viewers)
 
 
-def _score_llm(project: Project, sample: Sample, scenario: Scenario) -> list[dict[str, Any]]:
+def _score_llm(project: Project, sample: Sample, name: str) -> list[dict[str, Any]]:
+    scenario, wording = project.settings.scenarios[name], project.wording_of(name)
     calls = alignment_calls(project.settings, sample, scenario)
     progress = Progress("viewer alignment", calls, "slates")
     model = open_model(
         scenario.llm, project.calls, invocation=project.invocation, progress=progress.advance
     )
     options = LlmViewer.Options(**scenario.viewer_options)
-    return score_llm_viewer(sample, model, options, project.settings.evaluation.llm_viewers)
+    return score_llm_viewer(
+        sample, model, options, project.settings.evaluation.llm_viewers, wording
+    )

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from pipeline.agents.creators.creagent import CreAgent
 from pipeline.agents.creators.experience import Experience, Recorder
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.agents.training.settings import AdapterSettings
 from pipeline.errors import InputError
 from pipeline.llm.adapters import require_adaptable
@@ -27,6 +28,7 @@ def train_adapter(
     simulate: Callable[[CreatorPolicy, int], Iterable[Step]],
     folder: Path,
     report: Callable[[str], None],
+    wording: Wording = OURS,
 ) -> list[dict[str, float]]:
     """Each round is one run under a new seed, then PPO on the replay buffer.
 
@@ -39,7 +41,7 @@ def train_adapter(
     replay: deque[Experience] = deque(maxlen=settings.replay_size)
     rows: list[dict[str, float]] = []
     for number, seed in enumerate(range(FIRST_SEED, FIRST_SEED + settings.rounds), start=1):
-        recorder = Recorder(creator_options, learner)
+        recorder = Recorder(creator_options, learner, wording)
         fresh = recorder.experiences(simulate(recorder, seed))
         if not fresh:
             raise InputError(

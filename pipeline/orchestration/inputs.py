@@ -6,6 +6,7 @@ from pathlib import Path
 
 from watchfiles import watch
 
+from pipeline.agents.prompts.wording import defaults
 from pipeline.errors import CreatorsimError
 from pipeline.ingest.listing import list_raw
 from pipeline.simulation.runs.plugin_files import files_read
@@ -81,6 +82,9 @@ def _named_by_settings(data: Path, config: Path | None) -> set[Path]:
     with suppress(CreatorsimError, OSError):  # a run will report it
         project = Project.open(data, config)
         for scenario in project.settings.scenarios.values():
+            if scenario.prompts:
+                folder = project.config_folder / scenario.prompts
+                files.update(folder / f"{key}.txt" for key in defaults())
             for name in scenario.plugins:
                 files.update(package_of(name.partition(":")[0], project.config_folder))
             with suppress(CreatorsimError):

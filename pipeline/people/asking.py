@@ -46,13 +46,15 @@ def ask(project: Project, inquiry: Inquiry) -> Asked:
     if not inquiry.design.people:
         return Asked()
     llm, store, batches = project.settings.llm, project.calls, inquiry.design.batches()
-    total = sum(map(inquiry.agents(DryModel(llm, store), None).count_requests, batches))
+    dry = inquiry.agents(DryModel(llm, store), None, project.wording)
+    total = sum(map(dry.count_requests, batches))
     progress = Progress(f"individuals, {inquiry.population.source}", total, "replies")
     agents = inquiry.agents(
         open_model(llm, store, invocation=project.invocation, progress=progress.advance),
         open_embedder(llm, store, invocation=project.invocation),
+        project.wording,
     )
-    auditor = Auditor(inquiry, llm, store)
+    auditor = Auditor(inquiry, llm, store, project.wording)
     asked = Asked(audit=auditor.audit)
     for batch in batches:
         predictions, texts = agents.answer(batch)
@@ -71,7 +73,7 @@ def rehearse(project: Project, inquiry: Inquiry) -> list[Unsent]:
         return []
     model, batches = DryModel(project.settings.llm, project.calls), inquiry.design.batches()
     embedder = open_embedder(project.settings.llm, project.calls, invocation=project.invocation)
-    agents = inquiry.agents(model, _DryEmbedder(embedder))
+    agents = inquiry.agents(model, _DryEmbedder(embedder), project.wording)
     rehearsed = batches[:: -(-len(batches) // _BATCHES_REHEARSED)]
     for batch in rehearsed:
         agents.answer(batch)

@@ -7,11 +7,12 @@ An agent may be put only one arm of an experiment, and that must be its person's
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pipeline.agents.language import Choice, Form
 from pipeline.agents.prompts import individuals as prompts
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.llm.backend import Attempt
 from pipeline.llm.client import backend_for
 from pipeline.llm.ledger import Ledger
@@ -39,9 +40,11 @@ class Audit:
 
 
 class Auditor:
-    def __init__(self, inquiry: Inquiry, llm: LlmSettings, store: CallStore) -> None:
+    def __init__(
+        self, inquiry: Inquiry, llm: LlmSettings, store: CallStore, wording: Wording = OURS
+    ) -> None:
         self._design, self._questions = inquiry.design, inquiry.population.questions
-        self._llm, self._store = llm, store
+        self._llm, self._store, self._wording = llm, store, wording
         self._backend = backend_for(Ledger(llm, store, None, ""))
         self._hidden = secrets()
         self._seed_names = {person.id: person.seed_name for person in inquiry.design.people}
@@ -105,13 +108,14 @@ class Auditor:
     def _blank_forms(self, purpose: str, subject: str, step: int) -> list[Choice | Form]:
         """The request as it is made with nothing known of the person."""
         name = self._seed_names.get(subject)  # which orders the options
+        nobody = Record(subject, [""], step, name, self._wording)
         if purpose in BLANKS:
-            return [notes_form(Record(subject, [], step, name), self._design.seed, purpose)]
+            return [notes_form(replace(nobody, lines=[]), self._design.seed, purpose)]
         question = self._design.questions[step]
         if purpose == CHOOSING:
-            return [direct_choice(Record(subject, [""], step, name), question, self._design.seed)]
+            return [direct_choice(nobody, question, self._design.seed)]
         return [
-            answer_form(Record(subject, [""], step, name), texts, question, self._design.seed)
+            answer_form(nobody, texts, question, self._design.seed)
             for texts in ({}, dict.fromkeys(prompts.EXPERTS, ""))
         ]
 

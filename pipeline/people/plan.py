@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pipeline.agents.language import Embedder, LanguageModel
+from pipeline.agents.prompts.wording import Wording
 from pipeline.errors import InputError
 from pipeline.people.loading import load_population
 from pipeline.people.prediction import habits, panel, youtube
@@ -28,9 +29,9 @@ class Inquiry:
     design: Design  # it has no people unless some condition asks a language model
     record_characters: int
 
-    def agents(self, model: LanguageModel, embedder: Embedder | None) -> Agents:
+    def agents(self, model: LanguageModel, embedder: Embedder | None, wording: Wording) -> Agents:
         conditions = [name for name in self.settings.llm_conditions if name != "combined"]
-        return Agents(self.design, conditions, model, embedder, self.record_characters)
+        return Agents(self.design, conditions, model, embedder, self.record_characters, wording)
 
 
 def plan_inquiries(connection: Connection, settings: Settings) -> list[Inquiry]:

@@ -6,6 +6,7 @@ from typing import Self
 
 from pipeline.agents.prompts import creator_memory as prompts
 from pipeline.agents.prompts.formats import plain
+from pipeline.agents.prompts.wording import Wording
 from pipeline.agents.recagent.profiles import ViewerProfile
 from pipeline.errors import InputError
 from pipeline.llm.settings import LlmSettings
@@ -19,7 +20,8 @@ from pipeline.storage.database import Connection, records
 class ProfileBook:
     """From rows of profiles.by_model, profiles.viewers and profiles.expert_notes."""
 
-    def __init__(self, creators: Rows, viewers: Rows, notes: Rows) -> None:
+    def __init__(self, creators: Rows, viewers: Rows, notes: Rows, wording: Wording) -> None:
+        self._wording = wording
         self._creators = {
             (row["requested_model"], row["creator_id"]): Profile(
                 row["social_identity"], row["intrinsic_motivation"]
@@ -29,7 +31,7 @@ class ProfileBook:
         self._viewers = {
             (row["requested_model"], row["user_id"]): ViewerProfile(
                 *(row[field.name] for field in fields(ViewerProfile))
-            ).description
+            ).description(wording)
             for row in viewers
         }
         self._notes: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -38,9 +40,10 @@ class ProfileBook:
                 self._notes[row["requested_model"], row["agent_id"]].append(row["note"])
 
     @classmethod
-    def load(cls, connection: Connection) -> Self:
+    def load(cls, connection: Connection, wording: Wording) -> Self:
         names = ("by_model", "viewers", "expert_notes")
-        return cls(*(records(connection, f"from profiles.{name}") for name in names))
+        creators, viewers, notes = (records(connection, f"from profiles.{name}") for name in names)
+        return cls(creators, viewers, notes, wording)
 
     def profiles(
         self, name: str, scenario: Scenario, world: World, default: LlmSettings
@@ -71,4 +74,6 @@ class ProfileBook:
 
     def _noted(self, scenario: Scenario, agent_id: str) -> str:
         notes = " ".join(self._notes.get((scenario.llm.label, agent_id), []))
-        return notes and prompts.NOTES.format(notes=plain(notes, prompts.NOTES_LENGTH))
+        return notes and self._wording.creator_memory.NOTES.format(
+            notes=plain(notes, prompts.NOTES_LENGTH)
+        )

@@ -14,6 +14,7 @@ from pipeline.agents.prompts.formats import (
     plain,
     quoted,
 )
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.simulation.creators.protocol import OwnItem
 
 MAX_COPIED_SHARE = 0.6
@@ -44,14 +45,14 @@ class DerivedProfile:
 
 
 def derive_profiles(
-    evidence: Sequence[CreatorEvidence], model: LanguageModel | None
+    evidence: Sequence[CreatorEvidence], model: LanguageModel | None, wording: Wording = OURS
 ) -> list[DerivedProfile]:
     """One profile per creator, in order. Without a model they hold statistics only."""
     if model is None:
-        return [_from_statistics(creator) for creator in evidence]
-    answers = model.fill([form for creator in evidence for form in _forms(creator)])
+        return [_from_statistics(creator, wording) for creator in evidence]
+    answers = model.fill([form for creator in evidence for form in _forms(creator, wording)])
     return [
-        _from_answers(creator, identity, motivation)
+        _from_answers(creator, identity, motivation, wording)
         for creator, identity, motivation in zip(evidence, answers[::2], answers[1::2], strict=True)
     ]
 
@@ -76,18 +77,19 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
 
-def _forms(creator: CreatorEvidence) -> list[Form]:
-    shown = _all_shown(creator)
+def _forms(creator: CreatorEvidence, wording: Wording) -> list[Form]:
+    words = wording.profiles
+    shown = _all_shown(creator, wording)
 
     def form(purpose: str, prompt: str, *blanks: Blank) -> Form:
         def fault(values: Mapping[str, str]) -> str | None:
             is_copied = copied_share(values[purpose], shown) > MAX_COPIED_SHARE
-            return prompts.COPIED.format(name=purpose) if is_copied else None
+            return words.COPIED.format(name=purpose) if is_copied else None
 
         return Form(
             purpose=purpose,
             subject=creator.creator_id,
-            system=prompts.SYSTEM,
+            system=words.SYSTEM,
             prompt=prompt,
             seed=_SEED,
             blanks=blanks,
@@ -95,61 +97,82 @@ def _forms(creator: CreatorEvidence) -> list[Form]:
         )
 
     return [
-        form(prompts.IDENTITY.name, _identity_prompt(creator), prompts.IDENTITY),
-        form(prompts.REASON.name, _motivation_prompt(creator), prompts.MOTIVATION, prompts.REASON),
+        form(prompts.IDENTITY.name, _identity_prompt(creator, wording), words.IDENTITY),
+        form(
+            prompts.REASON.name,
+            _motivation_prompt(creator, wording),
+            words.MOTIVATION,
+            words.REASON,
+        ),
     ]
 
 
-def _all_shown(creator: CreatorEvidence) -> str:
+def _all_shown(creator: CreatorEvidence, wording: Wording) -> str:
     """The motivation prompt holds the identity prompt, so this covers both forms."""
-    questions = (blank.question for blank in (prompts.IDENTITY, prompts.MOTIVATION, prompts.REASON))
-    return "\n".join([prompts.SYSTEM, _motivation_prompt(creator), *questions])
+    words = wording.profiles
+    questions = (
+        blank.question
+        for blank in (
+            words.IDENTITY,
+            words.MOTIVATION,
+            words.REASON,
+        )
+    )
+    return "\n".join([words.SYSTEM, _motivation_prompt(creator, wording), *questions])
 
 
-def _identity_prompt(creator: CreatorEvidence) -> str:
+def _identity_prompt(creator: CreatorEvidence, wording: Wording) -> str:
+    words = wording.profiles
     items = (
-        (prompts.DESCRIBED_ITEM if item.description.strip() else prompts.ITEM).format(
+        (words.DESCRIBED_ITEM if item.description.strip() else words.ITEM).format(
             title=quoted(item.title, TITLE_LENGTH),
             genre=plain(item.genre, GENRE_LENGTH),
             description=quoted(item.description, PASSAGE_LENGTH),
         )
         for item in creator.recent_items
     )
-    return prompts.EVIDENCE.format(
-        rate=_rate(creator), genres=_genres(creator), items="\n".join(items)
+    return str(
+        words.EVIDENCE.format(
+            rate=_rate(creator, wording), genres=_genres(creator, wording), items="\n".join(items)
+        )
     )
 
 
-def _motivation_prompt(creator: CreatorEvidence) -> str:
+def _motivation_prompt(creator: CreatorEvidence, wording: Wording) -> str:
     replies = "\n".join(f"- {quoted(reply, PASSAGE_LENGTH)}" for reply in creator.recent_replies)
     parts = [
-        _identity_prompt(creator),
-        _audience(creator),
-        replies and prompts.REPLIES.format(replies=replies),
+        _identity_prompt(creator, wording),
+        _audience(creator, wording),
+        replies and wording.profiles.REPLIES.format(replies=replies),
     ]
     return "\n".join(part for part in parts if part)
 
 
-def _rate(creator: CreatorEvidence) -> str:
+def _rate(creator: CreatorEvidence, wording: Wording) -> str:
     """In the shortest period that has an item: small models misread 0.03 a day."""
     periods = {"day": 1, "week": 7, "month": 30, "year": 365}
     rate = creator.items_per_day
     period = next((name for name, days in periods.items() if rate * days >= 1), "year")
     count = max(1, round(rate * periods[period]))
-    return prompts.RATE.format(
-        count=count, videos="videos" if count > 1 else "video", period=period
+    return str(
+        wording.profiles.RATE.format(
+            count=count, videos="videos" if count > 1 else "video", period=period
+        )
     )
 
 
-def _genres(creator: CreatorEvidence) -> str:
+def _genres(creator: CreatorEvidence, wording: Wording) -> str:
     return ", ".join(
-        prompts.GENRE_SHARE.format(genre=plain(genre, GENRE_LENGTH), share=share)
+        wording.profiles.GENRE_SHARE.format(genre=plain(genre, GENRE_LENGTH), share=share)
         for genre, share in creator.genre_shares[: prompts.GENRES_SHOWN]
     )
 
 
-def _audience(creator: CreatorEvidence) -> str:
-    counts = {prompts.SUBSCRIBERS: creator.subscribers, prompts.MEAN_VIEWS: creator.mean_views}
+def _audience(creator: CreatorEvidence, wording: Wording) -> str:
+    counts = {
+        wording.profiles.SUBSCRIBERS: creator.subscribers,
+        wording.profiles.MEAN_VIEWS: creator.mean_views,
+    }
     return " ".join(text.format(count=count) for text, count in counts.items() if count is not None)
 
 
@@ -157,25 +180,30 @@ def _from_answers(
     creator: CreatorEvidence,
     identity: dict[str, str] | NoAnswer,
     motivation: dict[str, str] | NoAnswer,
+    wording: Wording,
 ) -> DerivedProfile:
     if isinstance(identity, NoAnswer):
-        return _from_statistics(creator, identity)
+        return _from_statistics(creator, wording, identity)
     if isinstance(motivation, NoAnswer):
-        return _from_statistics(creator, motivation)
+        return _from_statistics(creator, wording, motivation)
     return DerivedProfile(
         creator_id=creator.creator_id,
         social_identity=identity[prompts.IDENTITY.name],
-        intrinsic_motivation=prompts.MOTIVATION_TEXT.format_map(motivation),
+        intrinsic_motivation=wording.profiles.MOTIVATION_TEXT.format_map(motivation),
         motivation="profit" if motivation[prompts.MOTIVATION.name] == "profit" else "sharing",
         written_by="llm",
         fallback_reason=None,
-        prompt=_all_shown(creator),
+        prompt=_all_shown(creator, wording),
     )
 
 
-def _from_statistics(creator: CreatorEvidence, failure: NoAnswer | None = None) -> DerivedProfile:
-    identity = prompts.STATISTICS_IDENTITY.format(genres=_genres(creator), rate=_rate(creator))
-    motivation = prompts.STATISTICS_MOTIVATION.format(audience=_audience(creator))
+def _from_statistics(
+    creator: CreatorEvidence, wording: Wording, failure: NoAnswer | None = None
+) -> DerivedProfile:
+    identity = prompts.STATISTICS_IDENTITY.format(
+        genres=_genres(creator, wording), rate=_rate(creator, wording)
+    )
+    motivation = prompts.STATISTICS_MOTIVATION.format(audience=_audience(creator, wording))
     return DerivedProfile(
         creator_id=creator.creator_id,
         social_identity=identity,

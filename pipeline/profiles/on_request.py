@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.agents.language import LanguageModel, NoAnswer
+from pipeline.agents.prompts.wording import Wording
 from pipeline.agents.recagent.profiles import derive_viewer_profiles, history_of, title_lines
 from pipeline.llm.settings import NO_MODEL, LlmSettings
 from pipeline.people.prediction.notes import Record, write_notes
@@ -38,16 +39,19 @@ def played_viewers(scenario: Scenario, world: World) -> list[int]:
 
 
 def write_extra_profiles(
-    settings: Settings, worlds: Worlds, open_model: Callable[[LlmSettings, int], LanguageModel]
+    settings: Settings,
+    worlds: Worlds,
+    open_model: Callable[[LlmSettings, int], LanguageModel],
+    wording: Wording,
 ) -> tuple[Rows, Rows]:
     """The rows of profiles.viewers and of profiles.expert_notes.
 
     `open_model` is also told how many requests there will be.
     """
     viewers, notes, sample = [], [], worlds.sample
-    for label, order in _orders(settings, worlds).items():
+    for label, order in _orders(settings, worlds, wording).items():
         model = open_model(order.llm, len(order.viewers) + len(order.noted))
-        for profile in derive_viewer_profiles(sample, sorted(order.viewers), model):
+        for profile in derive_viewer_profiles(sample, sorted(order.viewers), model, wording):
             writer = order.llm.model if profile.written_by == "llm" else NO_MODEL
             viewers.append(vars(profile) | {"requested_model": label, "model": writer})
         noted = sorted(order.noted, key=lambda agent: order.noted[agent].seed_name or agent[1])
@@ -72,7 +76,7 @@ def write_extra_profiles(
     return viewers, notes
 
 
-def _orders(settings: Settings, worlds: Worlds) -> dict[str, _Order]:
+def _orders(settings: Settings, worlds: Worlds, wording: Wording) -> dict[str, _Order]:
     orders: dict[str, _Order] = defaultdict(_Order)
     for scenario in settings.scenarios.values():
         if not scenario.reads_extra_profiles or scenario.llm.model == NO_MODEL:
@@ -84,20 +88,27 @@ def _orders(settings: Settings, worlds: Worlds) -> dict[str, _Order]:
             order.viewers.update(viewers)
             if scenario.expert_notes:
                 creators = profiled_creators(world) if scenario.reads_profiles else []
-                records = [("creator", _record(world.sample, "creator", one)) for one in creators]
-                records += [("viewer", _record(worlds.sample, "viewer", one)) for one in viewers]
+                records = [
+                    ("creator", _record(world.sample, "creator", one, wording)) for one in creators
+                ]
+                records += [
+                    ("viewer", _record(worlds.sample, "viewer", one, wording)) for one in viewers
+                ]
                 order.noted |= {(role, record.subject): record for role, record in records}
     return orders
 
 
-def _record(sample: Sample, role: str, agent: int) -> Record:
+def _record(sample: Sample, role: str, agent: int, wording: Wording) -> Record:
     if role == "viewer":
         subject, verb, items = sample.user_ids[agent], "Commented on", history_of(sample, agent)
     else:
         subject, verb = sample.creator_ids[agent], "Made"
         items = np.flatnonzero(sample.item_creators == agent)
-    lines = title_lines(sample, items[-_RECORD_ITEMS:])
+    lines = title_lines(sample, items[-_RECORD_ITEMS:], wording)
     seed_name = f"viewer {agent}" if role == "viewer" else None
     return Record(
-        subject, [f"{verb} {line.removeprefix('- ')}" for line in lines], seed_name=seed_name
+        subject,
+        [f"{verb} {line.removeprefix('- ')}" for line in lines],
+        seed_name=seed_name,
+        wording=wording,
     )

@@ -17,6 +17,7 @@ _FIXED = {
     "study_options",
     "simulation",
     "llm",
+    "prompts",
 }
 
 

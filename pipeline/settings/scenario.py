@@ -86,6 +86,11 @@ class Scenario(Options):
         default_factory=dict,
         description="By a creator's or a `recagent`'s id, a profile of up to 400 characters.",
     )
+    prompts: str | None = Field(
+        default=None,
+        min_length=1,
+        description="A folder like `prompts/`, beside the settings, for this scenario alone.",
+    )
     expert_notes: bool = Field(
         default=False,
         description="Adds four experts' notes on their latest 20 items to LLM agents' profiles, at"
@@ -192,6 +197,8 @@ class Scenario(Options):
             raise ValueError('creator_llm is for your own class, as in creator = "module:Class"')
         if "rollout_days" in self.model_fields_set and not self.rollout:
             raise ValueError("rollout_days needs rollout, the share of viewers on the test")
+        if self.prompts and not any(own.needs_llm for own in self._built_in.values()):
+            raise ValueError("prompts needs creagent creators, or llm or recagent viewers")
         if self.adapter and self.creator != "creagent":
             raise ValueError('an adapter needs creator = "creagent"')
         if self.creator == "creagent" and self.creator_options["pace"] and not self.is_fitted:
@@ -292,6 +299,8 @@ class Scenario(Options):
         tables |= {"study_options": self.study_options, "profiles": self.profiles}
         tables["simulation"] = self.simulation.deciding()
         tables["llm"] = self.llm.answer_settings() if self.needs_llm else {}
+        if self.needs_llm:
+            flat["prompts"] = self.prompts
         if self.has_memories:
             tables["llm"]["embedding_model"] = self.llm.embedding_model
         for table, values in tables.items():
@@ -305,7 +314,7 @@ class Scenario(Options):
     def surroundings(self) -> dict[str, Any]:
         """The deciding settings, less those that only say what its creators are."""
         own = list(_ABOUT_CREATORS)
-        own += [] if "viewer" in self.llm_roles else ["llm"]
+        own += [] if "viewer" in self.llm_roles else ["llm", "prompts"]
         own += [] if "viewer" in self.distilled_roles else ["teacher"]
         return {k: v for k, v in self.deciding_settings().items() if not k.startswith(tuple(own))}
 

@@ -68,7 +68,7 @@ COMPONENTS: dict[str, dict[str, Component]] = {
         ),
         "recagent": Component(RecAgents, RecAgentOptions, needs_llm=True),
         "llm": Component(
-            lambda options, setup: LlmViewer(options, setup.world, setup.model),
+            lambda options, setup: LlmViewer(options, setup.world, setup.model, setup.wording),
             LlmViewer.Options,
             needs_llm=True,
         ),

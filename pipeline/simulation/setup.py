@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.agents.language import Embedder, LanguageModel
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.errors import InputError
 from pipeline.settings.options import Options
 from pipeline.simulation.arrays import Floats, Ints
@@ -51,6 +52,7 @@ class Setup:
     replies: Ints = field(default_factory=NO_REPLIES.copy)
     viewer_profiles: Mapping[str, str] = field(default_factory=dict)
     creator_records: CreatorRecords = field(default_factory=dict)
+    wording: Wording = OURS
 
     @property
     def embedder(self) -> Embedder:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
 
-from pipeline.agents.prompt_files import read_edits
-from pipeline.agents.prompts.editing import put_in_force
+from pipeline.agents.prompt_files import read_texts, scenario_wording
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.ingest.listing import RawFile, is_stray, list_raw
 from pipeline.llm.local_install import (
     has_local_extra,
@@ -44,6 +44,8 @@ class Project:
     config_folder: Path  # where plug-ins lie
     invocation: str = field(default_factory=lambda: uuid4().hex)  # what model limits count under
     left_out: tuple[str, ...] = ()  # the built-in scenarios that this install cannot run
+    wording: Wording = OURS  # with the edits in prompts/
+    own_wordings: Mapping[str, Wording] = field(default_factory=dict)  # by scenario
 
     @classmethod
     def open(
@@ -63,8 +65,19 @@ class Project:
             # An emptied raw/ is no reason to publish the demo over real results.
             is_demo = holds_no_data(list_raw(real.raw)) and not real.publication_stamp.exists()
         beside = (config or real.config).resolve().parent
-        put_in_force(read_edits(beside))
-        return cls(DataFolder(real.root, is_demo), settings, beside, left_out=tuple(left_out))
+        wording = Wording(read_texts(beside / "prompts"))
+        own = {
+            name: scenario_wording(name, beside / scenario.prompts, wording)
+            for name, scenario in settings.scenarios.items()
+            if scenario.prompts
+        }
+        folder = DataFolder(real.root, is_demo)
+        return cls(
+            folder, settings, beside, left_out=tuple(left_out), wording=wording, own_wordings=own
+        )
+
+    def wording_of(self, scenario: str) -> Wording:
+        return self.own_wordings.get(scenario, self.wording)
 
     def check_extra(self) -> None:
         """Before any work: say what the lack of the extra `local` leaves out, or refuse."""

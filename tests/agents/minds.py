@@ -3,6 +3,7 @@
 import random
 
 from pipeline.agents.language import NoAnswer
+from pipeline.agents.prompts.wording import OURS
 from pipeline.llm.dry import WordEmbedder, made_up
 from pipeline.simulation.creators.protocol import Profile
 from pipeline.simulation.engine.journal import Journal, WitnessedModel
@@ -61,8 +62,10 @@ def act(world, step=1, profiles=None, viewer_profiles=None, **roles):
     )
 
 
-def simulation(world, model=None, *, seed=0, study=None, study_options=None, forks=(), **roles):
-    setup = setup_for(world, model or Script(), seed)
+def simulation(
+    world, model=None, *, seed=0, study=None, study_options=None, forks=(), wording=OURS, **roles
+):
+    setup = setup_for(world, model or Script(), seed, wording=wording)
     return build_simulation([act(world, **roles), *forks], setup, {}, study, study_options)
 
 

@@ -9,7 +9,6 @@ import duckdb
 import pytest
 
 from pipeline import api
-from pipeline.agents.prompts.editing import put_in_force
 from pipeline.errors import RunError
 from pipeline.gates.check import failures
 from pipeline.llm.budget import LimitReachedError
@@ -156,7 +155,6 @@ def test_a_plug_ins_process_has_the_edited_prompts_the_budget_and_the_log(copy, 
     with patch("pipeline.simulation.runs.processes._log.log") as log:
         assert list(failed_runs(copy.configure(settings("Raises")))) == ["agents/seed-0"]
     assert "return 1 / 0" in str(log.call_args_list)
-    put_in_force({})
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pipeline.agents.memory.options import MemoryOptions
 from pipeline.agents.memory.plans import plan_lines
 from pipeline.agents.memory.retrieval import best, word_relevance
 from pipeline.agents.memory.stream import Memory, Stream
-from pipeline.agents.prompts import creagent, recagent, viewer
+from pipeline.agents.prompts.wording import Wording
 from pipeline.agents.recagent.cast import heard_line
 from pipeline.agents.viewers.llm import genre_profile
 from pipeline.errors import InputError
@@ -46,8 +46,15 @@ class AgentState:
 
 
 def agent_state_at(
-    connection: Connection, moment: Moment, model_label: str, question: str, embedder: Embedder
+    connection: Connection,
+    moment: Moment,
+    model_label: str,
+    question: str,
+    embedder: Embedder,
+    wording: Wording,
 ) -> AgentState:
+    words = wording.recagent
+
     def read(query: str) -> Rows:
         return records(
             connection, read_sql(f"ask/{query}"), moment.run_id, moment.agent_id, moment.step
@@ -55,19 +62,24 @@ def agent_state_at(
 
     options = moment.table(f"{moment.role}_options")
     if moment.kind == "llm":
-        return _of_llm_viewer(read("watches"), options["recent_watches"])
+        return _of_llm_viewer(read("watches"), options["recent_watches"], wording)
     memories = _retrieved(read("memories"), options, question, moment.step, embedder)
-    context, profile = plan_lines(**read("plan")[0]), [row["profile"] for row in read("profile")]
+    context = plan_lines(**read("plan")[0], wording=wording)
+    profile = [row["profile"] for row in read("profile")]
     if moment.kind == "recagent":
         unread = [
-            (recagent.SAW_POST if row["kind"] == "post" else recagent.WAS_TOLD).format(**row)
+            (words.SAW_POST if row["kind"] == "post" else words.WAS_TOLD).format(**row)
             for row in read("unread")
         ]
-        context += filter(None, [heard_line(unread[-options["inbox_size"] :])])
-        return AgentState(recagent.SYSTEM, profile[0], memories, context)
+        context += filter(None, [heard_line(unread[-options["inbox_size"] :], wording)])
+        return AgentState(words.SYSTEM, profile[0], memories, context)
     own = _creations(read, question, options["memories"])
-    text = profile[0] if profile else _todays_profile(connection, moment.agent_id, model_label)
-    return AgentState(creagent.SYSTEM, text, own + memories, context)
+    text = (
+        profile[0]
+        if profile
+        else profile_line(_todays_profile(connection, moment.agent_id, model_label), wording)
+    )
+    return AgentState(wording.creagent.SYSTEM, text, own + memories, context)
 
 
 def _retrieved(
@@ -82,12 +94,12 @@ def _retrieved(
     return stream.read(asked, step)
 
 
-def _of_llm_viewer(watches: Rows, count: int) -> AgentState:
+def _of_llm_viewer(watches: Rows, count: int, wording: Wording) -> AgentState:
     """It has no memory but its latest watches."""
-    profile = genre_profile([row["genre"] for row in watches if not row["step"]])
+    profile = genre_profile([row["genre"] for row in watches if not row["step"]], wording)
     latest = watches[max(len(watches) - count, 0) :]
     texts = [(row["step"], "I watched '{title}' ({genre}).".format(**row)) for row in latest]
-    return AgentState(viewer.SYSTEM, profile, [_fact("watch", *entry) for entry in texts])
+    return AgentState(wording.viewer.SYSTEM, profile, [_fact("watch", *entry) for entry in texts])
 
 
 def _creations(read: Callable[[str], Rows], question: str, count: int) -> list[Memory]:
@@ -106,7 +118,7 @@ def _fact(kind: str, step: int, text: str) -> Memory:
     return Memory(0, kind, text, 0, step, step, "log")
 
 
-def _todays_profile(connection: Connection, creator_id: str, model_label: str) -> str:
+def _todays_profile(connection: Connection, creator_id: str, model_label: str) -> Profile:
     """For a run from before sim.agents."""
     query = """
         select social_identity, intrinsic_motivation from profiles.by_model
@@ -114,4 +126,4 @@ def _todays_profile(connection: Connection, creator_id: str, model_label: str) -
     """
     if not (rows := records(connection, query, creator_id, model_label)):
         raise InputError(f"That run is of an earlier release, and {creator_id}'s profile is gone.")
-    return profile_line(Profile(**rows[0]))
+    return Profile(**rows[0])

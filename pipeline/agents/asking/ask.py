@@ -57,14 +57,25 @@ def ask(
                 raise missing from None
             llm = _model_of(project, moment)
             embedder = open_embedder(llm, store, invocation=project.invocation)
-            known = agent_state_at(connection, moment, llm.label, question, embedder)
+            wording = project.wording_of(moment.scenario)
+            known = agent_state_at(connection, moment, llm.label, question, embedder, wording)
         turn = Turn(
-            moment.agent_id, moment.step, known.system, known.profile, Streams(0).stream("ask")
+            moment.agent_id,
+            moment.step,
+            known.system,
+            known.profile,
+            Streams(0).stream("ask"),
+            wording,
         )
-        asked = prompts.INTERVIEWED.format(question=quoted(question, _QUESTION_LENGTH))
-        lines = [listed(known.memories), *known.context, prompts.DAY.format(step=turn.step), asked]
+        asked = wording.memory.INTERVIEWED.format(question=quoted(question, _QUESTION_LENGTH))
+        lines = [
+            listed(known.memories, wording),
+            *known.context,
+            wording.memory.DAY.format(step=turn.step),
+            asked,
+        ]
         model = open_model(llm, store, invocation=project.invocation)
-        [reply] = model.fill([turn.form("ask", lines, prompts.ANSWER)])
+        [reply] = model.fill([turn.form("ask", lines, wording.memory.ANSWER)])
     if isinstance(reply, NoAnswer):
         raise CreatorsimError(f"'{llm.model}' gave no valid reply: {reply.reason}.")
     answer = reply[prompts.ANSWER.name]

@@ -19,6 +19,7 @@ from pipeline.agents.memory.creations import recall
 from pipeline.agents.memory.options import MemoryOptions
 from pipeline.agents.prompts import creagent as prompts
 from pipeline.agents.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quoted
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.simulation.creators.protocol import (
     FALLBACK,
     LLM,
@@ -74,10 +75,11 @@ class CreAgent:
 
     needs_llm = True
 
-    def __init__(self, options: Options, model: LanguageModel) -> None:
+    def __init__(self, options: Options, model: LanguageModel, wording: Wording = OURS) -> None:
         self._options = options
         self._model = model
-        self._thinking = SlowThinking(options.exposure_weight, model)
+        self._wording = wording
+        self._thinking = SlowThinking(options.exposure_weight, model, wording)
         self.reward_response = 0.0 if options.pace else None  # its paces are its response
 
     def create(self, views: Sequence[CreatorView]) -> list[Creation]:
@@ -97,6 +99,7 @@ class CreAgent:
     def _item_form(self, view: CreatorView, genre: str) -> Form:
         """Fast thinking. The genre is not a blank, so the decision stands."""
         # A placeholder is no creation to learn from, and small models would imitate it.
+        words = self._wording.creagent
         written = [
             item
             for item in view.items
@@ -104,28 +107,32 @@ class CreAgent:
         ]
         recalled = recall(written, genre, self._options.memories, self._options.recency_decay)
         memories = "\n".join(
-            prompts.MEMORY.format(title=quoted(item.title, TITLE_LENGTH)) for item in recalled
+            words.MEMORY.format(title=quoted(item.title, TITLE_LENGTH)) for item in recalled
         )
-        task = prompts.NEW_GENRE_ITEM if genre in new_genres(view) else prompts.KNOWN_GENRE_ITEM
+        task = words.NEW_GENRE_ITEM if genre in new_genres(view) else words.KNOWN_GENRE_ITEM
         parts = [
-            profile_line(view.profile),
-            memories and prompts.MEMORIES.format(items=memories),
+            profile_line(view.profile, self._wording),
+            memories and words.MEMORIES.format(items=memories),
             task.format(genre=plain(genre, GENRE_LENGTH)),
         ]
         shown = {_comparable(item.title) for item in recalled}
 
         def fault(values: Mapping[str, str]) -> str | None:
             is_repeated = _comparable(values[prompts.TITLE.name]) in shown
-            return prompts.REPEATED_TITLE if is_repeated else None
+            return words.REPEATED_TITLE if is_repeated else None
 
         return Form(
             purpose="item",
             subject=view.creator_id,
             step=view.step,
-            system=prompts.SYSTEM,
+            system=words.SYSTEM,
             prompt="\n".join(part for part in parts if part),
             seed=request_seed(view),
-            blanks=(prompts.TITLE, prompts.TAGS, prompts.DESCRIPTION),
+            blanks=(
+                words.TITLE,
+                words.TAGS,
+                words.DESCRIPTION,
+            ),
             fault=fault,
         )
 

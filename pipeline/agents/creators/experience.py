@@ -10,6 +10,7 @@ from pipeline.agents.creators.creagent import CreAgent, unwritten
 from pipeline.agents.creators.slow_thinking import Pick, SlowThinking
 from pipeline.agents.language import LanguageModel
 from pipeline.agents.memory.feedback import utility
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.simulation.creators.protocol import Creation, CreatorView, OwnItem
 from pipeline.simulation.engine.events import Step, Upload
 from pipeline.simulation.viewers.protocol import Action
@@ -25,9 +26,11 @@ class Experience:
 class Recorder:
     """A `creagent` policy for one run that thinks slowly, notes its picks, and writes nothing."""
 
-    def __init__(self, options: CreAgent.Options, model: LanguageModel) -> None:
+    def __init__(
+        self, options: CreAgent.Options, model: LanguageModel, wording: Wording = OURS
+    ) -> None:
         self._exposure_weight = options.exposure_weight
-        self._thinking = SlowThinking(options.exposure_weight, model)
+        self._thinking = SlowThinking(options.exposure_weight, model, wording)
         self._picks: list[tuple[Pick, ...]] = []
 
     def create(self, views: Sequence[CreatorView]) -> list[Creation]:

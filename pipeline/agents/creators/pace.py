@@ -24,7 +24,14 @@ class Pace:
 
 
 def pace_choice(thinking: SlowThinking, view: CreatorView) -> Choice:
-    return thinking.choice(view, "pace", prompts.PACE, prompts.PACE_OPTIONS, prompts.PACE_LEAD)
+    words = thinking.wording.creagent
+    return thinking.choice(
+        view,
+        "pace",
+        words.PACE,
+        prompts.PACE_OPTIONS,
+        words.PACE_LEAD,
+    )
 
 
 def expected_pace(chances: Sequence[float]) -> float:
@@ -55,12 +62,13 @@ def decide_paces(
 
 def _reason_form(thinking: SlowThinking, view: CreatorView, option: str) -> Form:
     """Asked after the draw, so it is the model's account of the pace and not its cause."""
+    words = thinking.wording.creagent
     return Form(
         purpose="pace_reason",
         subject=view.creator_id,
         step=view.step,
-        system=prompts.SYSTEM,
-        prompt="\n".join([thinking.situation(view), prompts.PACE_DECIDED.format(pace=option)]),
+        system=words.SYSTEM,
+        prompt="\n".join([thinking.situation(view), words.PACE_DECIDED.format(pace=option)]),
         seed=request_seed(view),
-        blanks=(prompts.PACE_REASON,),
+        blanks=(words.PACE_REASON,),
     )

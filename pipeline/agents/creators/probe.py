@@ -12,6 +12,7 @@ from pipeline.agents.creators.pace_response import PacedDecision, PaceResponse, 
 from pipeline.agents.creators.slow_thinking import SlowThinking
 from pipeline.agents.language import Choice, LanguageModel, NoAnswer
 from pipeline.agents.prompts import creagent as prompts
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.simulation.arrays import Floats
 from pipeline.simulation.creators.protocol import CreatorView, OwnItem, Profile
 from pipeline.simulation.streams import Streams
@@ -69,8 +70,8 @@ class ProbeResult:
     unanswered: int
 
 
-def probe(model: LanguageModel) -> ProbeResult:
-    thinking = SlowThinking(0.0, model)
+def probe(model: LanguageModel, wording: Wording = OURS) -> ProbeResult:
+    thinking = SlowThinking(0.0, model, wording)
     # A state's questions stand together, so that the embedded model reads their opening once.
     asked: list[tuple[int, int, Choice]] = []
     for state in range(STATES):

@@ -6,12 +6,9 @@ from typing import Any
 
 from pipeline.agents.creators.creagent import CreAgent
 from pipeline.agents.creators.slow_thinking import audience_words, profile_line, standing
-from pipeline.agents.language import LanguageModel
 from pipeline.agents.memory.agent_memory import AgentMemory
 from pipeline.agents.memory.feedback import utility
 from pipeline.agents.memory.turn import Turn
-from pipeline.agents.prompts import creagent as prompts
-from pipeline.agents.prompts import creator_memory
 from pipeline.agents.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quoted
 from pipeline.simulation.creators.protocol import Creation, CreatorView, RichProfile
 from pipeline.simulation.setup import Setup
@@ -19,8 +16,8 @@ from pipeline.simulation.setup import Setup
 
 def creagent(options: CreAgent.Options, setup: Setup) -> CreAgent:
     if options.memory or options.planning:
-        return ReflectiveCreAgent(options, setup.model, AgentMemory(options, setup))
-    return CreAgent(options, setup.model)
+        return ReflectiveCreAgent(options, setup)
+    return CreAgent(options, setup.model, setup.wording)
 
 
 class ReflectiveCreAgent(CreAgent):
@@ -28,11 +25,9 @@ class ReflectiveCreAgent(CreAgent):
 
     carries = ("memories",)
 
-    def __init__(
-        self, options: CreAgent.Options, model: LanguageModel, memory: AgentMemory
-    ) -> None:
-        super().__init__(options, model)
-        self._memory = memory
+    def __init__(self, options: CreAgent.Options, setup: Setup) -> None:
+        super().__init__(options, setup.model, setup.wording)
+        self._memory = AgentMemory(options, setup)
 
     @property
     def memories(self) -> dict[str, Any]:
@@ -44,8 +39,9 @@ class ReflectiveCreAgent(CreAgent):
 
     def create(self, views: Sequence[CreatorView]) -> list[Creation]:
         memory, weight = self._memory, self._options.exposure_weight
+        wording, system = self._wording, self._wording.creagent.SYSTEM
         turns = [
-            Turn(v.creator_id, v.step, prompts.SYSTEM, profile_line(v.profile), v.luck)
+            Turn(v.creator_id, v.step, system, profile_line(v.profile, wording), v.luck, wording)
             for v in views
         ]
         observations, queries = [], []
@@ -55,10 +51,12 @@ class ReflectiveCreAgent(CreAgent):
                 "title": quoted(last.title, TITLE_LENGTH),
                 "genre": plain(last.genre, GENRE_LENGTH),
             }
-            queries.append((turn, creator_memory.NEXT_VIDEO.format(**named)))
+            queries.append((turn, wording.creator_memory.NEXT_VIDEO.format(**named)))
             if (earned := utility(last, weight)) is not None:
-                text = creator_memory.EARNED.format(**named, audience=audience_words(earned))
-                observations.append((turn, text + standing(view, weight)))
+                text = wording.creator_memory.EARNED.format(
+                    **named, audience=audience_words(earned, wording)
+                )
+                observations.append((turn, text + standing(view, weight, wording)))
         memory.observe(observations)
         memory.streams.rest(turns)
         memory.plans.update(turns)

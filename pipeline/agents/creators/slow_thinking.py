@@ -10,6 +10,7 @@ from pipeline.agents.language import Choice, LanguageModel, NoAnswer
 from pipeline.agents.memory.feedback import utility
 from pipeline.agents.prompts import creagent as prompts
 from pipeline.agents.prompts.formats import GENRE_LENGTH, PROFILE_LENGTH, plain, quoted
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.simulation.creators.protocol import Briefing, CreatorView, Profile, RichProfile
 
 
@@ -33,9 +34,12 @@ class Thought:
 
 
 class SlowThinking:
-    def __init__(self, exposure_weight: float, model: LanguageModel) -> None:
+    def __init__(
+        self, exposure_weight: float, model: LanguageModel, wording: Wording = OURS
+    ) -> None:
         self._exposure_weight = exposure_weight
         self._model = model
+        self.wording = wording
 
     def decide(self, views: Sequence[CreatorView]) -> list[Thought]:
         directions = self.pick(views, [self.direction_choice(view) for view in views])
@@ -68,21 +72,27 @@ class SlowThinking:
         ]
 
     def direction_choice(self, view: CreatorView) -> Choice:
+        words = self.wording.creagent
         options = (prompts.EXPLOIT, prompts.EXPLORE) if new_genres(view) else (prompts.EXPLOIT,)
-        lead = prompts.DIRECTION_LEAD
-        return self.choice(view, "explore_or_exploit", prompts.DIRECTION, options, lead)
+        lead = words.DIRECTION_LEAD
+        return self.choice(view, "explore_or_exploit", words.DIRECTION, options, lead)
 
     def _genre_choice(self, view: CreatorView, direction: str) -> Choice:
+        words = self.wording.creagent
         if direction == prompts.EXPLORE:
             return self.choice(
-                view, "genre", prompts.NEW_GENRE, new_genres(view), prompts.GENRE_LEAD
+                view,
+                "genre",
+                words.NEW_GENRE,
+                new_genres(view),
+                words.GENRE_LEAD,
             )
         made = tuple(sorted({item.genre for item in view.items}))
-        return self.choice(view, "genre", prompts.KNOWN_GENRE, made, prompts.GENRE_LEAD)
+        return self.choice(view, "genre", words.KNOWN_GENRE, made, words.GENRE_LEAD)
 
     def situation(self, view: CreatorView) -> str:
-        parts = [profile_line(view.profile), *_briefing(view.briefing), self._beliefs(view)]
-        return "\n".join(parts)
+        told = _briefing(view.briefing, self.wording)
+        return "\n".join([profile_line(view.profile, self.wording), *told, self._beliefs(view)])
 
     def choice(
         self, view: CreatorView, purpose: str, question: str, options: tuple[str, ...], lead: str
@@ -91,7 +101,7 @@ class SlowThinking:
             purpose=purpose,
             subject=view.creator_id,
             step=view.step,
-            system=prompts.SYSTEM,
+            system=self.wording.creagent.SYSTEM,
             prompt=f"{self.situation(view)}\n{question}",
             seed=request_seed(view),
             options=options,
@@ -99,29 +109,33 @@ class SlowThinking:
         )
 
     def _beliefs(self, view: CreatorView) -> str:
+        words = self.wording.creagent
         weight, last = self._exposure_weight, view.items[-1]
         lines = (
-            prompts.BELIEF.format(
+            words.BELIEF.format(
                 genre=plain(belief.genre, GENRE_LENGTH),
                 skill=belief.skill,
-                audience=audience_words(belief.audience),
+                audience=audience_words(belief.audience, self.wording),
             )
             for belief in beliefs(view.items, weight)[: prompts.BELIEFS_SHOWN]
         )
-        last_item = prompts.LAST_ITEM.format(
-            genre=plain(last.genre, GENRE_LENGTH), audience=audience_words(utility(last, weight))
+        last_item = words.LAST_ITEM.format(
+            genre=plain(last.genre, GENRE_LENGTH),
+            audience=audience_words(utility(last, weight), self.wording),
         )
-        return prompts.BELIEFS.format(
-            beliefs="\n".join(lines), last=last_item + standing(view, weight)
+        return str(
+            words.BELIEFS.format(
+                beliefs="\n".join(lines), last=last_item + standing(view, weight, self.wording)
+            )
         )
 
 
-def standing(view: CreatorView, exposure_weight: float) -> str:
+def standing(view: CreatorView, exposure_weight: float, wording: Wording) -> str:
     """A sentence, after a space, on how the last item compares; nothing if that is not known."""
     if (multiple := last_against_usual(view.items, exposure_weight)) is None:
         return ""
-    words = next(words for most, words in prompts.STANDINGS if multiple <= most)
-    return " " + prompts.STANDING.format(standing=words)
+    told = next(told for most, told in wording.creagent.STANDINGS if multiple <= most)
+    return str(" " + wording.creagent.STANDING.format(standing=told))
 
 
 def new_genres(view: CreatorView) -> tuple[str, ...]:
@@ -129,30 +143,37 @@ def new_genres(view: CreatorView) -> tuple[str, ...]:
     return tuple(genre for genre in view.genres if genre not in made)
 
 
-def profile_line(profile: Profile) -> str:
+def profile_line(profile: Profile, wording: Wording) -> str:
     parts = (profile.social_identity, profile.intrinsic_motivation)
     told = " ".join(plain(part, PROFILE_LENGTH) for part in parts)
-    text = prompts.PROFILE.format(profile=told if any(parts) else prompts.NEWCOMER)
+    text = wording.creagent.PROFILE.format(
+        profile=told if any(parts) else wording.creagent.NEWCOMER
+    )
     return "\n".join([text, *profile.lines]) if isinstance(profile, RichProfile) else text
 
 
-def _briefing(briefing: Briefing) -> list[str]:
+def _briefing(briefing: Briefing, wording: Wording) -> list[str]:
     """A line for each thing that the platform tells, and none if it tells nothing."""
+    words = wording.creagent
     largest = sorted(briefing.audience.items(), key=lambda entry: (-entry[1], entry[0]))
     shares = ", ".join(
-        prompts.AUDIENCE_SHARE.format(genre=plain(genre, GENRE_LENGTH), share=share)
+        words.AUDIENCE_SHARE.format(genre=plain(genre, GENRE_LENGTH), share=share)
         for genre, share in largest[: prompts.SHARES_SHOWN]
     )
     lines = [
-        shares and prompts.AUDIENCE_SHARES.format(shares=shares),
+        shares and words.AUDIENCE_SHARES.format(shares=shares),
         briefing.note.strip()
-        and prompts.NOTE.format(note=quoted(briefing.note, prompts.NOTE_LENGTH)),
+        and words.NOTE.format(note=quoted(briefing.note, prompts.NOTE_LENGTH)),
     ]
     return [line for line in lines if line]
 
 
-def audience_words(value: float | None) -> str:
-    return prompts.AUDIENCE_UNKNOWN if value is None else prompts.AUDIENCE.format(utility=value)
+def audience_words(value: float | None, wording: Wording) -> str:
+    return str(
+        wording.creagent.AUDIENCE_UNKNOWN
+        if value is None
+        else wording.creagent.AUDIENCE.format(utility=value)
+    )
 
 
 def request_seed(view: CreatorView) -> int:

@@ -14,7 +14,7 @@ from pipeline.simulation.setup import Setup
 class AgentMemory:
     def __init__(self, options: MemoryOptions, setup: Setup) -> None:
         self.streams = MemoryStreams(options, setup.model, setup.embedder, setup.journal)
-        self.plans = Plans(options, setup.model, self.streams, setup.journal)
+        self.plans = Plans(options, setup.model, self.streams, setup.journal, setup.wording)
 
     def observe(self, observations: Sequence[tuple[Turn, str]]) -> None:
         for turn, memory in self.streams.observe(observations):
@@ -27,7 +27,7 @@ class AgentMemory:
     def contexts(self, queries: Sequence[tuple[Turn, str]]) -> list[list[str]]:
         """For each agent, the lines of a prompt that give its memories of a matter and its plan."""
         return [
-            [listed(memories), *self.plans.lines(turn)]
+            [listed(memories, turn.wording), *self.plans.lines(turn)]
             for (turn, _), memories in zip(queries, self.streams.recall(queries), strict=True)
         ]
 

@@ -9,6 +9,7 @@ from pipeline.agents.memory.options import MemoryOptions
 from pipeline.agents.memory.streams import MemoryStreams
 from pipeline.agents.memory.turn import Turn, listed, own_words, shown
 from pipeline.agents.prompts import memory as prompts
+from pipeline.agents.prompts.wording import Wording
 from pipeline.simulation.engine.journal import Journal
 
 
@@ -23,15 +24,21 @@ class _Plan:
 
 class Plans:
     def __init__(
-        self, options: MemoryOptions, model: LanguageModel, streams: MemoryStreams, journal: Journal
+        self,
+        options: MemoryOptions,
+        model: LanguageModel,
+        streams: MemoryStreams,
+        journal: Journal,
+        wording: Wording,
     ) -> None:
         self._options, self._model, self._streams, self._journal = options, model, streams, journal
+        self._wording = wording
         self._plans: dict[str, _Plan] = {}
 
     def lines(self, turn: Turn) -> list[str]:
-        return (
-            plan_lines(self._of(turn).text, self._of(turn).today) if self._options.planning else []
-        )
+        if not self._options.planning:
+            return []
+        return plan_lines(self._of(turn).text, self._of(turn).today, self._wording)
 
     def notice(self, turn: Turn, text: str, importance: int) -> None:
         plan, options = self._of(turn), self._options
@@ -42,19 +49,20 @@ class Plans:
 
     def update(self, turns: Sequence[Turn]) -> None:
         """At the start of these agents' day."""
+        words = self._wording.memory
         if not self._options.planning:
             return
         due = [turn for turn in turns if self._of(turn).until < turn.step]
         changing = self._changing([t for t in turns if t not in due and self._of(t).news])
         for kind, planners in (("plan", due), ("replan", changing)):
-            for turn, text in self._write(kind, planners, prompts.COARSE):
+            for turn, text in self._write(kind, planners, words.COARSE):
                 until = turn.step + self._options.plan_steps - 1
                 self._plans[turn.agent_id] = _Plan(text, until)
         for turn in turns:
             plan = self._of(turn)
             plan.today, plan.news, plan.news_importance = "", "", 0
         planned = [turn for turn in turns if self._of(turn).text]
-        for turn, text in self._write("refinement", planned, prompts.REFINED):
+        for turn, text in self._write("refinement", planned, words.REFINED):
             self._of(turn).today = text
 
     def save(self) -> dict[str, Any]:
@@ -64,13 +72,14 @@ class Plans:
         self._plans = {agent_id: _Plan(**plan) for agent_id, plan in state.items()}
 
     def _changing(self, turns: Sequence[Turn]) -> list[Turn]:
+        words = self._wording.memory
         options = (prompts.KEEP_PLAN, prompts.CHANGE_PLAN)
         choices = [
             turn.choice(
                 "reconsider",
-                [*self._situation(turn), prompts.RECONSIDER],
+                [*self._situation(turn), words.RECONSIDER],
                 options,
-                prompts.RECONSIDER_LEAD,
+                words.RECONSIDER_LEAD,
             )
             for turn in turns
         ]
@@ -83,7 +92,7 @@ class Plans:
     def _write(self, kind: str, turns: Sequence[Turn], blank: Blank) -> list[tuple[Turn, str]]:
         queries = [(t, self._of(t).news or self._of(t).text or t.profile) for t in turns]
         forms = [
-            turn.form(kind, [listed(memories), *self._situation(turn)], blank)
+            turn.form(kind, [listed(memories, self._wording), *self._situation(turn)], blank)
             for turn, memories in zip(turns, self._streams.recall(queries), strict=True)
         ]
         written = []
@@ -97,14 +106,22 @@ class Plans:
         return written
 
     def _situation(self, turn: Turn) -> list[str]:
+        words = self._wording.memory
         plan = self._of(turn)
-        news = plan.news and prompts.NEWS.format(text=shown(plan.news))
-        return [prompts.DAY.format(step=turn.step), *plan_lines(plan.text, ""), news]
+        news = plan.news and words.NEWS.format(text=shown(plan.news))
+        return [
+            words.DAY.format(step=turn.step),
+            *plan_lines(plan.text, "", self._wording),
+            news,
+        ]
 
     def _of(self, turn: Turn) -> _Plan:
         return self._plans.setdefault(turn.agent_id, _Plan())
 
 
-def plan_lines(plan: str, today: str) -> list[str]:
-    lines = [plan and prompts.PLAN.format(plan=plan), today and prompts.TODAY.format(today=today)]
+def plan_lines(plan: str, today: str, wording: Wording) -> list[str]:
+    lines = [
+        plan and wording.memory.PLAN.format(plan=plan),
+        today and wording.memory.TODAY.format(today=today),
+    ]
     return [line for line in lines if line]

@@ -126,7 +126,7 @@ class MemoryStreams:
         answers = self._model.fill(forms)
         self._settle(
             [
-                (turn, thinking.reflected(known, answer))
+                (turn, thinking.reflected(turn, known, answer))
                 for (turn, _), known, answer in zip(questions, evidence, answers, strict=True)
                 if not isinstance(answer, NoAnswer)
             ]

@@ -25,9 +25,10 @@ class Thought:
 
 
 def sensing(turn: Turn, text: str, options: MemoryOptions) -> Form:
+    words = turn.wording.memory
     is_long = options.sensory and len(text.split()) > prompts.SHORT_WORDS
-    blanks = [prompts.GIST] * is_long + [prompts.IMPORTANCE]
-    return turn.form("importance", [prompts.OBSERVED.format(text=shown(text))], *blanks)
+    blanks = [words.GIST] * is_long + [words.IMPORTANCE]
+    return turn.form("importance", [words.OBSERVED.format(text=shown(text))], *blanks)
 
 
 def sensed(text: str, answer: Filled, options: MemoryOptions) -> Thought:
@@ -37,9 +38,10 @@ def sensed(text: str, answer: Filled, options: MemoryOptions) -> Thought:
 
 
 def generalising(turn: Turn, memory: Memory) -> Form:
+    words = turn.wording.memory
     texts = [memory.text, *(text for _, text in memory.reinforced_by)]
-    repeated = prompts.REPEATED.format(memories=_numbered(texts))
-    return turn.form("insight", [repeated], prompts.INSIGHT)
+    repeated = words.REPEATED.format(memories=_numbered(texts))
+    return turn.form("insight", [repeated], words.INSIGHT)
 
 
 def generalised(memory: Memory, answer: dict[str, str]) -> Thought:
@@ -48,33 +50,42 @@ def generalised(memory: Memory, answer: dict[str, str]) -> Thought:
 
 
 def wondering(turn: Turn, recent: Sequence[Memory], count: int) -> Form:
+    words = turn.wording.memory
     blanks = (
         Blank(
             prompts.QUESTION_NAME.format(number=number + 1),
             max_words=prompts.QUESTION_WORDS,
-            question=prompts.NEXT_QUESTION if number else prompts.FIRST_QUESTION,
-            lead=prompts.QUESTION_LEAD,
+            question=words.NEXT_QUESTION if number else words.FIRST_QUESTION,
+            lead=words.QUESTION_LEAD,
         )
         for number in range(count)
     )
-    return turn.form("reflection_questions", [listed(recent, prompts.LATELY)], *blanks)
+    return turn.form("reflection_questions", [listed(recent, turn.wording, words.LATELY)], *blanks)
 
 
 def reflecting(turn: Turn, question: str, evidence: Sequence[Memory]) -> Form:
     """A citation is a choice among the lines shown, so it cannot name a memory that is not."""
+    words = turn.wording.memory
     lines = tuple(str(number + 1) for number in range(len(evidence)))
     citations = [
-        Blank(name, options=lines, question=asked, lead=prompts.CITATION_LEAD)
-        for name, asked in prompts.CITATIONS.items()
+        Blank(name, options=lines, question=asked, lead=words.CITATION_LEAD)
+        for name, asked in words.CITATIONS.items()
         if len(lines) > 1
     ]
     known = _numbered([memory.text for memory in evidence])
-    prompt = prompts.EVIDENCE.format(question=shown(question), memories=known)
-    return turn.form("reflection", [prompt], prompts.INSIGHT, *citations, prompts.IMPORTANCE)
+    prompt = words.EVIDENCE.format(question=shown(question), memories=known)
+    return turn.form(
+        "reflection",
+        [prompt],
+        words.INSIGHT,
+        *citations,
+        words.IMPORTANCE,
+    )
 
 
-def reflected(evidence: Sequence[Memory], answer: dict[str, str]) -> Thought:
-    cited = {evidence[int(answer.get(name, 1)) - 1].number for name in prompts.CITATIONS}
+def reflected(turn: Turn, evidence: Sequence[Memory], answer: dict[str, str]) -> Thought:
+    citations = turn.wording.memory.CITATIONS
+    cited = {evidence[int(answer.get(name, 1)) - 1].number for name in citations}
     text = answer[prompts.INSIGHT.name]
     return Thought("reflection", text, _importance(answer), evidence=tuple(sorted(cited)))
 

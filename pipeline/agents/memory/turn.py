@@ -9,6 +9,7 @@ from pipeline.agents.language import Blank, Choice, Form
 from pipeline.agents.memory.stream import Memory
 from pipeline.agents.prompts import memory as prompts
 from pipeline.agents.prompts.formats import plain, quoted
+from pipeline.agents.prompts.wording import OURS, Wording
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Turn:
     system: str
     profile: str  # every prompt opens with it, for the prefix cache
     rng: np.random.Generator  # this agent's own
+    wording: Wording = OURS
 
     def form(self, purpose: str, lines: Iterable[str], *blanks: Blank) -> Form:
         return Form(
@@ -54,6 +56,8 @@ def own_words(text: str) -> str:
     return plain(text, prompts.MEMORY_LENGTH)
 
 
-def listed(memories: Iterable[Memory], template: str = "") -> str:
-    lines = "\n".join(prompts.MEMORY.format(step=m.formed, text=shown(m.text)) for m in memories)
-    return lines and (template or prompts.MEMORIES).format(memories=lines)
+def listed(memories: Iterable[Memory], wording: Wording, template: str = "") -> str:
+    lines = "\n".join(
+        wording.memory.MEMORY.format(step=m.formed, text=shown(m.text)) for m in memories
+    )
+    return lines and (template or wording.memory.MEMORIES).format(memories=lines)

@@ -64,7 +64,10 @@ class RecAgents(Crowd):
         actions = super().respond(viewers, slates, catalog, streams).actions
         deciders = np.where(np.isin(viewers, list(self._visits)), LLM, "calibrated")
         pages = {
-            row: (self._visits[int(viewers[row])], described(slates[row], self.titles, catalog))
+            row: (
+                self._visits[int(viewers[row])],
+                described(slates[row], self.titles, catalog, self.cast.wording),
+            )
             for row in np.flatnonzero(deciders == LLM).tolist()
         }
         fallbacks, onward = {}, {}

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from pipeline.agents.language import Blank, Form, LanguageModel, NoAnswer
 from pipeline.agents.memory.turn import Turn
-from pipeline.agents.prompts import memory
 from pipeline.agents.prompts import recagent as prompts
 from pipeline.agents.prompts.formats import plain
+from pipeline.agents.prompts.wording import Wording
 from pipeline.agents.recagent.cast import heard_line
 from pipeline.simulation.arrays import NO_ITEM, Ints
 from pipeline.simulation.platform.catalog import Catalog
@@ -27,37 +27,47 @@ class Visit:
 
     @property
     def lines(self) -> list[str]:
-        return [*self.context, memory.DAY.format(step=self.turn.step), heard_line(self.heard)]
+        wording = self.turn.wording
+        day = wording.memory.DAY.format(step=self.turn.step)
+        return [*self.context, day, heard_line(self.heard, wording)]
 
     @property
     def observations(self) -> list[str]:
         """One for each item, so that each can be found, reinforced and forgotten by itself."""
-        searched = [prompts.SEARCHED.format(query=f'"{query}"') for query in self.queries]
-        watched = [prompts.WATCHED.format(item=item) for item in self.watched]
-        return searched + (watched or [prompts.WATCHED_NOTHING])
+        wording = self.turn.wording
+        searched = [wording.recagent.SEARCHED.format(query=f'"{query}"') for query in self.queries]
+        watched = [wording.recagent.WATCHED.format(item=item) for item in self.watched]
+        return searched + (watched or [wording.recagent.WATCHED_NOTHING])
 
 
-def described(slate: Ints, titles: Titles, catalog: Catalog) -> list[str]:
+def described(slate: Ints, titles: Titles, catalog: Catalog, wording: Wording) -> list[str]:
     return [
-        prompts.ITEM.format(title=f'"{titles.title(i, catalog)}"', genre=titles.genre(i, catalog))
+        wording.recagent.ITEM.format(
+            title=f'"{titles.title(i, catalog)}"', genre=titles.genre(i, catalog)
+        )
         for i in slate.tolist()
         if i != NO_ITEM
     ]
 
 
 def page_form(visit: Visit, items: Sequence[str], *, is_last: bool) -> Form:
+    wording = visit.turn.wording
     blanks = [
         Blank(
             prompts.BLANK_NAME.format(position=position),
             options=(prompts.WATCH, prompts.SKIP),
             question=item,
-            lead=prompts.LEAD,
+            lead=wording.recagent.LEAD,
         )
         for position, item in enumerate(items, 1)
     ]
-    source = prompts.RESULTS.format(query=f'"{visit.query}"') if visit.query else prompts.FEED
+    source = (
+        wording.recagent.RESULTS.format(query=f'"{visit.query}"')
+        if visit.query
+        else wording.recagent.FEED
+    )
     return visit.turn.form(
-        "page", [*visit.lines, source], *blanks, *[prompts.ONWARD] * (not is_last)
+        "page", [*visit.lines, source], *blanks, *[wording.recagent.ONWARD] * (not is_last)
     )
 
 
@@ -67,7 +77,10 @@ def watches_in(answer: dict[str, str], count: int) -> list[bool]:
 
 
 def write_queries(visits: Sequence[Visit], model: LanguageModel) -> dict[int, str]:
-    forms = [visit.turn.form("search", visit.lines, prompts.QUERY) for visit in visits]
+    forms = [
+        visit.turn.form("search", visit.lines, visit.turn.wording.recagent.QUERY)
+        for visit in visits
+    ]
     return {
         visit.viewer: plain(answer[prompts.QUERY.name], prompts.QUERY_LENGTH)
         for visit, answer in zip(visits, model.fill(forms), strict=True)

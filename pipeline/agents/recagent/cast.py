@@ -6,6 +6,7 @@ from typing import Any
 from pipeline.agents.memory.agent_memory import AgentMemory
 from pipeline.agents.memory.turn import Turn, shown
 from pipeline.agents.prompts import recagent as prompts
+from pipeline.agents.prompts.wording import Wording
 from pipeline.agents.recagent.options import RecAgentOptions
 from pipeline.agents.recagent.profiles import profile_line
 from pipeline.simulation.setup import Setup
@@ -16,6 +17,7 @@ from pipeline.simulation.streams import Streams
 class Cast:
     def __init__(self, options: RecAgentOptions, setup: Setup) -> None:
         self.members = community(setup.world, options.agents)
+        self.wording = setup.wording
         self.ids = setup.world.sample.user_ids
         # Not their ids, which stand for real people.
         self.names = {
@@ -23,7 +25,7 @@ class Cast:
             for number, viewer in enumerate(self.members.tolist(), 1)
         }
         self.profiles = {
-            viewer: profile_line(name, setup.viewer_profiles[self.ids[viewer]])
+            viewer: profile_line(name, setup.viewer_profiles[self.ids[viewer]], self.wording)
             for viewer, name in self.names.items()
         }
         self.memory = AgentMemory(options, setup)
@@ -37,7 +39,14 @@ class Cast:
 
     def turn(self, viewer: int, streams: Streams, purpose: str) -> Turn:
         own = streams.stream(f"recagent {purpose}", viewer)
-        return Turn(self.ids[viewer], streams.step, prompts.SYSTEM, self.profiles[viewer], own)
+        return Turn(
+            self.ids[viewer],
+            streams.step,
+            self.wording.recagent.SYSTEM,
+            self.profiles[viewer],
+            own,
+            self.wording,
+        )
 
     def deliver(self, viewer: int, text: str) -> None:
         """It is read at the viewer's next visit, unless later messages have crowded it out."""
@@ -51,6 +60,6 @@ class Cast:
         self.inboxes, self.gone = state["inboxes"], state["gone"]
 
 
-def heard_line(messages: Sequence[str]) -> str:
+def heard_line(messages: Sequence[str], wording: Wording) -> str:
     lines = "\n".join(f"- {shown(message)}" for message in messages)
-    return lines and prompts.HEARD.format(messages=lines)
+    return lines and wording.recagent.HEARD.format(messages=lines)

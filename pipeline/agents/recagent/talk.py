@@ -20,7 +20,7 @@ _DOINGS_SHOWN = 3
 class Talk:
     def __init__(self, cast: Cast, contacts: Contacts, setup: Setup, introductions: bool) -> None:
         self._cast, self._contacts, self._introductions = cast, contacts, introductions
-        self._model, self._journal = setup.model, setup.journal
+        self._model, self._journal, self._wording = setup.model, setup.journal, setup.wording
 
     def friends(self, viewer: int) -> list[int]:
         """The contacts who can talk, which `calibrated` ones cannot."""
@@ -37,11 +37,12 @@ class Talk:
 
     def after(self, visits: Sequence[Visit], streams: Streams) -> list[tuple[Turn, str]]:
         """Returns what the speakers observe. What others hear goes to their inboxes."""
+        words = self._wording.recagent
         names, speakers = self._cast.names, self._speakers(visits)
         forms = [
-            visit.turn.form("chat", _lines(visit), *self._addressing(visit), prompts.MESSAGE)
+            visit.turn.form("chat", _lines(visit), *self._addressing(visit), words.MESSAGE)
             if act == prompts.CHAT
-            else visit.turn.form("post", _lines(visit), prompts.MESSAGE)
+            else visit.turn.form("post", _lines(visit), words.MESSAGE)
             for visit, act in speakers
         ]
         observed, chats = [], []
@@ -52,12 +53,12 @@ class Talk:
             friends = self.friends(visit.viewer)
             if act == prompts.POST:
                 for friend in friends:
-                    self._send("post", prompts.SAW_POST, visit.viewer, friend, text)
-                observed.append((visit.turn, prompts.POSTED.format(text=text)))
+                    self._send("post", words.SAW_POST, visit.viewer, friend, text)
+                observed.append((visit.turn, words.POSTED.format(text=text)))
             else:
                 friend = next((v for v in names if names[v] == answer.get("friend")), friends[0])
-                self._send("chat", prompts.WAS_TOLD, visit.viewer, friend, text)
-                observed.append((visit.turn, prompts.TOLD.format(name=names[friend], text=text)))
+                self._send("chat", words.WAS_TOLD, visit.viewer, friend, text)
+                observed.append((visit.turn, words.TOLD.format(name=names[friend], text=text)))
                 chats.append((visit.viewer, friend, text))
         self._reply(chats, streams)
         for sender, friend, _ in chats:
@@ -65,9 +66,15 @@ class Talk:
         return observed
 
     def _speakers(self, visits: Sequence[Visit]) -> list[tuple[Visit, str]]:
+        words = self._wording.recagent
         visits = [visit for visit in visits if self.friends(visit.viewer)]
         choices = [
-            visit.turn.choice("talk", [*_lines(visit), prompts.TALK], _ACTS, prompts.LEAD)
+            visit.turn.choice(
+                "talk",
+                [*_lines(visit), words.TALK],
+                _ACTS,
+                words.LEAD,
+            )
             for visit in visits
         ]
         acts = [
@@ -78,6 +85,7 @@ class Talk:
 
     def _addressing(self, visit: Visit) -> list[Blank]:
         """A few of its friends and one friend of a friend, unless there is no choice."""
+        words = self._wording.recagent
         rng, friends = visit.turn.rng, self.friends(visit.viewer)
         offered = rng.permutation(friends)[:_FRIENDS_OFFERED].tolist()
         further = {other for friend in offered for other in self.friends(friend)}
@@ -85,11 +93,15 @@ class Talk:
             offered.append(int(rng.choice(strangers)))
         options = tuple(self._cast.names[viewer] for viewer in sorted(offered))
         blank = Blank(
-            "friend", options=options, question=prompts.FRIEND_QUESTION, lead=prompts.FRIEND_LEAD
+            "friend",
+            options=options,
+            question=words.FRIEND_QUESTION,
+            lead=words.FRIEND_LEAD,
         )
         return [blank] if len(options) > 1 else []
 
     def _reply(self, chats: Sequence[tuple[int, int, str]], streams: Streams) -> None:
+        words = self._wording.recagent
         cast = self._cast
         queries = [
             (cast.turn(friend, streams, f"reply {sender}"), text) for sender, friend, text in chats
@@ -97,8 +109,11 @@ class Talk:
         forms = [
             turn.form(
                 "reply",
-                [*lines, prompts.ANSWERING.format(name=cast.names[sender], text=shown(text))],
-                prompts.REPLY,
+                [
+                    *lines,
+                    words.ANSWERING.format(name=cast.names[sender], text=shown(text)),
+                ],
+                words.REPLY,
             )
             for (sender, _, text), (turn, _), lines in zip(
                 chats, queries, cast.memory.contexts(queries), strict=True
@@ -107,7 +122,7 @@ class Talk:
         for (sender, friend, _), answer in zip(chats, self._model.fill(forms), strict=True):
             if not isinstance(answer, NoAnswer):
                 text = plain(answer[prompts.REPLY.name], prompts.MESSAGE_LENGTH)
-                self._send("reply", prompts.WAS_TOLD, friend, sender, text)
+                self._send("reply", words.WAS_TOLD, friend, sender, text)
 
     def _send(self, kind: str, template: str, sender: int, recipient: int, text: str) -> None:
         self._cast.deliver(recipient, template.format(name=self._cast.names[sender], text=text))

@@ -40,7 +40,8 @@ def tune(project: Project, name: str, runs: dict[str, PlannedRun]) -> list[dict[
         draft.mkdir(parents=True)
         _log.info("models: training the adapter %s", name)
         options = CreAgent.Options(**run.scenario.creator_options)
-        rounds = train_adapter(run.scenario.llm, settings, options, simulate, draft, _log.info)
+        llm, wording = run.scenario.llm, project.wording_of(run.name)
+        rounds = train_adapter(llm, settings, options, simulate, draft, _log.info, wording)
         (draft / _ROUNDS).write_text(json.dumps(rounds), encoding="utf-8")
         move_into_place(draft, folder)
     weights = [

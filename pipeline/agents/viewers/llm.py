@@ -10,6 +10,7 @@ from pydantic import Field
 from pipeline.agents.language import Blank, Form, LanguageModel, NoAnswer
 from pipeline.agents.prompts import viewer as prompts
 from pipeline.agents.prompts.formats import GENRE_LENGTH, TITLE_LENGTH, plain, quoted
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.settings.options import Options as BaseOptions
 from pipeline.simulation.arrays import NO_ITEM, Ints
 from pipeline.simulation.creators.protocol import LLM
@@ -31,9 +32,11 @@ class LlmViewer:
 
     carries = ("memories",)
 
-    def __init__(self, options: Options, world: World, model: LanguageModel) -> None:
+    def __init__(
+        self, options: Options, world: World, model: LanguageModel, wording: Wording = OURS
+    ) -> None:
         self._world, self._model = world, model
-        self._forms = SlateForms(options, world.sample)
+        self._forms = SlateForms(options, world.sample, wording)
         self._stand_in: CalibratedViewer | None = None
 
     @property
@@ -80,8 +83,8 @@ class LlmViewer:
 class SlateForms:
     """Writes the form for a slate, from what its viewer has watched."""
 
-    def __init__(self, options: LlmViewer.Options, sample: Sample) -> None:
-        self._options, self._sample = options, sample
+    def __init__(self, options: LlmViewer.Options, sample: Sample, wording: Wording = OURS) -> None:
+        self._options, self._sample, self._wording = options, sample, wording
         order = np.argsort(sample.interaction_users, kind="stable")
         totals = np.bincount(sample.interaction_users, minlength=len(sample.user_ids))
         self._real = np.split(sample.interaction_items[order], np.cumsum(totals)[:-1])
@@ -113,20 +116,27 @@ class SlateForms:
         self, viewer: int, items: Ints, catalog: Catalog, seed: int, step: int | None = None
     ) -> Form:
         """`step` is None outside a simulation."""
+        words = self._wording.viewer
         memory = self._memory(viewer, catalog)
         watches = "\n".join(
-            prompts.WATCHED.format_map(self._described(item, catalog)) for item in memory.recent
+            words.WATCHED.format_map(self._described(item, catalog)) for item in memory.recent
         )
-        parts = [memory.profile, watches and prompts.WATCHES.format(items=watches), prompts.TASK]
+        parts = [
+            memory.profile,
+            watches and words.WATCHES.format(items=watches),
+            words.TASK,
+        ]
         blanks = (
             Blank(
                 prompts.BLANK_NAME.format(position=position),
                 options=tuple(_ACTIONS),
-                question=prompts.ITEM.format(
-                    acquaintance=_acquaintance(memory.by_creator[int(catalog.creators[item])]),
+                question=words.ITEM.format(
+                    acquaintance=_acquaintance(
+                        memory.by_creator[int(catalog.creators[item])], self._wording
+                    ),
                     **self._described(item, catalog),
                 ),
-                lead=prompts.LEAD,
+                lead=words.LEAD,
             )
             for position, item in enumerate(items.tolist(), 1)
         )
@@ -134,7 +144,7 @@ class SlateForms:
             purpose="viewer_alignment" if step is None else "slate",
             subject=self._sample.user_ids[viewer],
             step=step,
-            system=prompts.SYSTEM,
+            system=words.SYSTEM,
             prompt="\n".join(part for part in parts if part),
             seed=int(seed),
             blanks=tuple(blanks),
@@ -143,7 +153,9 @@ class SlateForms:
     def _memory(self, viewer: int, catalog: Catalog) -> "_Memory":
         if viewer not in self._memories:
             real = self._real[viewer]
-            profile = genre_profile([self._sample.genres[genre] for genre in catalog.genres[real]])
+            profile = genre_profile(
+                [self._sample.genres[genre] for genre in catalog.genres[real]], self._wording
+            )
             self._memories[viewer] = _Memory(profile, self._options.recent_watches)
             self._memories[viewer].add(real, catalog)
         return self._memories[viewer]
@@ -172,15 +184,17 @@ def actions_in(answer: Mapping[str, str]) -> list[Action]:
     return [_ACTIONS[answer[name]] for name in names]
 
 
-def genre_profile(genres: Sequence[str]) -> str:
+def genre_profile(genres: Sequence[str], wording: Wording) -> str:
+    words = wording.viewer
     shares = (
-        prompts.GENRE_SHARE.format(genre=plain(genre, GENRE_LENGTH), share=count / len(genres))
+        words.GENRE_SHARE.format(genre=plain(genre, GENRE_LENGTH), share=count / len(genres))
         for genre, count in Counter(genres).most_common(prompts.GENRES_SHOWN)
     )
-    return prompts.PROFILE.format(genres=", ".join(shares)) if genres else prompts.NO_PROFILE
+    return str(words.PROFILE.format(genres=", ".join(shares)) if genres else words.NO_PROFILE)
 
 
-def _acquaintance(watches: int) -> str:
+def _acquaintance(watches: int, wording: Wording) -> str:
+    words = wording.viewer
     if watches > 1:
-        return prompts.WATCHED_OFTEN.format(count=watches)
-    return prompts.WATCHED_ONCE if watches else prompts.NEVER_WATCHED
+        return str(words.WATCHED_OFTEN.format(count=watches))
+    return str(words.WATCHED_ONCE if watches else words.NEVER_WATCHED)

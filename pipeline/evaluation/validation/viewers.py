@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.agents.language import LanguageModel, NoAnswer
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.agents.viewers.distilled import ViewerFit
 from pipeline.agents.viewers.llm import LlmViewer, SlateForms, actions_in
 from pipeline.errors import InputError
@@ -45,13 +46,17 @@ def score_distilled(sample: Sample, fit: ViewerFit) -> list[Row]:
 
 
 def score_llm_viewer(
-    sample: Sample, model: LanguageModel, options: LlmViewer.Options, users: int
+    sample: Sample,
+    model: LanguageModel,
+    options: LlmViewer.Options,
+    users: int,
+    wording: Wording = OURS,
 ) -> list[Row]:
     """Each pair is asked once, and serves every m. A pair with no answer is only counted."""
     training, pairs, slates = _llm_slates(sample, users)
     if not slates:
         return []
-    writer, catalog = SlateForms(options, training), Catalog.of_real_items(sample)
+    writer, catalog = SlateForms(options, training, wording), Catalog.of_real_items(sample)
     seeds = Streams(0).stream("alignment seeds").integers(2**31, size=len(sample.user_ids))
     forms = []
     for slate in slates:

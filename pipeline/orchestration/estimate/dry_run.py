@@ -114,7 +114,10 @@ def _steps(
 ) -> Iterator[int]:
     scenario = run.scenario
     setup = Setup(run.world, run.seed, model, run.distilled, embedder, replies=run.replies)
-    setup, classes = replace(setup, creator_records=run.creator_records), {}
+    setup, classes = (
+        replace(setup, creator_records=run.creator_records, wording=project.wording_of(run.name)),
+        {},
+    )
     if scenario.creator_llm:
         own = load_plugin(scenario.creator, project.config_folder).factory
         classes[scenario.creator] = supplied(project, own, model)

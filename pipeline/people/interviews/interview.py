@@ -71,7 +71,7 @@ def interview(
                 sitting.save()
             if llm.model != NO_MODEL:
                 model = open_model(llm, project.calls, invocation=project.invocation)
-                sitting.interviewer = Interviewer(model, respondent_id)
+                sitting.interviewer = Interviewer(model, respondent_id, project.wording)
             return sitting.go_through(script), path
     except Timeout:
         raise CreatorsimError(f"{respondent_id} is being interviewed elsewhere.") from None

@@ -8,6 +8,7 @@ from typing import Any
 from pipeline.agents.language import Choice, Form, LanguageModel, NoAnswer
 from pipeline.agents.prompts import interviewer as prompts
 from pipeline.agents.prompts.formats import quoted
+from pipeline.agents.prompts.wording import OURS, Wording
 
 Exchange = tuple[str, str]  # a question and its answer
 
@@ -18,14 +19,17 @@ class Interviewer:
 
     model: LanguageModel
     respondent_id: str
+    wording: Wording = OURS
 
     def follow_up(self, notes: str, exchanges: Sequence[Exchange]) -> str | NoAnswer | None:
         """None if the question is answered."""
-        context = _context(notes, exchanges)
+        context = _context(notes, exchanges, self.wording)
         decision = Choice(
-            **self._request("interview_decision", f"{context}\n\n{prompts.DECISION}"),
+            **self._request(
+                "interview_decision", f"{context}\n\n{self.wording.interviewer.DECISION}"
+            ),
             options=(prompts.THIN, prompts.FULL),
-            lead=prompts.LEAD,
+            lead=self.wording.interviewer.LEAD,
         )
         [probabilities] = self.model.choose([decision])
         if isinstance(probabilities, NoAnswer):
@@ -35,39 +39,49 @@ class Interviewer:
         asked = {_gist(question) for question, _ in exchanges}
 
         def fault(reply: Mapping[str, str]) -> str | None:
-            return prompts.NOT_NEW if _gist(reply[prompts.FOLLOW_UP.name]) in asked else None
+            return (
+                self.wording.interviewer.NOT_NEW
+                if _gist(reply[prompts.FOLLOW_UP.name]) in asked
+                else None
+            )
 
         request = self._request("interview_follow_up", context)
-        [reply] = self.model.fill([Form(**request, blanks=(prompts.FOLLOW_UP,), fault=fault)])
+        [reply] = self.model.fill(
+            [Form(**request, blanks=(self.wording.interviewer.FOLLOW_UP,), fault=fault)]
+        )
         if isinstance(reply, NoAnswer):
             return reply
         question = reply[prompts.FOLLOW_UP.name]
         # A small model that is handed a question's first words may still end it with a full stop.
-        is_led = question.startswith(prompts.FOLLOW_UP.lead)
+        is_led = question.startswith(self.wording.interviewer.FOLLOW_UP.lead)
         return question.rstrip(".?") + "?" if is_led else question
 
     def notes_after(self, notes: str, exchanges: Sequence[Exchange]) -> str | NoAnswer:
-        request = self._request("interview_note", _context(notes, exchanges))
-        [reply] = self.model.fill([Form(**request, blanks=(prompts.NOTE,))])
+        request = self._request("interview_note", _context(notes, exchanges, self.wording))
+        [reply] = self.model.fill([Form(**request, blanks=(self.wording.interviewer.NOTE,))])
         return reply if isinstance(reply, NoAnswer) else f"{notes}- {reply[prompts.NOTE.name]}\n"
 
     def _request(self, purpose: str, prompt: str) -> dict[str, Any]:
-        constant = {"subject": self.respondent_id, "system": prompts.SYSTEM, "seed": 0}
+        constant = {
+            "subject": self.respondent_id,
+            "system": self.wording.interviewer.SYSTEM,
+            "seed": 0,
+        }
         return constant | {"purpose": purpose, "prompt": prompt}
 
 
-def _context(notes: str, exchanges: Sequence[Exchange]) -> str:
+def _context(notes: str, exchanges: Sequence[Exchange], wording: Wording) -> str:
     if len(notes) > prompts.NOTES_LENGTH:  # the oldest go first
         notes = notes[-prompts.NOTES_LENGTH :].partition("\n")[2]
     first, *later = exchanges
     turns = [
-        prompts.TURN.format(
+        wording.interviewer.TURN.format(
             question=quoted(question, prompts.QUESTION_LENGTH),
             answer=quoted(answer, prompts.ANSWER_LENGTH),
         )
         for question, answer in [first, *later[1 - prompts.TURNS_SHOWN :]]
     ]
-    return "\n".join([prompts.NOTES.format(notes=notes), *turns] if notes else turns)
+    return "\n".join([wording.interviewer.NOTES.format(notes=notes), *turns] if notes else turns)
 
 
 def _gist(question: str) -> str:

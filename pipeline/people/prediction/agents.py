@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pipeline.agents.language import Embedder, Form, LanguageModel, NoAnswer
 from pipeline.agents.prompts import individuals as prompts
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.people.prediction.design import Design
 from pipeline.people.prediction.direct import direct_choice, weighed
 from pipeline.people.prediction.excerpts import excerpt
@@ -52,6 +53,7 @@ class Agents:
     model: LanguageModel
     embedder: Embedder | None
     record_characters: int
+    wording: Wording = OURS
 
     def answer(self, batch: Sequence[Person]) -> tuple[list[Prediction], dict[Sheet, Reply]]:
         """The predictions for these people, and the texts that were derived on the way."""
@@ -96,7 +98,9 @@ class Agents:
             )
             choices += [
                 direct_choice(
-                    Record(person.id, lines, at, person.seed_name), questions[at], self.design.seed
+                    Record(person.id, lines, at, person.seed_name, self.wording),
+                    questions[at],
+                    self.design.seed,
                 )
                 for _, _, at in own
             ]
@@ -141,7 +145,9 @@ class Agents:
         topics = list(prompts.EXPERTS.values()) if kind == "expert_notes" else [prompts.ANY_TOPIC]
         lines = excerpt(record, topics, self.record_characters, self.embedder)
         return notes_form(
-            Record(person.id, lines, sheet.fold, person.seed_name), self.design.seed, kind
+            Record(person.id, lines, sheet.fold, person.seed_name, self.wording),
+            self.design.seed,
+            kind,
         )
 
     def _form(self, person: Person, task: Task, texts: Reply) -> Form | None:
@@ -157,7 +163,7 @@ class Agents:
         lines = excerpt(record, [question.wording], self.record_characters, self.embedder)
         known = {} if isinstance(texts, NoAnswer) else texts
         return answer_form(
-            Record(person.id, lines, task.position, person.seed_name),
+            Record(person.id, lines, task.position, person.seed_name, self.wording),
             known,
             question,
             self.design.seed,

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from pipeline.agents.language import Choice, NoAnswer
-from pipeline.agents.prompts import individuals as prompts
 from pipeline.people.prediction.notes import Record, record_line
 from pipeline.people.prediction.numbers import COARSE, grid, written
 from pipeline.people.prediction.people import Prediction, Question
@@ -21,17 +20,24 @@ _WHOLE_FROM = 4  # a range this wide needs no fractions, each of which costs the
 def direct_choice(record: Record, question: Question, seed: int) -> Choice:
     """All that depends on the question comes last, so that a record is read once."""
     # A model starts an answer with a capital, and gives an option without one next to no chance.
+    words = record.wording.individuals
     options = tuple(text[:1].upper() + text[1:] for text in map(in_words, _options(question)))
     shown = listed(replace(question, options=options))
     return Choice(
         purpose=CHOOSING,
         subject=record.subject,
         step=record.step,
-        system=prompts.SYSTEM,
-        prompt="\n".join([prompts.RECORD, *map(record_line, record.lines), prompts.PREDICT]),
+        system=words.SYSTEM,
+        prompt="\n".join(
+            [
+                words.RECORD,
+                *map(record_line, record.lines),
+                words.PREDICT,
+            ]
+        ),
         seed=record.seed(seed, CHOOSING),
         options=options,
-        lead=prompts.DIRECT.format(wording=as_asked(question), options=shown),
+        lead=words.DIRECT.format(wording=as_asked(question), options=shown),
         lead_asks=True,
     )
 

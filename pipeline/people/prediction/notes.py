@@ -8,6 +8,7 @@ from zlib import crc32
 from pipeline.agents.language import Form, LanguageModel, NoAnswer
 from pipeline.agents.prompts import individuals as prompts
 from pipeline.agents.prompts.formats import plain
+from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.simulation.streams import Streams
 
 Kind = Literal["expert_notes", "summary", "persona"]  # each is a purpose in the call log
@@ -20,6 +21,7 @@ class Record:
     lines: Sequence[str]
     step: int | None = None  # for the call log
     seed_name: str | None = None  # in place of an id that is a salted hash
+    wording: Wording = OURS  # of the requests that are made of it
 
     def seed(self, seed: int, purpose: str) -> int:
         return request_seed(seed, purpose, self.seed_name or self.subject, self.step or 0)
@@ -34,12 +36,13 @@ def write_notes(
 
 
 def notes_form(record: Record, seed: int, kind: str) -> Form:
+    words = record.wording.individuals
     return Form(
         purpose=kind,
         subject=record.subject,
         step=record.step,
-        system=prompts.SYSTEM,
-        prompt="\n".join([prompts.RECORD, *map(record_line, record.lines)]),
+        system=words.SYSTEM,
+        prompt="\n".join([words.RECORD, *map(record_line, record.lines)]),
         seed=record.seed(seed, kind),
         blanks=BLANKS[kind],
     )

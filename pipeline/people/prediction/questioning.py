@@ -22,21 +22,22 @@ _SIGN = re.compile(r"([<>]=?)\s*(?=\W?\d)")
 
 def answer_form(record: Record, texts: Mapping[str, str], question: Question, seed: int) -> Form:
     """`texts` holds what was derived from the record, by author."""
+    words = record.wording.individuals
     options = tuple(map(in_words, question.options))
     lines = [note_line(author, text) for author, text in texts.items()]
     if record.lines:
-        lines += [prompts.RECORD, *map(record_line, record.lines)]
-    template = prompts.NUMBER_QUESTION if question.is_number else prompts.QUESTION
+        lines += [words.RECORD, *map(record_line, record.lines)]
+    template = words.NUMBER_QUESTION if question.is_number else words.QUESTION
     asked = template.format(wording=as_asked(question), options=listed(question))
-    blanks = (prompts.REASONING, replace(prompts.ANSWER, options=options))
+    blanks = (words.REASONING, replace(words.ANSWER, options=options))
     return Form(
         purpose=ANSWERING,
         subject=record.subject,
         step=record.step,
-        system=prompts.SYSTEM,
+        system=words.SYSTEM,
         prompt="\n".join([*lines, asked]),
         seed=record.seed(seed, ANSWERING),
-        blanks=(prompts.EXPERT, *blanks) if texts.keys() & prompts.EXPERTS else blanks,
+        blanks=(words.EXPERT, *blanks) if texts.keys() & prompts.EXPERTS else blanks,
         takes_likeliest=True,
     )
 

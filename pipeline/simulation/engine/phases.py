@@ -153,7 +153,7 @@ def _introduce_creators(phase: Phase, setup: Setup) -> None:
     world = setup.world
     if phase.chosen["creator"][0] == "creagent":
         for creator_id, rate in zip(world.creator_ids, world.rates, strict=True):
-            text = profile_line(phase.profiles.get(creator_id, NO_PROFILE))
+            text = profile_line(phase.profiles.get(creator_id, NO_PROFILE), setup.wording)
             setup.journal.note(
                 "agents",
                 agent_id=creator_id,

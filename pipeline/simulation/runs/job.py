@@ -84,6 +84,7 @@ def simulation_of(
         distilled=run.distilled,
         replies=run.replies,
         creator_records=run.creator_records,
+        wording=project.wording_of(run.launch.name if run.launch else run.name),
     )
     if scenario.needs_llm:
         asker: dict[str, Any] = {"run_id": run.run_id, "invocation": project.invocation}

@@ -137,7 +137,7 @@ def plan_runs(
             row["adapter"]: Adapter(project.adapters / row["folder"], row["weights"])
             for row in records(connection, "from models.adapters")
         }
-    book = book or ProfileBook.load(connection)
+    book = book or ProfileBook.load(connection, project.wording)
 
     first = next(iter(settings.fitted_scenarios), "")
     today = {role: settings.scenarios[first].components[role] for role in _SERVING} if first else {}

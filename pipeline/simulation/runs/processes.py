@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from importlib import import_module
@@ -15,7 +15,6 @@ from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pipeline.agents.prompts.editing import in_force, put_in_force
 from pipeline.errors import RunError
 from pipeline.simulation.runs.draft import Draft
 from pipeline.simulation.settings import ExecutionSettings
@@ -112,12 +111,11 @@ def _empty_pool() -> Any:
 
 def submit(pool: Any, work: Callable[[], T], supervision: Supervision) -> Future[T]:
     with _ctrl_c_held_back():  # the first job starts the process
-        future: Future[T] = pool.submit(_as_the_parent_would, work, in_force(), supervision.log)
+        future: Future[T] = pool.submit(_as_the_parent_would, work, supervision.log)
     return future
 
 
-def _as_the_parent_would(work: Callable[[], T], prompts: Mapping[str, str], log: Path) -> T:
-    put_in_force(prompts)
+def _as_the_parent_would(work: Callable[[], T], log: Path) -> T:
     logger = logging.getLogger("pipeline")
     logger.setLevel(logging.DEBUG)
     logger.handlers, logger.propagate = [_ToFile(log)], False

@@ -11,10 +11,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from pipeline.agents.prompts.editing import in_force
 from pipeline.errors import CreatorsimError, InputError
 from pipeline.settings.options import suggest
-from pipeline.settings.scenario import Scenario
 from pipeline.simulation.runs.plugin_files import files_read, label
 from pipeline.storage.fingerprints import fingerprint
 from pipeline.storage.folder import write_atomically
@@ -41,9 +39,9 @@ def current_revisions(project: Project) -> dict[str, str]:
             record.invocation = project.invocation
             _write(project, record)
     revisions = {}
-    for name, scenario in scenarios.items():
+    for name in scenarios:
         files = record.files[name] if name in watched else {}
-        if any(parts := (files, record.forced.get(name), _edited_prompts(scenario))):
+        if any(parts := (files, record.forced.get(name), _edited_prompts(project, name))):
             revisions[name] = fingerprint(*parts)
     return revisions
 
@@ -62,8 +60,9 @@ def outdate(project: Project, names: Sequence[str]) -> None:
             _write(project, record)
 
 
-def _edited_prompts(scenario: Scenario) -> dict[str, str]:
+def _edited_prompts(project: Project, name: str) -> dict[str, str]:
     """Those that write a creator's profile enter the id through its text."""
+    scenario, edits = project.settings.scenarios[name], project.wording_of(name).edits
     uses = {
         "creagent": scenario.creator == "creagent",
         "creator_memory": scenario.creator == "creagent" and scenario.has_memories,
@@ -72,7 +71,7 @@ def _edited_prompts(scenario: Scenario) -> dict[str, str]:
         "memory": scenario.has_memories,
         "studies": scenario.viewer == "recagent" and scenario.study,
     }
-    return {key: text for key, text in in_force().items() if uses.get(key.partition("/")[0])}
+    return {key: text for key, text in edits.items() if uses.get(key.partition("/")[0])}
 
 
 def _look(project: Project, name: str, record: _Record) -> dict[str, str]:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pipeline.agents.language import NoAnswer
+from pipeline.agents.prompts.wording import OURS
 from pipeline.agents.recagent.profiles import derive_viewer_profiles
 from pipeline.simulation.creators.protocol import Profile
 from pipeline.simulation.engine.phases import build_simulation
@@ -26,7 +27,7 @@ def test_a_profile_rests_on_its_own_users_history_and_a_failure_says_so():
     model = Script(viewer_profile=lambda form: NoAnswer("bad") if form.subject == "u1" else None)
     first, second = derive_viewer_profiles(sample(), [0, 1], model)
     assert (first.written_by, second.written_by, second.role) == ("llm", "fallback", None)
-    assert second.description.startswith("Statistics only: comments on Gaming")
+    assert second.description(OURS).startswith("Statistics only: comments on Gaming")
     latest = sample().interaction_items[11]
     assert f'"Video {latest}"' in model.asked[0].prompt and "u0" not in model.asked[0].prompt
 

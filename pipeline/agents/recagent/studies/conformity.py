@@ -26,11 +26,12 @@ class Conformity(Study):
         self._heard: dict[int, list[str]] = {}
 
     def end_step(self, viewers: ViewerModel, day: Day, streams: Streams) -> None:
+        words = self._setup.wording.studies
         agents = recagents(viewers)
         title, genre = (
             of(self._item, day.catalog) for of in (agents.titles.title, agents.titles.genre)
         )
-        about = prompts.SCORED_ITEM.format(title=f'"{title}"', genre=genre)
+        about = words.SCORED_ITEM.format(title=f'"{title}"', genre=genre)
         present = agents.cast.present
         questions = [self._question(viewer, about, streams) for viewer in present]
         self._heard = {viewer: [] for viewer in present}
@@ -39,29 +40,33 @@ class Conformity(Study):
         ):
             if score is None:
                 continue
-            self._scores[viewer], text = score, prompts.SCORE_MESSAGE.format(score=score)
+            self._scores[viewer], text = (
+                score,
+                words.SCORE_MESSAGE.format(score=score),
+            )
             for friend in agents.talk.friends(viewer):
                 self._heard[friend].append(
-                    prompts.SAID.format(name=agents.cast.names[viewer], text=text)
+                    words.SAID.format(name=agents.cast.names[viewer], text=text)
                 )
                 agents.talk.note("score", viewer, friend, text)
 
     def _question(self, viewer: int, about: str, streams: Streams) -> Question:
         # Shuffled, since a model leans towards the number that it read last.
+        words = self._setup.wording.studies
         heard = streams.stream("scores heard", viewer).permutation(self._heard.get(viewer, []))
         said, own = "\n".join(heard[:_MOST_HEARD]), self._scores.get(viewer, "")
         preamble = (
             about,
-            said and prompts.OTHERS.format(messages=said),
-            own and prompts.OWN_SCORE.format(score=own),
+            said and words.OTHERS.format(messages=said),
+            own and words.OWN_SCORE.format(score=own),
         )
         return Question(
             viewer,
             "score",
-            prompts.SCORE_QUESTION,
+            words.SCORE_QUESTION,
             prompts.SCORES,
             about,
             preamble,
-            prompts.SCORE_LEAD,
+            words.SCORE_LEAD,
             is_drawn=True,
         )

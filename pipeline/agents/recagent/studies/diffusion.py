@@ -35,7 +35,9 @@ class Diffusion(Study):
     def begin_step(self, viewers: ViewerModel, streams: Streams) -> Creation | None:
         cast, options, world = recagents(viewers).cast, self._options, self._setup.world
         if streams.step == 1:
-            news = prompts.PREMIERE.format(title=self._title, step=options.premiere_step)
+            news = self._setup.wording.studies.PREMIERE.format(
+                title=self._title, step=options.premiere_step
+            )
             for viewer in streams.stream("told").permutation(cast.members)[: options.told].tolist():
                 cast.memory.plant(cast.turn(viewer, streams, "told"), news)
                 self._setup.journal.note(
@@ -53,7 +55,10 @@ class Diffusion(Study):
         return Creation(world.sample.genres[genres[-1]], self._title, PLANTED, PLANTED)
 
     def end_step(self, viewers: ViewerModel, day: Day, streams: Streams) -> None:
-        agents, text = recagents(viewers), prompts.KNOWS.format(title=self._title)
+        agents, text = (
+            recagents(viewers),
+            self._setup.wording.studies.KNOWS.format(title=self._title),
+        )
         questions = [
             Question(viewer, "knows", text, (prompts.YES, prompts.NO), text, evidence=self._title)
             for viewer in agents.cast.present

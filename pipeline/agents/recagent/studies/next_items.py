@@ -9,7 +9,6 @@ from pipeline.agents.language import NoAnswer
 from pipeline.agents.memory.retrieval import best
 from pipeline.agents.memory.turn import Turn
 from pipeline.agents.prompts import recagent
-from pipeline.agents.prompts import studies as prompts
 from pipeline.agents.recagent.profiles import (
     derive_viewer_profiles,
     history_of,
@@ -96,23 +95,26 @@ class NextItems(Study):
 
     def _ask(self, trials: list[_Trial], earlier: Sample, streams: Streams) -> None:
         """One pick at a time, since a server gives no more."""
-        model = self._setup.model
-        profiles = derive_viewer_profiles(earlier, [trial.user for trial in trials], model)
+        model, wording = self._setup.model, self._setup.wording
+        profiles = derive_viewer_profiles(earlier, [trial.user for trial in trials], model, wording)
         turns = [
             Turn(
                 profile.user_id,
                 streams.step,
-                recagent.SYSTEM,
-                profile_line(recagent.NAME.format(number=1), profile.description)
+                wording.recagent.SYSTEM,
+                profile_line(recagent.NAME.format(number=1), profile.description(wording), wording)
                 + self._recalled(trial, earlier),
                 streams.stream("next items", trial.user),
+                wording,
             )
             for trial, profile in zip(trials, profiles, strict=True)
         ]
         for _ in range(self._options.true_items):
             left = [[title for title in t.titles if title not in t.picks] for t in trials]
             choices = [
-                turn.choice("next_item", [prompts.WHICH_NEXT], options, prompts.NEXT_LEAD)
+                turn.choice(
+                    "next_item", [wording.studies.WHICH_NEXT], options, wording.studies.NEXT_LEAD
+                )
                 for turn, options in zip(turns, left, strict=True)
             ]
             for trial, options, probabilities in zip(
@@ -126,13 +128,18 @@ class NextItems(Study):
 
     def _recalled(self, trial: _Trial, earlier: Sample) -> str:
         """Of its earlier items, the best by recency and by likeness to any of those on offer."""
-        lines = title_lines(earlier, history_of(earlier, trial.user))
+        lines = title_lines(earlier, history_of(earlier, trial.user), self._setup.wording)
         if not self._options.history_titles:
             return ""
         embed = self._setup.embedder.embed
         relevance = (embed(lines) @ embed(trial.titles).T).max(axis=1)
         kept = sorted(best(self._options.history_titles, range(len(lines)), relevance))
-        return "\n" + prompts.EARLIER.format(titles="\n".join(lines[index] for index in kept))
+        return str(
+            "\n"
+            + self._setup.wording.studies.EARLIER.format(
+                titles="\n".join(lines[index] for index in kept)
+            )
+        )
 
     def _rank(self, trial: _Trial, picker: str, scores: Floats) -> None:
         for index in np.argsort(-scores, kind="stable")[: len(trial.truths)]:
@@ -142,7 +149,7 @@ class NextItems(Study):
         asked = Question(
             trial.user,
             "next_item",
-            prompts.WHICH_NEXT,
+            self._setup.wording.studies.WHICH_NEXT,
             tuple(trial.titles),
             "",
             truth=" | ".join(trial.truths),

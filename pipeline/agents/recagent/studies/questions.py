@@ -43,7 +43,11 @@ def put(
     cues = [(turn, question.cue) for turn, question in zip(turns, questions, strict=True)]
     recalled = cast.memory.streams.recall(cues, leaves_trace=False)
     known = [
-        [listed(memories), *cast.memory.plans.lines(turn), heard_line(cast.inboxes[q.viewer])]
+        [
+            listed(memories, turn.wording),
+            *cast.memory.plans.lines(turn),
+            heard_line(cast.inboxes[q.viewer], turn.wording),
+        ]
         for q, turn, memories in zip(questions, turns, recalled, strict=True)
     ]
     choices = [

@@ -63,7 +63,7 @@ class Recall(Study):
             yield Question(
                 viewer,
                 "recall" if truth else "foil",
-                prompts.WHICH_WATCHED,
+                self._setup.wording.studies.WHICH_WATCHED,
                 (*titles, prompts.NONE_OF_THEM),
                 cue=" ".join(titles),
                 truth=truth or prompts.NONE_OF_THEM,

@@ -1,12 +1,13 @@
-"""Puts a researcher's own words in the place of ours, for the whole process.
+"""The prompts as a value: ours, with a researcher's own words in the place of some.
 
-The templates stay plain constants, so that a prompt's code reads plainly. In return, code must
-read one as `prompts.NAME` when it is needed, and not when it is imported.
+Code reads a text that can be edited from the `Wording` that it is given, and never from its module.
 """
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from inspect import ismodule
 from string import Formatter
+from types import SimpleNamespace
 from typing import Any
 
 from pipeline.agents.language import Blank
@@ -22,10 +23,6 @@ from pipeline.agents.prompts import (
     viewer,
 )
 
-_MODULES = (
-    *(creagent, creator_memory, individuals, interviewer, memory),
-    *(profiles, recagent, studies, viewer),
-)
 # Options, names and layouts that code reads back, and texts that no model is told.
 _FIXED = {
     "creagent": "EXPLOIT EXPLORE PACE_OPTIONS",
@@ -38,22 +35,44 @@ _FIXED = {
     "studies": "SCORES YES NO NONE_OF_THEM",
     "viewer": "VERSION BLANK_NAME WATCH SKIP LEAVE",
 }
-_CONSTANTS = [
-    (module, group, name, value)
-    for module in _MODULES
-    for group in [module.__name__.rpartition(".")[2]]
-    for name, value in vars(module).items()
-    if name.isupper() and name not in _FIXED.get(group, "").split()
-]
 
-_in_force: dict[str, str] = {}
+
+class Wording:
+    """Each attribute has the names of its module, such as `wording.creagent.SYSTEM`."""
+
+    creagent = creagent
+    creator_memory = creator_memory
+    individuals = individuals
+    interviewer = interviewer
+    memory = memory
+    profiles = profiles
+    recagent = recagent
+    studies = studies
+    viewer = viewer
+
+    def __init__(self, texts: Mapping[str, str] | None = None) -> None:
+        """`texts` are under the keys of `defaults()`. Those that differ become `edits`."""
+        ours = defaults() if texts else {}
+        self.edits = {key: text for key, text in (texts or {}).items() if text != ours[key]}
+        for group in {key.partition("/")[0] for key in self.edits}:
+            edited = _changed(group, self._edited)
+            vars(self)[group] = SimpleNamespace(**_constants(group) | edited)
+
+    def _edited(self, key: str, default: str) -> str:
+        if key not in self.edits:
+            return default
+        return self.edits[key] if _variables(default) else self.edits[key].format()
+
+
+_GROUPS = {name: value for name, value in vars(Wording).items() if ismodule(value)}
+OURS = Wording()
 
 
 def defaults() -> dict[str, str]:
     """Each text that can be edited, under a key such as "creagent/system"."""
     texts: dict[str, str] = {}
-    for _, group, name, value in _CONSTANTS:
-        _with_texts(value, f"{group}/{name.lower()}", texts.setdefault)
+    for group in _GROUPS:
+        _changed(group, texts.setdefault)
     return texts
 
 
@@ -70,22 +89,17 @@ def fault_in(text: str, default: str) -> str | None:
     return None if text.strip() else "is empty. Delete it to use the default"
 
 
-def put_in_force(edits: Mapping[str, str]) -> None:
-    """Every other text returns to its default."""
-
-    def edited(key: str, default: str) -> str:
-        if key not in edits:
-            return default
-        return edits[key] if _variables(default) else edits[key].format()
-
-    for module, group, name, value in _CONSTANTS:
-        setattr(module, name, _with_texts(value, f"{group}/{name.lower()}", edited))
-    _in_force.clear()
-    _in_force.update(edits)
+def _constants(group: str) -> dict[str, Any]:
+    return {name: value for name, value in vars(_GROUPS[group]).items() if name.isupper()}
 
 
-def in_force() -> dict[str, str]:
-    return dict(_in_force)
+def _changed(group: str, change: Callable[[str, str], str]) -> dict[str, Any]:
+    """Its constants that are not fixed, with `change(key, text)` in the place of each text."""
+    return {
+        name: _with_texts(value, f"{group}/{name.lower()}", change)
+        for name, value in _constants(group).items()
+        if name not in _FIXED.get(group, "").split()
+    }
 
 
 def _with_texts(value: Any, key: str, change: Callable[[str, str], str]) -> Any:
