@@ -90,7 +90,7 @@ def is_published(project: Project) -> bool:
 
 def _status_and_key(project: Project, connection: Connection) -> tuple[StageStatus, str]:
     settings = project.settings
-    now = stage_status(connection, settings)
+    now = stage_status(connection, project)
     attempts = scalar(connection, "select max(attempt) from private.checks")
     provenance = repr(Provenance.of(settings, is_demo=project.folder.is_demo))
     shown = [settings.automation.stale_after_hours, provenance, Versions(project).of(PUBLISH)]

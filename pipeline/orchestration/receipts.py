@@ -8,7 +8,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pipeline.agents.prompts.editing import in_force
 from pipeline.errors import CreatorsimError
 from pipeline.gates.check import Check, failures
 from pipeline.gates.check_log import latest_checks, record_checks
@@ -76,13 +75,14 @@ class StageStatus:
         )
 
 
-def stage_status(connection: Connection, settings: Settings) -> StageStatus:
+def stage_status(connection: Connection, project: Project) -> StageStatus:
+    settings = project.settings
     connection.execute(read_sql("publish/bookkeeping"))
     receipts = {row["stage"]: row for row in records(connection, "from private.receipts")}
     found, filled = StageStatus(settings), None
     for name, stage in STAGES.items():
         expected = {
-            "settings": settings_key(stage, settings),
+            "settings": settings_key(stage, project),
             "upstream": found.upstream_key(name),
         }
         if filled is not None and stage.is_idle(settings, filled):
@@ -96,7 +96,7 @@ def stage_status(connection: Connection, settings: Settings) -> StageStatus:
 
 def status_of(project: Project) -> StageStatus:
     with project.database() as connection:
-        return stage_status(connection, project.settings)
+        return stage_status(connection, project)
 
 
 def run_stage(project: Project, name: str) -> list[Check]:
@@ -161,12 +161,13 @@ def _withdraw(connection: Connection, name: str) -> None:
 
 def _inputs(project: Project, stage: Stage, now: StageStatus) -> list[str]:
     return [
-        settings_key(stage, project.settings),
+        settings_key(stage, project),
         now.upstream_key(stage.name),
         fingerprint(files_read(stage, project), *filter(None, [stage.state(project)])),
     ]
 
 
-def settings_key(stage: Stage, settings: Settings) -> str:
-    prompts = in_force() if stage.asks_model(settings) else {}
+def settings_key(stage: Stage, project: Project) -> str:
+    settings, wordings = project.settings, [project.wording, *project.own_wordings.values()]
+    prompts = [wording.edits for wording in wordings if stage.asks_model(settings)]
     return fingerprint(code_fingerprint(), settings_read(stage, settings), prompts)

@@ -41,7 +41,7 @@ class Versions:
         if name == PUBLISH:
             return fingerprint([self.of(stage) for stage in STAGES])
         return fingerprint(
-            settings_key(STAGES[name], self._project.settings),
+            settings_key(STAGES[name], self._project),
             _or_its_fault(partial(files_read, STAGES[name], self._project)),
             self.of_inputs(name),
             name == "simulate" and self.partition_keys(),

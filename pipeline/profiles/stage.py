@@ -86,7 +86,9 @@ def build(project: Project) -> list[Check]:
             for row in _derive(project, commission, evidence)
         ]
         main = [row for row in rows if row["requested_model"] == settings.llm.label]
-        viewers, notes = write_extra_profiles(settings, worlds, partial(_open, project))
+        viewers, notes = write_extra_profiles(
+            settings, worlds, partial(_open, project), project.wording
+        )
         store_rows(connection, "profiles.by_model", rows)
         store_rows(connection, "profiles.creators", main)
         store_rows(connection, "profiles.viewers", viewers)
@@ -104,15 +106,17 @@ def _open(project: Project, llm: LlmSettings, requests: int) -> LanguageModel:
 def _derive(
     project: Project, commission: Commission, evidence: Sequence[CreatorEvidence]
 ) -> list[dict[str, Any]]:
-    llm = commission.llm
+    llm, wording = commission.llm, project.wording
     asked = [creator for creator in evidence if creator.creator_id in commission.creator_ids]
-    derived = {profile.creator_id: profile for profile in derive_profiles(evidence, None)}
+    derived = {profile.creator_id: profile for profile in derive_profiles(evidence, None, wording)}
     if asked:
         progress = Progress("profiles", _REQUESTS_PER_PROFILE * len(asked), "replies")
         model = open_model(
             llm, project.calls, invocation=project.invocation, progress=progress.advance
         )
-        derived |= {profile.creator_id: profile for profile in derive_profiles(asked, model)}
+        derived |= {
+            profile.creator_id: profile for profile in derive_profiles(asked, model, wording)
+        }
         progress.finish()
     return [
         vars(profile)

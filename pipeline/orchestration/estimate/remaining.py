@@ -147,10 +147,10 @@ def _profile_tasks(
     tasks, creators = [], []
     for label, commission in commissions(project.settings, worlds).items():
         wanted = [creator for creator in evidence if creator.creator_id in commission.creator_ids]
-        derived = derive_profiles(evidence, None)
+        derived = derive_profiles(evidence, None, project.wording)
         if wanted:
             model = DryModel(commission.llm, project.calls)
-            derived += derive_profiles(wanted, model)
+            derived += derive_profiles(wanted, model, project.wording)
             if count := len({entry.request.subject for entry in model.unsent}):
                 tasks.append(_task(project, f"{count} profiles", commission.llm, model.unsent))
         creators += [vars(profile) | {"requested_model": label} for profile in derived]
@@ -160,7 +160,8 @@ def _profile_tasks(
         models.append((llm, DryModel(llm, project.calls)))
         return models[-1][1]
 
-    book = ProfileBook(creators, *write_extra_profiles(project.settings, worlds, open_dry))
+    viewers, notes = write_extra_profiles(project.settings, worlds, open_dry, project.wording)
+    book = ProfileBook(creators, viewers, notes, project.wording)
     for llm, model in models:
         if count := len(model.unsent):
             tasks.append(_task(project, f"{count} viewers' profiles and notes", llm, model.unsent))
@@ -209,7 +210,8 @@ def _alignment_tasks(project: Project, sample: Sample) -> Iterator[Task]:
     for name, scenario in llm_viewer_scenarios(project.settings).items():
         model = DryModel(scenario.llm, project.calls)
         options = LlmViewer.Options(**scenario.viewer_options)
-        score_llm_viewer(sample, model, options, project.settings.evaluation.llm_viewers)
+        users = project.settings.evaluation.llm_viewers
+        score_llm_viewer(sample, model, options, users, project.wording_of(name))
         if model.unsent:
             yield _task(project, f"{name}, viewer alignment", scenario.llm, model.unsent)
 
