@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial, update_wrapper
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,9 @@ from pipeline.gates.check import failures
 from pipeline.orchestration.estimate.limits import require_sound_limits
 from pipeline.orchestration.graph import upstream_of
 from pipeline.orchestration.receipts import run_stage, status_of
+from pipeline.profiles.book import ProfileBook
 from pipeline.settings.options import suggest
-from pipeline.settings.scenario import partition_key
+from pipeline.settings.scenario import is_plugin, partition_key
 from pipeline.simulation.components import COMPONENTS
 from pipeline.simulation.runs.ab_tests import with_ab_tests
 from pipeline.simulation.runs.making import bring_up_to_date
@@ -58,17 +60,23 @@ def evaluated(
 def one_run(
     data: str | Path,
     config: str | Path | None,
-    name: str,
+    name: str | None,
     seed: int,
     changes: Mapping[str, Any],
     wanted: Iterable[str],
 ) -> tuple[dict[str, pa.Table], dict[str, Any]]:
-    """The `wanted` tables of one of a scenario's runs, and its row of sim.runs."""
-    known = list(Project.open(Path(data), Path(config) if config else None).settings.scenarios)
-    if name not in known:
+    """The `wanted` tables of one of a scenario's runs, and its row of sim.runs.
+
+    With no `name`, `changes` are a new scenario.
+    """
+    known = list(_open(data, config).settings.scenarios)
+    if name is None:
+        name = next(n for k in count() if (n := f"notebook{k or ''}") not in known)
+        changes = {"seeds": max(seed, 0) + 1, "compare_with": False, **changes}
+    elif name not in known:
         raise InputError(f"The settings have no scenario '{name}'; {suggest(name, known)}")
     overlay: dict[str, Any] = {"scenarios": {name: changes}} if changes else {}
-    with _ready_to_simulate(data, config, overlay) as (project, runs):
+    with _ready_to_simulate(data, config, overlay, only=name) as (project, runs):
         if (run := runs.get(partition_key(name, seed))) is None:
             raise InputError(
                 f"'{name}' has no seed {seed}. Seeds count from 0; give more as seeds=."
@@ -88,38 +96,58 @@ def one_run(
 
 
 def run_table(folder: Path, name: str) -> pa.Table:
-    """With today's columns, whichever release wrote it."""
+    """Empty where the run has no such rows."""
     empty, path = described()[f"sim.{name}"].arrow_schema.empty_table(), folder / f"{name}.parquet"
     parts = [empty, pq.ParquetFile(path).read()] if path.exists() else [empty]
     return pa.concat_tables(parts, promote_options="default")
 
 
-@contextmanager
-def _ready_to_simulate(
-    data: str | Path, config: str | Path | None, changes: Mapping[str, Any]
-) -> Iterator[tuple[Project, dict[str, PlannedRun]]]:
-    """The project, locked, with all that runs rest on brought up to date; and its runs."""
+def _open(
+    data: str | Path, config: str | Path | None, changes: Mapping[str, Any] | None = None
+) -> Project:
     root = Path(data).expanduser()
     if not root.is_dir():
         raise InputError(f"There is no data folder at {root}. `creatorsim init` makes one.")
+    return Project.open(root, Path(config) if config else None, changes)
+
+
+def _rests_on_a_model(project: Project, name: str) -> bool:
+    if (scenario := project.settings.scenarios.get(name)) is None:
+        raise InputError("simulate makes one run, and a list is a sweep. Use compare.")
+    return bool(scenario.needs_llm or scenario.distilled_roles or is_plugin(scenario.creator))
+
+
+@contextmanager
+def _ready_to_simulate(
+    data: str | Path, config: str | Path | None, changes: Mapping[str, Any], only: str | None = None
+) -> Iterator[tuple[Project, dict[str, PlannedRun]]]:
+    """The project, locked, with all that runs rest on brought up to date; and its runs.
+
+    If `only` one scenario is wanted, no model is asked for the sake of the others.
+    """
     classes: dict[str, Any] = {}
     changes = dict(changes)
     if isinstance(tables := changes.get("scenarios"), Mapping):
         changes["scenarios"] = {name: _named(table, classes) for name, table in tables.items()}
-    project = Project.open(root, Path(config) if config else None, changes)
-    project.settings.require_models()
-    project.check_extra()
-    require_sound_limits(project.settings)
+    project = _open(data, config, changes)
+    stages, book = upstream_of("simulate", project.settings), None
+    if only is None or _rests_on_a_model(project, only):
+        project.settings.require_models()
+        project.check_extra()
+        require_sound_limits(project.settings)
+    else:
+        stages = [name for name in stages if name not in ("profiles", "models")]
+        book = ProfileBook([], [], [], project.wording)
     # Held open, or each stage would write the database out, and the next would read it again.
     with in_memory(classes), project.database() as connection, ExitStack() as stack:
         plugin_fingerprints(project)  # one that cannot be loaded is refused before any work
         require_sound_side_tables(project)
         stack.callback(_remove_runs_of_classes, project)
-        for stage in upstream_of("simulate", project.settings):
+        for stage in stages:
             run_stage(project, stage)
         if "simulate" in status_of(project).idle:
             raise InputError("There is nothing to simulate: no scenario, or no videos in raw/.")
-        yield project, plan_runs(connection, project)
+        yield project, plan_runs(connection, project, stages, book)
 
 
 def _named(table: Any, classes: dict[str, Any]) -> Any:

@@ -5,9 +5,9 @@ from pipeline.conformance import CreatorSuite, RankerSuite, RerankerSuite, Viewe
 from tests.plugins import every_role
 
 
-def test_a_notebook_runs_its_own_component_in_every_role(published):
+def test_a_notebook_runs_its_own_component_in_every_role(copy):
     run = simulate(
-        published.path,
+        copy.path,
         seed=1,
         steps=8,
         warmup_steps=2,

@@ -136,9 +136,12 @@ def test_a_class_that_cannot_be_loaded_is_refused_before_any_work(empty, source,
     assert "clean:" not in outcome.err
 
 
-def test_a_notebooks_run_equals_the_pipelines(published):
-    with duckdb.connect(published.warehouse, read_only=True):  # as a notebook may well hold it
-        run = simulate(published.path, ranker="mf", steps=18, warmup_steps=4, viewers=60, seed=1)
+def test_a_notebooks_run_equals_the_pipelines(copy, published, model):
+    (copy.path / "prompts" / "profiles").mkdir(parents=True)
+    (copy.path / "prompts" / "profiles" / "system.txt").write_text("This would be paid for.")
+    with duckdb.connect(copy.warehouse, read_only=True):  # as a notebook may well hold it
+        run = simulate(copy.path, creator="history", seed=1)  # the rest is from the settings
+    assert model.requests == []
     ours = "where scenario = 'mf' and seed = 1"
     assert run.metrics == dict(published.rows(f"select metric, value from eval.long_term {ours}"))
     shown = published.rows(
@@ -157,11 +160,11 @@ def test_the_notebook_api_needs_no_dagster():
     [
         ({"stepz": 3}, InputError, "did you mean 'steps'"),
         ({"steps": 0}, InputError, "steps: .* greater than or equal to 1"),
-        ({"creator": "creagent"}, InputError, "LLM agents"),
-        ({"ranker": dict}, RunError, "ranker:dict.__init__ raised"),
-        ({"data": "nowhere"}, InputError, "no sample yet"),
+        ({"ranker": ["mf", "pop"]}, InputError, "a list is a sweep"),
+        ({"ranker": dict}, RunError, "in_notebook:dict.__init__ raised"),
+        ({"data": "nowhere"}, InputError, "no data folder"),
     ],
 )
-def test_the_notebook_api_names_a_mistake(published, settings, error, message):
+def test_the_notebook_api_names_a_mistake(copy, settings, error, message):
     with pytest.raises(error, match=message):
-        simulate(**{"data": published.path, **settings})
+        simulate(**{"data": copy.path, **settings})
