@@ -35,6 +35,13 @@ def check_evaluation(connection: Connection) -> list[Check]:
     comparisons = validate(
         measure(connection, "eval_comparisons"),
         Rule(
+            "no compared run failed",
+            zero("has_failure"),
+            "{scenario} cannot be judged against {baseline}, since {failure}",
+            "",
+            "warning",
+        ),
+        Rule(
             "comparisons have intervals",
             zero("lacks_interval"),
             "{scenario} and {baseline} share fewer than two finished seeds.",

@@ -189,3 +189,17 @@ def _measure_tables(connection: Connection) -> pd.DataFrame:
     )
     query = read_sql("gates/clean_tables").format(tables=" union all ".join(each))
     return connection.execute(query).df()
+
+
+def check_files(connection: Connection) -> list[Check]:
+    """What the clean gate asks of a folder that has no YouTube data."""
+    return validate(
+        measure(connection, "clean_files"),
+        Rule("every file can be read", zero("is_unreadable"), "{file}: {note}", ALL_FAILED),
+        Rule(
+            "rows read = rows kept + rows rejected",
+            equal("rows_read", "rows_accounted"),
+            "{file}: {rows_read} rows were read, but {rows_accounted} were kept or rejected.",
+            REBUILD,
+        ),
+    )

@@ -2,10 +2,13 @@
 
 import logging
 import shutil
+from collections.abc import Iterable
 
 from pipeline.errors import InputError
 from pipeline.gates.check import Check, failures
 from pipeline.ingest.exclusions import YOUTUBE_ROLES
+from pipeline.ingest.interview_files import respondent_of
+from pipeline.ingest.listing import RawFile
 from pipeline.ingest.rows import KINDS
 from pipeline.orchestration.declaration import Stage
 from pipeline.privacy.forgotten import Forgotten
@@ -28,18 +31,29 @@ def settings_read(settings: Settings) -> object:
 def files_read(project: Project) -> list[object]:
     """The demo's are not among them, as the settings alone decide those."""
     forgotten = Forgotten.read(project.folder).fingerprint(*YOUTUBE_ROLES, "respondent")
-    return [*([] if project.folder.is_demo else project.raw_files()), *filter(None, [forgotten])]
+    return [*([] if project.folder.is_demo else _own_files(project)), *filter(None, [forgotten])]
+
+
+def _own_files(project: Project) -> list[RawFile]:
+    """All of raw/ but the folders that other stages read themselves."""
+    others = tuple(f"{stage.raw_folder}/" for stage in _stages() if stage.raw_folder)
+    return [file for file in project.raw_files() if not file.path.startswith(others)]
+
+
+def _stages() -> Iterable[Stage]:
+    from pipeline.orchestration.graph import STAGES  # which imports this module
+
+    return STAGES.values()
 
 
 def build(project: Project) -> list[Check]:
     from pipeline.ingest.clean import build_clean
-    from pipeline.ingest.failed_files import list_failed_files, list_failed_panel
-    from pipeline.people.panel.load import is_interview, load_panel
+    from pipeline.ingest.failed_files import list_failed_files
 
     folder, settings = project.folder, project.settings
     if folder.is_demo:
         _generate_demo(project)
-    if holds_no_data(files := project.raw_files()):
+    if holds_no_data(files := _own_files(project)):
         raise InputError(
             f"There are no data files in {folder.raw}. Put your comments and videos there, or "
             'set source = "demo" on the first line of the settings to use synthetic data.'
@@ -47,21 +61,18 @@ def build(project: Project) -> list[Check]:
     _log.info("clean: reading %s", "synthetic demo data" if folder.is_demo else folder.raw)
     with project.database() as connection:
         forgotten = Forgotten.read(folder)
-        tables = [file for file in files if not is_interview(file)]
+        tables = [file for file in files if not respondent_of(file.path)]
         options = settings.clean, settings.columns, forgotten, salts_of(project)
         build_clean(connection, folder.raw, tables, project.staging, *options)
         list_failed_files(connection, settings.clean.max_reject_share)
-        try:
-            load_panel(connection, folder.raw, files, settings, forgotten)
-        except InputError as error:
-            list_failed_panel(connection, str(error))
-            return [Check("the panel and the interviews can be read", "error", False, str(error))]
-        return _check(connection, settings, has_interviews=len(tables) < len(files))
+        added = [check for s in _stages() for check in s.clean(project, connection)]
+        if failures(added):
+            return added
+        return _check(connection, settings, has_interviews=len(tables) < len(files)) + added
 
 
 def _check(connection: Connection, settings: Settings, *, has_interviews: bool) -> list[Check]:
-    from pipeline.ingest.checks import check_clean
-    from pipeline.people.panel.checks import check_files, check_panel
+    from pipeline.ingest.checks import check_clean, check_files
 
     kinds = {row["kind"] for row in records(connection, "select distinct kind from ops.files")}
     has_people = has_interviews or "panel" in kinds
@@ -80,7 +91,7 @@ def _check(connection: Connection, settings: Settings, *, has_interviews: bool) 
         checks = check_files(connection)
         if settings.scenarios:
             _log.info("clean: raw/ holds no comments or videos, so no scenario is simulated")
-    return checks + check_panel(connection) if has_people or "codebook" in kinds else checks
+    return checks
 
 
 def _generate_demo(project: Project) -> None:

@@ -27,6 +27,8 @@ class Stage:
     inputs: tuple[str, ...] = ()
     unread_inputs: Callable[[Settings], tuple[str, ...]] = lambda _: ()
     raw_folder: str | None = None  # a folder in raw/ that it reads itself, and cleaning does not
+    # Its part of the clean stage: it writes tables from files that cleaning noted, and checks them.
+    clean: Callable[[Project, Connection], list[Check]] = lambda *_: []
 
     # It is built again when its inputs, its raw folder, the code or one of these three changes.
     settings: Callable[[Settings], object] = lambda _: None

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pipeline.agents.language import Choice, Form
+from pipeline.agents.notes import BLANKS, Record, by_author, notes_form, record_line
 from pipeline.agents.prompts import individuals as prompts
 from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.llm.backend import Attempt
@@ -22,7 +23,6 @@ from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
 from pipeline.people.plan import Inquiry
 from pipeline.people.prediction.direct import CHOOSING, direct_choice
-from pipeline.people.prediction.notes import BLANKS, Record, by_author, notes_form, record_line
 from pipeline.people.prediction.people import Person, Question
 from pipeline.people.prediction.questioning import ANSWERING, answer_form, answer_text, note_line
 

@@ -131,6 +131,12 @@ def _scores(inquiry: Inquiry, predictions: Sequence[Prediction]) -> Iterator[tup
     yield from experiment_rows(population, predicted)
 
 
+def _clean(project: Project, connection: Connection) -> list[Check]:
+    from pipeline.people.panel.cleaning import clean_panel  # slow to import
+
+    return clean_panel(project, connection)
+
+
 def _is_idle(settings: Settings, filled: Collection[str]) -> bool:
     has_panel = "panel.questions" in filled and settings.panel.conditions
     return not (has_panel or settings.individuals.reads_youtube)
@@ -165,6 +171,7 @@ STAGE = Stage(
     gate_on="eval.individual_fidelity",
     inputs=("clean", "sample"),
     unread_inputs=lambda settings: () if settings.individuals.reads_youtube else ("sample",),
+    clean=_clean,
     settings=settings_read,
     is_idle=_is_idle,
     is_optional=True,

@@ -1,7 +1,7 @@
 """What a person is told before an interview."""
 
+from pipeline.ingest.interview_files import FOLDER
 from pipeline.llm.settings import NO_MODEL, LlmSettings
-from pipeline.people.interviews.transcripts import FOLDER
 
 _STATEMENT = """\
 This interview is for a study of how well a computer model can stand in for one person.

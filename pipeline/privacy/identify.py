@@ -7,10 +7,10 @@ from pathlib import Path
 import duckdb
 
 from pipeline.errors import InputError
+from pipeline.ingest.interview_files import respondent_of
 from pipeline.ingest.listing import list_raw
 from pipeline.ingest.salts import Salts
 from pipeline.ingest.staging import define_macros
-from pipeline.people.interviews.transcripts import respondent_of
 from pipeline.privacy.erasure.calls import has_subject
 from pipeline.privacy.erasure.person import Person
 from pipeline.privacy.forgotten import Forgotten

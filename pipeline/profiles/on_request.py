@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from pipeline.agents.language import LanguageModel, NoAnswer
+from pipeline.agents.notes import Record, write_notes
 from pipeline.agents.prompts.wording import Wording
 from pipeline.agents.recagent.profiles import derive_viewer_profiles, history_of, title_lines
 from pipeline.llm.settings import NO_MODEL, LlmSettings
-from pipeline.people.prediction.notes import Record, write_notes
 from pipeline.profiles.evidence import profiled_creators
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario

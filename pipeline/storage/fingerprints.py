@@ -21,6 +21,7 @@ def code_fingerprint() -> str:
     package = Path(__file__).parents[1]
     files = [
         *package.rglob("*.py"),
+        *package.rglob("tables.yml"),
         *(package / "report" / "templates").iterdir(),
         *(file for file in SQL.rglob("*.*") if file.parent.name != "examples"),
         *dbt_files(),

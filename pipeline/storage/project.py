@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from pipeline.agents.prompt_files import read_texts, scenario_wording
 from pipeline.agents.prompts.wording import OURS, Wording
+from pipeline.ingest.interview_files import respondent_of
 from pipeline.ingest.listing import RawFile, is_stray, list_raw
 from pipeline.llm.local_install import (
     has_local_extra,
@@ -19,7 +20,6 @@ from pipeline.llm.local_install import (
     without_llm,
 )
 from pipeline.llm.store import CallStore
-from pipeline.people.interviews.transcripts import respondent_of
 from pipeline.privacy.secret import secure
 from pipeline.settings.files import PRESETS, load_settings
 from pipeline.settings.model import Settings

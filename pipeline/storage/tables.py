@@ -1,4 +1,4 @@
-"""Every published table, as the dbt project's YAML describes it.
+"""Every published table, as the dbt project's YAML or a subject's `tables.yml` describes it.
 
 A source or one of its tables names the stage that writes it as `config.meta.stage`, and what it is
 made from as `config.meta.reads`. A dbt model belongs to the stage that its folder under marts/ is
@@ -7,12 +7,14 @@ named after, unless it names another in the same way.
 
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import yaml
 
+from pipeline.orchestration.registry import SUBJECTS
 from pipeline.project_files import DBT_PROJECT
 from pipeline.storage.database import Connection, replace_table
 
@@ -105,11 +107,16 @@ def store_rows(connection: Connection, name: str, rows: list[dict[str, Any]]) ->
 def _sources() -> list[Table]:
     return [
         _table(schema, entry, _meta(source) | _meta(entry))
-        for path in sorted((_MODELS / "sources").glob("*.yml"))
+        for path in [*sorted((_MODELS / "sources").glob("*.yml")), *_beside_subjects()]
         for source in read_yaml(path)["sources"]
         if (schema := source.get("schema", source["name"])) != "inputs"
         for entry in source["tables"]
     ]
+
+
+def _beside_subjects() -> list[Path]:
+    beside = (Path(import_module(subject).__path__[0], "tables.yml") for subject in SUBJECTS)
+    return [path for path in beside if path.exists()]
 
 
 def _marts() -> list[Table]:

@@ -6,15 +6,20 @@ with sizes as (
 select
     scenarios.scenario,
     scenarios.baseline,
-    -- More seeds are no cure for a run that failed, which the simulate gate reports.
+    -- More seeds are no cure for a run that failed, so that is named instead.
+    failures.failure,
+    (failures.failure is not null)::integer as has_failure,
     (
-        not exists (from eval.comparison where comparison.scenario = scenarios.scenario and seeds > 1)
-        and not exists (
-            from sim.runs where is_current and status = 'failed' and runs.scenario in (scenarios.scenario, scenarios.baseline)
-        )
+        failures.failure is null
+        and not exists (from eval.comparison where comparison.scenario = scenarios.scenario and seeds > 1)
     )::integer as lacks_interval,
     (ours.size <> theirs.size)::integer as differs_in_size
 from sim.scenarios
 inner join sizes as ours on ours.scenario = scenarios.scenario
 inner join sizes as theirs on theirs.scenario = scenarios.baseline
+cross join lateral (
+    select min(format('{}, seed {}, failed: {}', runs.scenario, runs.seed, runs.reason)) as failure
+    from sim.runs
+    where is_current and status = 'failed' and runs.scenario in (scenarios.scenario, scenarios.baseline)
+) as failures
 order by position

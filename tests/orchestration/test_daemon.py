@@ -1,4 +1,4 @@
-"""The sensor and the schedule under Dagster's real daemon, as `creatorsim ui` starts it."""
+"""`creatorsim ui`, with Dagster's real daemon and a real browser."""
 
 import os
 import re
@@ -7,14 +7,18 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 
 import dagster as dg
 import httpx
+import psutil
 import pytest
 
-from pipeline.orchestration.partitions import shown
-from tests.orchestration.shown import after_a_reload
-from tests.projects import NO_MODEL, command
+from pipeline.orchestration.assembly import build_definitions
+from pipeline.storage.folder import DataFolder
+from pipeline.storage.publication import Publication
+from tests.orchestration.shown import after_a_reload, partition_keys
+from tests.projects import NO_MODEL, Folder, command
 from tests.report.browser import chromium
 from tests.youtube_server import YouTubeServer
 
@@ -86,70 +90,135 @@ def test_the_sensor_publishes_a_delivery_and_the_schedule_collects(empty):
     assert empty.value("select count(*) from history.versions") == 2
 
 
-@pytest.mark.slow
-def test_a_change_shows_with_no_reload_and_materialize_all_succeeds_in_a_browser(empty, tmp_path):
-    settings = f"automation.quiet_seconds = 9999{NO_MODEL}"
-    empty.fill().configure(settings).run()
-    home = str(empty.path / "work" / "dagster")
+SETTINGS = f"automation.quiet_seconds = 9999\nexecution.workers = 2{NO_MODEL}"
+WAITS = """
+import os, time
+from pathlib import Path
+
+import numpy as np
+
+class Ranker:
+    def __init__(self, platform):
+        pass
+
+    def fit(self, *_):
+        signals = Path({signals!r})
+        (signals / f"began-{{os.getpid()}}").touch()
+        while not (signals / "go").exists():
+            time.sleep(0.2)
+
+    def score(self, viewers, items, catalog, rng):
+        return np.zeros((len(viewers), len(items)))
+"""
+LOADED_KEYS = """{ assetNodeOrError(assetKey: {path: ["sim", "simulations"]}) {
+    ... on AssetNode { partitionKeys }
+} }"""
+
+
+@dataclass
+class Served:
+    """A built folder, with the UI open on it in a browser."""
+
+    folder: Folder
+    address: str
+    page: object
+    instance: dg.DagsterInstance
+
+    def edit(self, settings):
+        """Returns once the UI has reloaded by itself."""
+        wanted = list(
+            partition_keys(build_definitions(self.folder.configure(settings).path)).values()
+        )
+
+        def loaded():
+            url, query = f"{self.address}/graphql", {"query": LOADED_KEYS}
+            answer = httpx.post(url, json=query, trust_env=False).json()
+            return answer["data"]["assetNodeOrError"].get("partitionKeys")
+
+        until(lambda: loaded() == wanted)
+
+    def materialize(self, *, unsynced=False):
+        """Returns the id of the backfill."""
+        page, before = self.page, len(self.instance.get_backfills())
+        page.goto(f"{self.address}/asset-groups")
+        if unsynced:
+            page.locator("button:right-of(:text('Materialize all'))").first.click()
+            page.get_by_text("Materialize unsynced").click()
+            page.get_by_role("button", name=re.compile(r"Materialize \d+ assets")).click()
+        else:
+            page.get_by_role("button", name="Materialize all").click()
+        page.get_by_role("button", name="All", exact=True).click()
+        page.get_by_role("button", name="Launch backfill").click()
+        until(lambda: len(self.instance.get_backfills()) > before)
+        return self.instance.get_backfills()[0].backfill_id
+
+    def ended(self, backfill_id):
+        until(lambda: self.instance.get_backfill(backfill_id).backfill_end_timestamp)
+        return self.instance.get_backfill(backfill_id)
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    folder = Folder(tmp_path_factory.mktemp("served")).fill().configure(SETTINGS)
+    folder.run()
     with (
-        ui(empty) as address,
+        ui(folder) as address,
         chromium() as browser,
-        dg.DagsterInstance.from_config(home) as instance,
+        dg.DagsterInstance.from_config(str(folder.path / "work" / "dagster")) as instance,
     ):
         until(lambda: httpx.get(f"{address}/server_info", trust_env=False).is_success)
-        more = "[scenarios.new]\ncreator = 'history'\nranker = 'random'\nseeds = 1"
-        empty.configure(settings.replace('ranker = "pop"', 'ranker = "bpr"') + more)
-        until(lambda: sorted(shown(instance)) == ["mf/seed-0", "mf/seed-1"])
-
         page = browser.new_page(viewport={"width": 1280, "height": 800})
-        page.set_default_timeout(60_000)
-        page.goto(f"{address}/asset-groups")
-        page.get_by_role("button", name="Materialize all").click()
-        page.get_by_role("button", name="All", exact=True).click()
-        page.screenshot(path=tmp_path / "launch.png")
-        page.get_by_role("button", name="Launch backfill").click()
-        [backfill] = until(
-            lambda: [b for b in instance.get_backfills() if b.backfill_end_timestamp]
-        )
-        assert backfill.status.value == "COMPLETED_SUCCESS"
-
-        page.goto(f"{address}/assets/report")
-        link = page.get_by_role("link", name="Open the report").get_attribute("href")
-        page.screenshot(path=tmp_path / "report.png")
-        assert httpx.get(link, trust_env=False).text == empty.report
-    assert empty.rows("select count(*) from sim.runs where is_current and status = 'finished'") == [
-        (5,)
-    ]
-    assert after_a_reload(empty) == (set(), {})
+        page.set_default_timeout(180_000)
+        yield Served(folder, address, page, instance)
 
 
 @pytest.mark.slow
-def test_materialize_unsynced_builds_what_a_change_affects_in_a_browser(empty):
-    settings = f"automation.quiet_seconds = 9999{NO_MODEL}"
-    empty.fill().configure(settings).run()
-    empty.configure(settings.replace('ranker = "pop"', 'ranker = "random"'))
-    home = str(empty.path / "work" / "dagster")
-    with (
-        ui(empty) as address,
-        chromium() as browser,
-        dg.DagsterInstance.from_config(home) as instance,
-    ):
-        until(lambda: httpx.get(f"{address}/server_info", trust_env=False).is_success)
-        until(lambda: sorted(shown(instance)) == ["mf/seed-0", "mf/seed-1"])
-        page = browser.new_page(viewport={"width": 1280, "height": 800})
-        page.set_default_timeout(60_000)
-        page.goto(f"{address}/asset-groups")
-        page.locator("button:right-of(:text('Materialize all'))").first.click()
-        page.get_by_text("Materialize unsynced").click()
-        page.get_by_role("button", name=re.compile(r"Materialize \d+ assets")).click()
-        page.get_by_role("button", name="All", exact=True).click()
-        page.get_by_role("button", name="Launch backfill").click()
-        [backfill] = until(
-            lambda: [b for b in instance.get_backfills() if b.backfill_end_timestamp]
-        )
+def test_the_verdict_is_one_click_from_the_opening_page(served):
+    served.page.goto(served.address)
+    served.page.get_by_role("link", name="Jobs").click()
+    verdict = Publication.current(DataFolder(served.folder.path)).verdict
+    served.page.get_by_text(verdict).first.wait_for()
+
+
+@pytest.mark.slow
+def test_materialize_unsynced_builds_what_a_change_affects(served):
+    served.edit(SETTINGS.replace('ranker = "pop"', 'ranker = "random"'))
+    backfill = served.ended(served.materialize(unsynced=True))
     assert backfill.status.value == "COMPLETED_SUCCESS"
     built = {key.path[0] for key in backfill.asset_selection}
-    assert built == {"sim", "eval", "warehouse", "report", "ops", "history"}
+    assert built == {"sim", "private", "eval", "warehouse", "report", "ops", "history"}
     current = "select distinct ranker from sim.runs where is_current order by all"
-    assert empty.rows(current) == [("mf",), ("random",)]
-    assert after_a_reload(empty) == (set(), {})
+    assert served.folder.rows(current) == [("mf",), ("random",)]
+    assert after_a_reload(served.folder) == (set(), {})
+
+
+@pytest.mark.slow
+def test_a_simulation_can_be_cancelled_and_materialize_all_then_finishes_it(served, tmp_path):
+    folder, page, instance = served.folder, served.page, served.instance
+    (folder.path / "waits.py").write_text(WAITS.format(signals=str(tmp_path)))
+    served.edit(SETTINGS + "[scenarios.new]\ncreator = 'history'\nranker = 'waits:Ranker'")
+    report, backfill_id = folder.report, served.materialize()
+    until(lambda: list(tmp_path.glob("began-*")))
+    [run] = instance.get_runs(
+        dg.RunsFilter(
+            statuses=[dg.DagsterRunStatus.STARTED], tags={"dagster/backfill": backfill_id}
+        )
+    )
+    page.goto(f"{served.address}/runs/{run.run_id}")
+    page.get_by_role("button", name="Terminate").first.click()
+    page.get_by_role("button", name=re.compile("Terminate 1 run")).click()
+    served.ended(backfill_id)
+    assert instance.get_run_by_id(run.run_id).status == dg.DagsterRunStatus.CANCELED
+    workers = [int(file.name.removeprefix("began-")) for file in tmp_path.glob("began-*")]
+    until(lambda: not any(map(psutil.pid_exists, workers)))
+    assert folder.report == report
+    assert after_a_reload(folder)[1] == {"new/seed-0": "missing", "new/seed-1": "missing"}
+
+    (tmp_path / "go").touch()
+    assert served.ended(served.materialize()).status.value == "COMPLETED_SUCCESS"
+    page.goto(f"{served.address}/assets/report")
+    link = page.get_by_role("link", name="Open the report").get_attribute("href")
+    assert httpx.get(link, trust_env=False).text == folder.report != report
+    finished = "select count(*) from sim.runs where is_current and status = 'finished'"
+    assert folder.value(finished) == 6
+    assert after_a_reload(folder) == (set(), {})

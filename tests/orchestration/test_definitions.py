@@ -14,6 +14,7 @@ from pipeline.storage.tables import PUBLISH, tables
 from tests.orchestration.shown import instance_of, partition_keys
 from tests.projects import NO_MODEL, with_model
 
+FILLED = "select schema_name || '.' || table_name from duckdb_tables() where estimated_size > 0"
 PLAIN = "llm.model = 'none'\n[scenarios.a]\n[scenarios.b]\nranker = 'pop'"
 EVERYTHING = """
 supply = {}
@@ -51,7 +52,7 @@ def test_a_plain_study_shows_only_the_stages_that_it_uses_and_loading_writes_not
 
 def test_every_table_that_has_rows_is_an_asset_and_few_assets_have_none(graph, published):
     shown = {name_of(node.key) for node in graph.asset_nodes} & tables().keys()
-    filled = {name for name, rows in published.tables(but=()).items() if rows}
+    filled = {name for (name,) in published.rows(FILLED)} | {"ops.status"}
     assert filled - shown == set()
     # Whether these have rows depends on what happens in the data and the runs.
     assert shown - filled <= {"clean.rejects", "sim.fallbacks", "sim.viewer_departures"}

@@ -9,8 +9,9 @@ import pytest
 
 from pipeline.errors import InputError
 from pipeline.ingest.clean import build_clean
+from pipeline.ingest.interview_files import respondent_of
 from pipeline.ingest.listing import list_raw
-from pipeline.people.panel.load import is_interview, load_panel
+from pipeline.people.panel.load import load_panel
 from pipeline.privacy.forgotten import NOBODY
 from pipeline.settings.model import Settings
 from tests.ingest.folder import COMMENTS, NOON, Folder
@@ -33,7 +34,7 @@ def load(tmp_path):
         for name, content in files.items():
             folder.write(name, content)
         settings, listed = Settings.model_validate({"panel": panel}), list_raw(folder.raw)
-        tables = [file for file in listed if not is_interview(file)]
+        tables = [file for file in listed if not respondent_of(file.path)]
         options = settings.clean, settings.columns
         build_clean(connection, folder.raw, tables, folder.staging, *options)
         load_panel(connection, folder.raw, listed, settings, forgotten)

@@ -2,12 +2,12 @@
 
 import logging
 
+from pipeline.agents.notes import BLANKS
 from pipeline.agents.prompts import profiles
 from pipeline.llm.client import check_model
 from pipeline.llm.embeddings import open_embedder
 from pipeline.orchestration.estimate.remaining import FirstCall, estimate, in_words, total
 from pipeline.orchestration.graph import STAGES
-from pipeline.people.prediction.notes import BLANKS
 from pipeline.storage.project import Project
 
 _log = logging.getLogger(__name__)

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from pipeline.agents.language import NoAnswer
 from pipeline.errors import CreatorsimError, InputError
+from pipeline.ingest.interview_files import FOLDER, respondent_of
 from pipeline.llm.client import open_model
 from pipeline.llm.redaction import redact
 from pipeline.llm.settings import NO_MODEL
@@ -48,8 +49,8 @@ def interview(
 ) -> tuple[Ending, Path]:
     project = replace(project, folder=replace(project.folder, is_demo=False))  # people are real
     folder, llm = project.folder, project.settings.llm
-    name = f"{transcripts.FOLDER}/{respondent_id}.json"
-    if not _ID.fullmatch(respondent_id) or transcripts.respondent_of(name) != respondent_id:
+    name = f"{FOLDER}/{respondent_id}.json"
+    if not _ID.fullmatch(respondent_id) or respondent_of(name) != respondent_id:
         raise InputError(
             f"'{respondent_id}' cannot name a transcript. Use the person's respondent_id: up to 60 "
             "letters, digits, dots, hyphens and underscores."

@@ -9,18 +9,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
 from pipeline.errors import InputError
+from pipeline.ingest.interview_files import respondent_of
 from pipeline.ingest.listing import RawFile
-
-FOLDER = "interviews"
-
-_SUFFIXES = (".json", ".txt", ".md")
-_NOT_PEOPLE = ("readme", "license", "licence")
 
 
 class Turn(BaseModel):
@@ -67,15 +63,6 @@ class Transcript:
     @property
     def text(self) -> str:
         return "\n\n".join(self.passages)
-
-
-def respondent_of(path: str) -> str | None:
-    """Whose transcript a path relative to raw/ is, by its name alone."""
-    file = PurePosixPath(path)
-    is_hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in file.parts)
-    if file.parts[:1] != (FOLDER,) or file.suffix.lower() not in _SUFFIXES or is_hidden:
-        return None
-    return None if file.stem.lower() in _NOT_PEOPLE else file.stem
 
 
 def read_transcripts(

@@ -1,23 +1,8 @@
 """The panel's part of the gate after cleaning."""
 
 from pipeline.gates.check import Check
-from pipeline.gates.rules import REBUILD, Rule, equal, measure, validate, zero
-from pipeline.ingest.checks import ALL_FAILED
+from pipeline.gates.rules import REBUILD, Rule, measure, validate, zero
 from pipeline.storage.database import Connection
-
-
-def check_files(connection: Connection) -> list[Check]:
-    """What the clean gate asks of a folder that has no YouTube data."""
-    return validate(
-        measure(connection, "clean_files"),
-        Rule("every file can be read", zero("is_unreadable"), "{file}: {note}", ALL_FAILED),
-        Rule(
-            "rows read = rows kept + rows rejected",
-            equal("rows_read", "rows_accounted"),
-            "{file}: {rows_read} rows were read, but {rows_accounted} were kept or rejected.",
-            REBUILD,
-        ),
-    )
 
 
 def check_panel(connection: Connection) -> list[Check]:

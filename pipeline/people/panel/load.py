@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from pipeline.errors import InputError
 from pipeline.ingest.exclusions import Exclusions
+from pipeline.ingest.interview_files import respondent_of
 from pipeline.ingest.listing import RawFile, is_stray
 from pipeline.ingest.readers.detect import read_batches
 from pipeline.ingest.readers.survey import IS_SURVEY, Sheet, SurveySource
@@ -59,11 +60,6 @@ class _Accounts:
             connection.register("added", pa.Table.from_pylist(rows, tables()[name].arrow_schema))
             connection.execute(f"insert into {name} by name from added")
             connection.unregister("added")
-
-
-def is_interview(file: RawFile) -> bool:
-    """Whether the cleaner must leave it alone."""
-    return transcripts.respondent_of(file.path) is not None
 
 
 def load_panel(
@@ -216,7 +212,7 @@ def _passages(
     owned = {
         file: respondent
         for file in files
-        if (respondent := transcripts.respondent_of(file.path))
+        if (respondent := respondent_of(file.path))
         and not forgotten.holds("respondent", respondent)
     }
     rows, count = [], Counter[str]()

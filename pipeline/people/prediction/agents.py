@@ -7,12 +7,12 @@ from math import ceil
 from typing import NamedTuple
 
 from pipeline.agents.language import Embedder, Form, LanguageModel, NoAnswer
+from pipeline.agents.notes import Record, by_author, notes_form, request_seed
 from pipeline.agents.prompts import individuals as prompts
 from pipeline.agents.prompts.wording import OURS, Wording
 from pipeline.people.prediction.design import Design
 from pipeline.people.prediction.direct import direct_choice, weighed
 from pipeline.people.prediction.excerpts import excerpt
-from pipeline.people.prediction.notes import Record, by_author, notes_form, request_seed
 from pipeline.people.prediction.people import NEW, Fact, Person, Prediction, Question, without
 from pipeline.people.prediction.questioning import answer_form, in_words
 from pipeline.simulation.streams import Streams

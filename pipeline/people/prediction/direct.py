@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from pipeline.agents.language import Choice, NoAnswer
-from pipeline.people.prediction.notes import Record, record_line
+from pipeline.agents.notes import Record, record_line
 from pipeline.people.prediction.numbers import COARSE, grid, written
 from pipeline.people.prediction.people import Prediction, Question
 from pipeline.people.prediction.questioning import as_asked, in_words, listed

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pipeline.agents.language import Embedder
-from pipeline.people.prediction.notes import record_line
+from pipeline.agents.notes import record_line
 from pipeline.people.prediction.people import Fact
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from pipeline.agents.language import Form
+from pipeline.agents.notes import Record, record_line
 from pipeline.agents.prompts import individuals as prompts
 from pipeline.agents.prompts.formats import plain
-from pipeline.people.prediction.notes import Record, record_line
 from pipeline.people.prediction.numbers import written
 from pipeline.people.prediction.people import Question
 
