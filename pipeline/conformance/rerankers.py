@@ -70,7 +70,8 @@ class RerankerSuite(Suite):
 
     def test_it_goes_on_after_steps_with_no_viewers_or_items(self) -> None:
         reranker = self.build(_world())
-        for changes in ({"viewers": 0}, {}, {"pool_size": 0}, {"pool_size": 1}, {}):
+        steps: list[dict[str, Any]] = [{"viewers": 0}, {}, {"pool_size": 0}, {"pool_size": 1}, {}]
+        for changes in steps:
             for request in requests(_world(), reranker.depth, steps=1, **changes):
                 _answer(reranker, request)
 

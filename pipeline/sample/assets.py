@@ -1,4 +1,4 @@
-"""Small_YouTube, which is all dbt models."""
+"""Small_YouTube, in dbt, and videos' vectors."""
 
 import dagster as dg
 

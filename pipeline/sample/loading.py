@@ -52,22 +52,15 @@ def load_replies(connection: Connection, user_ids: Sequence[str]) -> Ints:
 
 
 def data_version(sample: Sample) -> str:
-    """A fingerprint of all that a run can see of the data, but for `content_version`."""
-    digest = sha256()
-    for field in fields(sample):
-        if field.name in ("known_durations", "content"):
-            continue
-        value = getattr(sample, field.name)
-        plain = value.tolist() if isinstance(value, np.ndarray) else value
-        digest.update(json.dumps(plain, default=vars).encode())
-    return digest.hexdigest()[:12]
-
-
-def content_version(sample: Sample) -> str:
-    """A fingerprint of what decides items' vectors and durations, besides their text."""
-    digest = sha256(f"{CONTENT_VERSION}".encode() + sample.item_durations.tobytes())
-    if sample.content.given is not None:
+    """A fingerprint of all that a run can see of the data."""
+    digest = sha256(f"{CONTENT_VERSION}".encode())
+    if sample.content.given is not None:  # other vectors follow from the items' text
         digest.update(sample.content.given.tobytes())
+    for field in fields(sample):
+        if field.name != "content":
+            value = getattr(sample, field.name)
+            plain = value.tolist() if isinstance(value, np.ndarray) else value
+            digest.update(json.dumps(plain, default=vars).encode())
     return digest.hexdigest()[:12]
 
 

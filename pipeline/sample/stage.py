@@ -7,8 +7,10 @@ import pyarrow as pa
 
 from pipeline.errors import InputError
 from pipeline.gates.check import Check, failures
+from pipeline.llm.settings import LlmSettings
 from pipeline.orchestration.declaration import Stage
 from pipeline.project_files import read_sql
+from pipeline.settings.model import Settings
 from pipeline.storage.database import Connection, records, replace_table
 from pipeline.storage.dbt import build_models, checks_of
 from pipeline.storage.project import Project
@@ -17,7 +19,9 @@ _log = logging.getLogger(__name__)
 
 
 def build(project: Project) -> list[Check]:
+    from pipeline.llm.embeddings import open_embedder
     from pipeline.sample.checks import check_sample
+    from pipeline.sample.vectors import store_vectors
 
     settings = project.settings.sample.in_force()
     with project.database() as connection:
@@ -39,7 +43,17 @@ def build(project: Project) -> list[Check]:
         [small] = records(connection, "from eval.dataset_stats where dataset = 'small'")
         counts = (f"{small[unit]:,} {unit}" for unit in ("users", "creators", "items"))
         _log.info("sample: %s", ", ".join(counts))
-        return tests + check_sample(connection, settings)
+        checks = check_sample(connection, settings)
+        # A sample that is refused must cost no calls.
+        llm = None if failures(checks) else _content_model(project.settings)
+        embedder = open_embedder(llm, project.calls, invocation=project.invocation) if llm else None
+        store_vectors(connection, cutoff, embedder)
+        return tests + checks
+
+
+def _content_model(settings: Settings) -> LlmSettings | None:
+    model = settings.content.model
+    return settings.llm.model_copy(update={"embedding_model": model}) if model else None
 
 
 def _require_data_on_both_sides(connection: Connection, cutoff: date) -> None:
@@ -62,6 +76,6 @@ STAGE = Stage(
     gate_on="small_youtube.interactions",
     exit_code=2,
     inputs=("clean",),
-    settings=lambda settings: [settings.sample, settings.backtest],
+    settings=lambda settings: [settings.sample, settings.backtest, settings.content],
     is_idle=lambda settings, filled: not ("clean.videos" in filled and settings.needs_comments),
 )

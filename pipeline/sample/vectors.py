@@ -84,7 +84,7 @@ def _embedded(
 def _own(connection: Connection, cutoff: date | None) -> tuple[list[str], Reader]:
     def read(ids: list[str]) -> Batches:
         query = "select video_id, vector from clean.videos where video_id in (select unnest(?))"
-        for batch in connection.execute(query, [ids]).to_arrow_reader(_BATCH):
+        for batch in connection.sql(query, params=[ids]).to_arrow_reader(_BATCH):
             if len(batch):
                 rows = batch["vector"].flatten().to_numpy().reshape(len(batch), -1)
                 yield batch["video_id"].to_pylist(), rows

@@ -10,7 +10,7 @@ import numpy as np
 
 from pipeline.errors import RunError
 from pipeline.sample.creator_records import load_creator_records
-from pipeline.sample.loading import content_version, data_version, load_replies
+from pipeline.sample.loading import data_version, load_replies
 from pipeline.settings.scenario import Scenario
 from pipeline.simulation.arrays import Ints
 from pipeline.simulation.runs.footprint import require_memory
@@ -114,4 +114,4 @@ def _digest(data: RealPlatform) -> str:
     arrays = [*vars(data.videos).values(), data.item_videos, data.by_age]
     arrays += map(np.asarray, data.log.as_arrays().values()) if data.log else []
     numbers = sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
-    return f"{data_version(data.sample)} {content_version(data.sample)} {data.is_dated} {numbers}"
+    return f"{data_version(data.sample)} {data.is_dated} {numbers}"

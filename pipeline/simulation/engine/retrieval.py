@@ -32,7 +32,7 @@ def retrieve(
     Each row also gets its `depth` best among the items that `reserved` marks, however low they
     rank. With `keyed_ties`, a tie between two items goes the same way whatever else is in the pool.
     """
-    kinds = [None] if reserved is None else [None, reserved]
+    kinds: list[Flags | None] = [None] if reserved is None else [None, reserved]
     items = np.full((len(kinds), len(viewers), depth), NO_ITEM)
     best = np.zeros(items.shape)
     if len(pool):

@@ -54,7 +54,7 @@ def _in_keyed_order(examples: Ints, seed: int, epoch: int, catalog: Catalog) -> 
     draws = Streams(seed, catalog.step).uniforms("examples", epoch, viewers, catalog.keys[items])
     # Sorting draws that end in their own places is several times faster than argsort.
     order = np.sort((draws * 2**31).astype(np.int64) << 32 | np.arange(len(examples))) & 0xFFFFFFFF
-    return examples[order]
+    return examples.take(order)
 
 
 def _pack(viewers: Ints, items: Ints, labels: Flags | bool) -> Ints:

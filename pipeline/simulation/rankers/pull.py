@@ -49,7 +49,8 @@ class Pull:
         """Return what these items and the retired ones tell of their creators."""
         told = evidence / (1 + self._variances[1] * evidence[0])
         count = self._retired.shape[1]
-        return self._retired + np.array([np.bincount(creators, row, count) for row in told])
+        sums: Floats = np.array([np.bincount(creators, row, count) for row in told])
+        return self._retired + sums
 
     def _weigh(self, creators: Ints) -> None:
         (precision, weighted), (between, prior) = self._evidence, self._variances

@@ -12,7 +12,7 @@ from pipeline.simulation.threads import one_thread
 from pipeline.world.content.space import DIMENSIONS, fitted_rows, principal_axes, unit
 from pipeline.world.content.words import Vocabulary
 
-# Part of the content's fingerprint. Raise it with any change that alters a vector.
+# Part of every run's id. Raise it with any change that alters a vector.
 CONTENT_VERSION = 1
 MOST_TAGS = 10  # more would drown the title
 _MOST_FITTED = 50_000
@@ -117,4 +117,4 @@ def _ridge(counts: Any, targets: Vectors) -> Floats:
         weights, residual = weights + step * direction, residual - step * image
         last, size = size, (residual**2).sum(axis=0)
         direction = residual + size / np.maximum(last, 1e-30) * direction
-    return weights
+    return np.asarray(weights, float)
