@@ -54,7 +54,7 @@ class PlannedRun:
     revision: str = ""  # see `pipeline.simulation.runs.revisions`
     fitted_world: str = ""  # its fingerprint
     today: Chosen | None = None  # the ranker and re-ranker that serve its burn-in
-    creator_records: CreatorRecords = field(default_factory=dict)  # only if it has a plug-in
+    creator_records: CreatorRecords = field(default_factory=dict)  # only if they may be read
     data_version: str = ""  # of all the data. It is not in the id, as a run rests on only some.
     launch: "PlannedRun | None" = None  # if this is an A/B test: the run that it tries out
 
@@ -152,6 +152,9 @@ def plan_runs(
         world = worlds.draw(scenario.simulation, seed)
         profiles, viewer_profiles = book.profiles(name, scenario, world, settings.llm)
         named = [*scenario.plugins, *todays_plugins * scenario.is_fitted]
+        # The fitted world knows its creators' tenure by itself.
+        needs_tenure = scenario.reranker == "new_creator_slots" and not scenario.is_fitted
+        reads_records = named or needs_tenure or (parent and parent.creator_records)
         replies = parent.replies if parent else NO_REPLIES
         if scenario.has_contacts:
             replies = load_replies(connection, world.sample.user_ids)
@@ -176,7 +179,7 @@ def plan_runs(
             revision=revisions.get(name, ""),
             fitted_world=worlds.key if scenario.is_fitted else "",
             today=today if scenario.is_fitted else None,
-            creator_records=creator_records if named or (parent and parent.plugins) else {},
+            creator_records=creator_records if reads_records else {},
         )
 
     return {key: planned(name, seed) for key, (name, seed) in settings.partitions().items()}
