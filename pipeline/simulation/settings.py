@@ -37,7 +37,7 @@ class ExecutionSettings(Options):
     workers: int | None = Field(
         default=None,
         ge=1,
-        description="Processes that simulate at once. Unset, one for each core that memory allows.",
+        description="Processes that simulate at once. Unset, as cores and memory allow.",
     )
     dask_scheduler: str | None = Field(
         default=None,

@@ -21,7 +21,7 @@ SPREAD_RANGE = (0.01, 5.0)
 
 _ROUNDS, _SETTLED = 25, 0.02
 _LONGEST_STEP = 1.5  # Newton's steps overshoot where a click was thought near impossible
-_USUAL_SPREAD, _PRIOR_LEVELS = 0.4, 1.0  # a weak prior on each spread, worth this many levels
+_USUAL_SPREAD, _PRIOR_LEVELS = 0.4, 0.25  # a weak prior on each spread, worth this many levels
 _COVARIATE_SPREAD = 3.0
 
 # From the mean and variance of each row's predictor, its expected gradient and information.
