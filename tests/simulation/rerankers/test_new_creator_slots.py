@@ -80,7 +80,7 @@ def test_a_creator_is_new_for_so_many_days_from_its_first_upload():
 
 def test_in_a_run_no_share_changes_nothing_and_a_share_reaches_new_creators():
     def run(**keys):
-        own = planted.scenario({"steps": 4, "warmup_steps": 0, "viewers": 60}, ranker="pop", **keys)
+        own = planted.scenario({"steps": 6, "warmup_steps": 1, "viewers": 60}, ranker="pop", **keys)
         steps = planted.simulation(planted.small(), own)
         return np.concatenate([step.impressions.items for step in steps])
 
@@ -89,5 +89,6 @@ def test_in_a_run_no_share_changes_nothing_and_a_share_reaches_new_creators():
 
     data = planted.small()[0]
     new = np.flatnonzero(data.first_days[data.sample.item_creators] > -55)
-    assert np.array_equal(plain := run(), with_share(0.0))
+    plain = run()
+    assert np.array_equal(plain, with_share(0.0))
     assert np.isin(with_share(0.4), new).mean() > np.isin(plain, new).mean() + 0.1
