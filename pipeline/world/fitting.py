@@ -111,7 +111,7 @@ def _calibrate(
 
 
 def _digest(data: RealPlatform) -> str:
-    arrays = [*vars(data.videos).values(), data.item_videos, data.by_age]
+    arrays = [*vars(data.videos).values(), data.item_videos, data.by_age, data.partial]
     arrays += map(np.asarray, data.log.as_arrays().values()) if data.log else []
     numbers = sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
     return f"{data_version(data.sample)} {data.is_dated} {numbers}"

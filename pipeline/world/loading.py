@@ -84,6 +84,7 @@ def load_platform(
         is_dated=is_dated,
         reward_unit={"views": "views", "collected": "collected interactions", None: ""}[unit],
         by_age=by_age,
+        partial=np.unique(creators[videos["is_history_partial"].to_numpy(bool)]).astype(np.int64),
     )
     return platform, videos["title"].tolist()
 

@@ -1,11 +1,11 @@
 """The whole real platform, of which the sample keeps only those who succeeded."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from pipeline.simulation.arrays import Floats, Ints
+from pipeline.simulation.arrays import Flags, Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.sample import Sample
 from pipeline.world.clicks.log_fit import LogFit
@@ -33,6 +33,8 @@ class RealPlatform:
     reward_unit: str  # "views", "collected comments", or empty where there are none
     # Interactions a video and day, by age in days, in a row for each of several sets of videos.
     by_age: Floats
+    # The creators whose older videos were not collected, so that their first is not their arrival.
+    partial: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     log: LogFit | None = None  # with it, the sample's users are the log's viewers
 
     @cached_property
@@ -61,7 +63,7 @@ class RealPlatform:
     def history(self) -> UploadHistory:
         rows = slice(None if self.is_dated else 0)
         count = len(self.sample.creator_ids)
-        return UploadHistory(count, self.videos.creators[rows], self.videos.days[rows])
+        return UploadHistory(count, self.videos.creators[rows], self.videos.days[rows], self.partial)
 
     @cached_property
     def span_days(self) -> int:
@@ -90,9 +92,14 @@ class RealPlatform:
         genres: Ints = counts.argmax(axis=1)
         return genres
 
+    @property
+    def has_whole_history(self) -> Flags:
+        return ~np.isin(np.arange(len(self.first_days)), self.partial)
+
     @cached_property
     def recent_newcomers(self) -> Ints:
         """Those who joined in the last year, or else the fifth who joined last."""
-        newest = np.argsort(-self.first_days, kind="stable")
-        count = int((self.first_days > -min(YEAR, self.span_days // 2)).sum())
+        arrived = np.where(self.has_whole_history, self.first_days, -np.inf)
+        newest = np.argsort(-arrived, kind="stable")
+        count = int((arrived > -min(YEAR, self.span_days // 2)).sum())
         return newest[: count if count >= 20 else max(len(newest) // 5, 1)]

@@ -93,7 +93,7 @@ def reward_association(data: RealPlatform) -> tuple[float, float] | None:
     waited = videos.days - first_days[videos.creators]
     returned = np.bincount(videos.creators, (waited > 0) & (waited <= RETURN_DAYS)) > 0
     is_seen = (first_days <= -RETURN_DAYS) & (first_days > 3 * MONTH - data.span_days)
-    is_seen &= ~np.isnan(videos.rewards[firsts])
+    is_seen &= data.has_whole_history & ~np.isnan(videos.rewards[firsts])
     logs, returned = np.log1p(videos.rewards[firsts][is_seen]), returned[is_seen]
     if len(logs) < _FEWEST_NEWCOMERS or not np.ptp(logs) or not 0 < returned.mean() < 1:
         return None
