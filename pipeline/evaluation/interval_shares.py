@@ -19,9 +19,9 @@ SOURCES = {
     "responses": ASSUMPTIONS,
     "fitted_parameters": (
         "arrivals_per_day",
-        "creator_appeal",
+        "content_weight",
         "regular_upload_chance",
-        "item_appeal",
+        "title_slope",
         "newcomer_return_chance",
         "late_interest",
     ),

@@ -87,7 +87,7 @@ def test_the_terminal_the_report_and_a_notebook_give_the_same_reason(judged):
 def test_a_crash_is_named_and_nothing_advises_more_seeds(judged):
     reason = judged.reasons["broken"]
     assert reason.startswith("It crashed on 4 of 4 seeds") and "no model file" in reason
-    assert reason in words(judged.report)
+    assert reason in words(judged.report) and "open a run failed" in words(judged.report)
     for text in (judged.outcome.out + judged.outcome.err, words(judged.report)):
         assert "raise seeds" not in text and "more seeds" not in text.lower()
 

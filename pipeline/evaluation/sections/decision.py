@@ -62,7 +62,10 @@ def candidates(
     names = [row["scenario"] for row in rows]
     judged = {(row["scenario"], row["metric"], row["margin"]): row for row in published.judged}
     baselines = list(dict.fromkeys(row["baseline"] for row in rows))
-    seeds = span([row["seeds"] for row in rows], "seed")
+    seeds = span([row["seeds"] for row in rows if row["seeds"]] or [0], "seed")
+    failed = {
+        run["scenario"] for run in published.rows("missing_runs") if run["status"] == "failed"
+    }
     against = [f"{published.label(one)} ({describe(published, one)})" for one in baselines]
     return Table(
         name,
@@ -80,7 +83,7 @@ def candidates(
                     f"Against {published.label(row['baseline'])}: " * (len(baselines) > 1)
                     + describe(published, row["scenario"]),
                 ),
-                Named(row["verdict"], tone=row["verdict"]),
+                _verdict(row, failed),
                 *(
                     _judged(
                         published.metrics[metric],
@@ -130,6 +133,11 @@ def criteria(published: Published, candidates: Sequence[Row]) -> list[Criterion]
         doubtful = [(row["metric"], row["margin"]) for row in rows if row["outcome"] != "pass"]
         return list(dict.fromkeys([columns[0], *doubtful, *columns]))
     return columns
+
+
+def _verdict(row: Row, failed: set[str]) -> Named:
+    why = "a run failed" if failed & {row["scenario"], row["baseline"]} else "compared only"
+    return Named(row["verdict"], "" if row["is_judged"] else why, row["verdict"])
 
 
 def _heading(metric: Metric, margin: float | None) -> str:
