@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from pipeline.agents.recagent.studies.registry import STUDIES
 from pipeline.evaluation.ab_test import ab_rows
 from pipeline.evaluation.catalogue import Metric, all_metrics, built_in_metrics
 from pipeline.evaluation.measured_runs import keep_measured, take_measured
@@ -17,7 +18,7 @@ from pipeline.settings.model import Settings
 from pipeline.storage.database import Connection, connect, records, replace_table
 from pipeline.storage.dbt import build_models, checks_of
 from pipeline.storage.stamps import put_stamps
-from pipeline.storage.tables import store_rows
+from pipeline.storage.tables import store_rows, tables
 
 _COMPARISONS = "tag:comparisons"  # the models that join Python's significance tests
 _STUDY_OUTCOMES = "from private.int_study_values where step is null"
@@ -26,8 +27,7 @@ _STUDY_OUTCOMES = "from private.int_study_values where step is null"
 def build_tables(database: Path, settings: Settings, beside: Path) -> list[Check]:
     """Build the eval tables, and return dbt's data tests. `beside` may hold metrics/."""
     metrics = all_metrics(beside, settings.decision)
-    has_studies = any(scenario.study for scenario in settings.scenarios.values())
-    unused = [] if has_studies else ["tag:studies"]  # even empty, each takes time
+    unused = _unused_models(settings)
     checks = _measure(database, settings, metrics, [_COMPARISONS, *unused])
     if failures(checks):
         return checks
@@ -35,9 +35,23 @@ def build_tables(database: Path, settings: Settings, beside: Path) -> list[Check
         _store_metric_tests(connection, load_pairs(connection, "from eval.long_term"), metrics)
         store_verdicts(connection, settings.decision, metrics, "eval.period_values")
         store_rows(connection, "eval.ab_test", list(ab_rows(connection, settings.decision.period)))
-        if has_studies:
+        if "study_comparison" not in unused:
             store_study_tests(connection)
+        for name in tables().keys() & {f"eval.{model}" for model in unused}:
+            store_rows(connection, name, [])
     return checks + checks_of(build_models(database, [_COMPARISONS], unused))
+
+
+def _unused_models(settings: Settings) -> list[str]:
+    """Return those that would have no rows, since dbt takes as long over an empty table."""
+    unused = []
+    if not any(scenario.study for scenario in settings.scenarios.values()):
+        unused += [*STUDIES, "int_study_values", "study_summary", "study_comparison"]
+    if not settings.fitted_scenarios:
+        unused += ["int_what_followed", "realism"]
+    if not settings.lessons():
+        unused += ["distillation_gap"]
+    return unused
 
 
 def _measure(

@@ -2,7 +2,6 @@
 
 import logging
 
-from pipeline.agents.recagent.studies.registry import STUDIES
 from pipeline.evaluation.catalogue import all_metrics
 from pipeline.evaluation.held_out import validate_against_real_data
 from pipeline.evaluation.own_checks import run_own_checks
@@ -11,9 +10,7 @@ from pipeline.gates.check import Check, failures
 from pipeline.orchestration.declaration import Stage, has_nothing_to_simulate
 from pipeline.settings.model import Settings
 from pipeline.storage.project import Project
-from pipeline.storage.tables import store_rows
 
-STUDY_TABLES = [f"eval.{name}" for name in (*STUDIES, "study_summary", "study_comparison")]
 _log = logging.getLogger(__name__)
 
 
@@ -41,8 +38,6 @@ def build(project: Project) -> list[Check]:
     _log.info("evaluate: building the eval tables")
     with project.database() as connection:
         validate_against_real_data(project, connection)
-        for name in STUDY_TABLES:
-            store_rows(connection, name, [])
     checks = build_tables(database, settings, project.config_folder)
     if failures(checks):
         return checks

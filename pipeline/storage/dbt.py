@@ -28,13 +28,10 @@ _QUIET = ("--log-level", "none", "--log-level-file", "none")  # errors are raise
 
 @dataclass(frozen=True)
 class NodeResult:
-    unique_id: str  # as in the manifest
-    name: str
+    name: str  # as in the manifest
     resource_type: str  # model or test
     status: str  # success, pass, fail, or skipped after a test that failed
     failing_rows: int
-    seconds: float
-    compiled_sql: str | None
 
 
 def manifest_path() -> Path:
@@ -56,16 +53,8 @@ def build_models(
     outcome = run_dbt(database, *arguments, *_QUIET, "--no-write-json")
     _raise_errors(outcome)
     return [
-        NodeResult(
-            result.node.unique_id,
-            result.node.name,
-            str(result.node.resource_type),
-            str(result.status),
-            result.failures or 0,
-            result.execution_time,
-            result.node.compiled_code,
-        )
-        for result in outcome.result.results
+        NodeResult(one.node.name, str(one.node.resource_type), str(one.status), one.failures or 0)
+        for one in outcome.result.results
     ]
 
 
@@ -99,24 +88,16 @@ def run_dbt(database: Path, *arguments: str) -> Any:
 
 
 @cache
-def models() -> dict[str, dict[str, Any]]:
-    """Return, by table, the `sql` of each model and the tables that it `reads`."""
+def model_parents() -> dict[str, list[str]]:
+    """Return the tables that each model reads, by the name of its own."""
     manifest = json.loads(manifest_path().read_bytes())
     nodes = manifest["nodes"] | manifest["sources"]
     names = {key: f"{node['schema']}.{node['name']}" for key, node in nodes.items()}
     return {
-        names[key]: {
-            "sql": node["raw_code"],
-            "reads": [names[parent] for parent in node["depends_on"]["nodes"]],
-        }
+        names[key]: [names[parent] for parent in node["depends_on"]["nodes"]]
         for key, node in nodes.items()
         if node["resource_type"] == "model"
     }
-
-
-def model_parents() -> dict[str, list[str]]:
-    """Return the tables that each model reads, by the name of its own."""
-    return {name: model["reads"] for name, model in models().items()}
 
 
 @contextmanager

@@ -5,8 +5,10 @@ import shutil
 import pytest
 
 from pipeline.evaluation import build
+from pipeline.evaluation.measured_runs import take_measured
 from pipeline.storage.database import connect, records, scalar
 from pipeline.storage.project import Project
+from pipeline.storage.stamps import put_stamps
 from tests.projects import with_model
 
 SPOIL = """
@@ -57,26 +59,25 @@ def test_a_scenario_is_added_and_another_changed(copy, model, database):
 def test_only_a_run_that_was_made_again_is_read_again(database, published):
     [(again,), *others] = published.rows("select run_id from sim.runs")
     remade = f"update private.loaded_runs set stamp = stamp || '0' where stamp like '%{again}%'"
-    evaluate(database, published, f"{SPOIL}; {remade}")
+    found = evaluate(
+        database, published, f"{SPOIL}; {remade}", {"decision": {"primary": "uploads"}}
+    )
     assert sorted(spoilt(database)) == sorted(run_id for (run_id,) in others)
+    # A metric that is called for only now is there for the kept runs too.
+    assert sum(row[3] == "uploads" and row[4] > 0 for row in found["long_term"]) == 5
 
 
-@pytest.mark.parametrize(
-    ("first", "changes"),
-    [
-        ("update private.receipts set key = 'other' where stage = 'sample'", None),
-        ("select 1", {"evaluation": {"entropy_bin_bits": 0.5}}),
-    ],
-)
-def test_another_sample_or_setting_keeps_nothing(database, published, first, changes):
-    evaluate(database, published, f"{SPOIL}; {first}", changes)
-    assert spoilt(database) == []
-
-
-def test_a_metric_that_is_called_for_later_is_measured_on_the_kept_runs(database, published):
-    named = {"decision": {"primary": "uploads"}}
-    kept = evaluate(database, published, changes=named)
-    assert sum(row[3] == "uploads" and row[4] > 0 for row in kept["long_term"]) == 5
+@pytest.mark.parametrize(("sample", "settings"), [("other", "same"), ("same", "other")])
+def test_another_sample_or_setting_keeps_nothing(database, sample, settings):
+    receipt = "update private.receipts set key = ? where stage = 'sample'"
+    with connect(database) as connection:
+        connection.execute(receipt, ["same"])
+        put_stamps(connection, "measured_runs", take_measured(connection, "same")[0])
+        stamps, kept = take_measured(connection, "same")
+        assert len(kept) == 5
+        put_stamps(connection, "measured_runs", stamps)
+        connection.execute(receipt, [sample])
+        assert take_measured(connection, settings)[1] == []
 
 
 def test_an_evaluation_that_stopped_halfway_keeps_nothing(database, published, monkeypatch):
