@@ -44,7 +44,7 @@ def cohorts(data):
 
 
 def watches_and_retention(data, **settings):
-    steps = simulate(data, creator="calibrated", **settings).table("steps").set_index("step")
+    steps = simulate(data, world="paper", **settings).table("steps").set_index("step")
     remaining = steps.creators_remaining
     return steps.watches.loc[WARMUP + 1 :].sum(), remaining.iloc[-1] / remaining.loc[WARMUP]
 
@@ -86,7 +86,9 @@ def entropy_change(data, **settings):
             entropies.append(stats.entropy(counts[counts.any(axis=1)], base=2, axis=1).mean())
             return slates
 
-    simulate(data, reranker=Recorder, leave_from_step=1000, **settings)
+    simulate(
+        data, world="paper", creator="history", reranker=Recorder, leave_from_step=1000, **settings
+    )
     return np.mean(entropies[-10:]) / np.mean(entropies[:10]) - 1
 
 

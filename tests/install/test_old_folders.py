@@ -10,6 +10,7 @@ from tests.model_server import ModelServer
 from tests.projects import Folder
 
 CURRENT_RUNS = "select run_id from sim.runs where is_current and status = 'finished' order by all"
+FORGOTTEN = "select count(*) from clean.rejects where reason = 'forgotten'"
 PAID = "select count(*) from ops.llm_calls where not cache_hit"
 
 
@@ -64,7 +65,7 @@ def test_an_old_folder_runs_and_nothing_is_paid_for_again_or_lost(release, edit,
     then = json.loads((folder.path / "versions.json").read_text())
     read, runs = stored_rows(folder), folder.rows(CURRENT_RUNS)
     before, paid = read(), folder.value(PAID)
-    comments = folder.value("select count(*) from clean.comments")
+    forgotten = folder.value(FORGOTTEN)
     assert before["comparison"] and before["steps"] and paid
 
     with ModelServer() as server:
@@ -74,13 +75,11 @@ def test_an_old_folder_runs_and_nothing_is_paid_for_again_or_lost(release, edit,
     assert read() == before
     assert len(folder.rows(CURRENT_RUNS)) == len(runs)
     assert folder.value(PAID) == paid + len(server.requests)
-    # With a forgotten person, who is still in raw/, this shows that they stay out.
-    assert folder.value("select count(*) from clean.comments") == comments
-    if release != "43b3b27":
-        assert comments == 2500 - 197
+    assert folder.value(FORGOTTEN) == forgotten == (0 if release == "43b3b27" else 197)
     if then["prompts"] == VERSIONS["prompts"]:
-        # Another engine may lead creators elsewhere, and so ask new questions, but not of profiles.
+        # Other results lead creators to new questions, but not in profiles or at the first step.
         profiles = folder.value("select count(*) from profiles.creators")
         assert folder.value(f"{PAID} and run_id is null") == 2 * profiles
-    if then == VERSIONS:
-        assert server.requests == []
+        if edit is with_the_defaults_of_then:
+            first = "from ops.llm_calls where step = 1 and run_id in (" + CURRENT_RUNS + ")"
+            assert folder.value(f"select bool_and(cache_hit) {first}")

@@ -185,7 +185,11 @@ def test_long_items_add_watch_time_only_as_the_log_says():
     ]
     lengths = np.sort(ground[0].sample.item_durations)
     # It shows about the longest tenth of the items, and the share watched falls with length.
-    assert 1.3 < seconds[0] / seconds[1] < 0.75 * lengths[-len(lengths) // 10 :].mean() / lengths.mean()
+    assert (
+        1.3
+        < seconds[0] / seconds[1]
+        < 0.75 * lengths[-len(lengths) // 10 :].mean() / lengths.mean()
+    )
 
 
 def test_planted_clickbait_is_found_and_new_items_have_it_too():

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from pipeline import api
@@ -116,9 +118,8 @@ def test_a_target_that_cannot_be_reached_is_named(fitted):
     ) == [(0.001, True, False)]
 
 
-def test_a_notebook_makes_the_same_run(fitted):
-    rules = {"steps": 12, "warmup_steps": 2, "viewers": 80}
-    run = api.simulate(fitted.path, seed=1, world="fitted", **rules)
+def test_a_notebook_makes_the_same_run(fitted, tmp_path):
+    run = api.simulate(shutil.copytree(fitted.path, tmp_path / "copy"), seed=1, creator="history")
     assert [(watches,) for watches in run.table("steps")["watches"]] == fitted.rows(
         "select watches from sim.steps join sim.runs using (run_id) where scenario = 'today' and seed = 1 order by step"
     )

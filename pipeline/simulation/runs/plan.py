@@ -142,6 +142,7 @@ def plan_runs(
     first = next(iter(settings.fitted_scenarios), "")
     today = {role: settings.scenarios[first].components[role] for role in _SERVING} if first else {}
     todays_plugins = [name for name, _ in today.values() if is_plugin(name)]
+    todays_revision = revisions.get(first, "") if todays_plugins else ""
 
     @cache
     def planned(name: str, seed: int) -> PlannedRun:
@@ -176,7 +177,7 @@ def plan_runs(
             viewer_profiles=viewer_profiles,
             replies=replies,
             parent=parent,
-            revision=revisions.get(name, ""),
+            revision=revisions.get(name, "") + (todays_revision if scenario.is_fitted else ""),
             fitted_world=worlds.key if scenario.is_fitted else "",
             today=today if scenario.is_fitted else None,
             creator_records=creator_records if reads_records else {},

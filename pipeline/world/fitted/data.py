@@ -63,7 +63,9 @@ class RealPlatform:
     def history(self) -> UploadHistory:
         rows = slice(None if self.is_dated else 0)
         count = len(self.sample.creator_ids)
-        return UploadHistory(count, self.videos.creators[rows], self.videos.days[rows], self.partial)
+        return UploadHistory(
+            count, self.videos.creators[rows], self.videos.days[rows], self.partial
+        )
 
     @cached_property
     def span_days(self) -> int:
