@@ -13,7 +13,7 @@ from pipeline.orchestration.declaration import Stage
 from pipeline.orchestration.graph import STAGES, inputs_of
 from pipeline.orchestration.metadata import key_of, name_of
 from pipeline.orchestration.versions import Versions
-from pipeline.orchestration.watch import COLLECTED_FILES
+from pipeline.orchestration.watch import COLLECTED_FILES, has_unpublished_data
 from pipeline.storage.dbt import manifest_path
 from pipeline.storage.fingerprints import fingerprint
 from pipeline.storage.project import Project
@@ -31,6 +31,8 @@ def expected_tables(project: Project) -> set[str]:
     """The clean tables that had rows at the last publication, or are likely to at the next."""
     last = Publication.current(project.folder)
     filled = set(last.filled if last and last.filled else _USUAL_TABLES)
+    if project.settings.scenarios and has_unpublished_data(project):
+        filled |= {*_USUAL_TABLES}  # the delivery may bring what the scenarios lacked
     return filled | ({"panel.questions"} if "panel" in project.settings.model_fields_set else set())
 
 

@@ -43,7 +43,7 @@ def materialize_partitions(
     is_named = context.has_partition_key or context.has_partition_key_range
     is_whole = not is_named or COMMAND_STAGES in context.run.tags
     with creatorsim.working(context) as project, project.database():
-        keys = Versions(project).partition_keys()
+        keys, inputs = Versions(project).partition_keys(), _inputs(project)
         named = _runs_named(context.partition_keys if is_named else [], keys)
         prepare(context, creatorsim, project, STAGE, may_ask=is_whole)
         outcomes = _make(context, project, None if is_whole else named, named)
@@ -59,7 +59,7 @@ def materialize_partitions(
         reasons = (f"{run}: {rows[run]['reason']}" for run in failed[:_MOST_FAILURES])
         raise dg.Failure("\n".join(reasons), {FAILED_RUNS: len(failed)}, allow_retries=False)
     for run, figures in own.items():
-        context.add_asset_metadata(figures | _inputs(project), SIMULATIONS, keys[run])
+        context.add_asset_metadata(figures | inputs, SIMULATIONS, keys[run])
     summary = _counts(outcomes) if not own else {}
     yield dg.MaterializeResult(
         metadata={"data": data_label(project)} | summary, data_version=dg.DataVersion(_DATA_VERSION)
@@ -78,7 +78,10 @@ def catch_up(context: dg.AssetExecutionContext, creatorsim: CreatorsimResource) 
             return
         now.require_inputs(STAGE.name)
         keys, events = Versions(project).partition_keys(), shown(context.instance)
-        if outdated := [run for run in not_current(project, events) if keys[run] in events]:
+        if not (outdated := [run for run in not_current(project, events) if keys[run] in events]):
+            return
+        rows = _rows(project)  # one that has just failed is not made a second time
+        if outdated := [run for run in outdated if rows[run]["status"] != "failed"]:
             _make(context, project, outdated)
             _report(context, project, _rows(project))
 
@@ -136,6 +139,13 @@ def _make(
         with suppress(CreatorsimError):
             _report(context, project, _rows(project), always=named)
         raise
+    keys = Versions(project).partition_keys()  # an A/B test has none
+    for outcome in (outcome for outcome in outcomes if outcome.partition in keys):
+        for check in failures(outcome.checks)[:1]:
+            reason = {"failed because": check.message}
+            context.log_event(
+                dg.AssetObservation(SIMULATIONS, None, reason, keys[outcome.partition])
+            )
     if RETRY not in context.run.tags:
         alert_on_failed_runs(project.folder.root, outcomes)
     return outcomes
@@ -154,17 +164,13 @@ def _report(
     always: Collection[str] = (),
     but: Collection[str] = (),
 ) -> None:
-    """Log each finished run that is news to Dagster, and observe why each failed one failed."""
+    """Log each finished run that is news to Dagster."""
     keys, events = Versions(project).partition_keys(), shown(context.instance)
     news, inputs = {*always, *not_current(project, events)}, _inputs(project)
     for run, row in rows.items():
         key = keys[run]
         is_news = run in news or _value(events.get(key), "run_id") != row["run_id"]
-        if row["status"] == "failed":
-            context.log_event(
-                dg.AssetObservation(SIMULATIONS, None, {"failed because": row["reason"]}, key)
-            )
-        elif row["status"] == "finished" and is_news and run not in but:
+        if row["status"] == "finished" and is_news and run not in but:
             metadata = _figures(project, row) | inputs
             tags = {"dagster/data_version": _DATA_VERSION}
             context.log_event(dg.AssetMaterialization(SIMULATIONS, None, metadata, key, tags))

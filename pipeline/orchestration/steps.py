@@ -13,7 +13,7 @@ from pipeline.orchestration.estimate.preflight import preflight
 from pipeline.orchestration.graph import FIRST, STAGES, upstream_of
 from pipeline.orchestration.lineage import DBT_FILE, SIMULATIONS
 from pipeline.orchestration.metadata import check_result, compiled_sql, describe, name_of
-from pipeline.orchestration.receipts import GateError, is_current, run_stage, status_of
+from pipeline.orchestration.receipts import GateError, is_current, make_runs, run_stage, status_of
 from pipeline.orchestration.resources import CreatorsimResource
 from pipeline.storage.project import Project
 from pipeline.storage.tables import tables
@@ -86,6 +86,8 @@ def build_unlisted(
         if not is_current(project, name, status_of(project)):
             if STAGES[name].rehearse:
                 _check_models(context, project, STAGES[name])
+            if name == "simulate":
+                make_runs(project)
             run_stage(project, name)
 
 
