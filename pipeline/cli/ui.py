@@ -37,7 +37,9 @@ def serve(data: Path, config: Path | None, port: int) -> None:
         "CREATORSIM_CONFIG": str(config.resolve()) if config else "",
         "PYTHONWARNINGS": "ignore",
     }
-    errors().print(f"Starting Dagster at http://{HOST}:{port}. Ctrl-C stops it.")
+    address = f"http://{HOST}:{port}"
+    errors().print(f"Starting Dagster at {address}. Ctrl-C stops it.")
+    errors().print(f"The verdict and the report are at {address}/assets/report", soft_wrap=True)
     command = [sys.executable, "-m", "pipeline.cli.dagster_dev"]
     command += [str(port), str(folder.root), environment["CREATORSIM_CONFIG"]]
     os.execve(sys.executable, command, environment)

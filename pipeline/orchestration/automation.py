@@ -10,7 +10,6 @@ from pipeline.errors import CreatorsimError, InputError
 from pipeline.orchestration.failed_runs import follow_ups
 from pipeline.orchestration.instance import OURS, end_abandoned_runs, is_busy
 from pipeline.orchestration.lineage import COLLECTED, SIMULATIONS
-from pipeline.orchestration.metadata import last_verdict
 from pipeline.orchestration.resources import CreatorsimResource
 from pipeline.orchestration.versions import Versions
 from pipeline.orchestration.watch import (
@@ -34,7 +33,7 @@ def automation(project: Project, keys: Collection[dg.AssetKey]) -> dg.Definition
     refresh = dg.define_asset_job(
         "refresh",
         dg.AssetSelection.assets(*sorted({*keys} - {COLLECTED})),
-        description=f"{last_verdict(project)}Bring everything up to date from raw/, and publish.",
+        description="Bring everything up to date from raw/, and publish.",
         tags=OURS,
     )
     collect_and_refresh = dg.define_asset_job(

@@ -51,12 +51,11 @@ def used_tables(project: Project, filled: Collection[str]) -> dict[str, bool]:
 
 def assets(lineage: Lineage) -> list[dg.AssetsDefinition]:
     url = os.environ.get(REPORT_URL)
-    read = {source for stage in lineage.stages for source in lineage.sources(stage)}
     specs = [
         dg.AssetSpec(
             WAREHOUSE,
             description="warehouse.duckdb: every table that passed its gate, swapped in whole.",
-            deps=[lineage.gate_key(stage) for stage in lineage.stages if stage not in read],
+            deps=map(lineage.gate_key, lineage.stages),  # all, since `--until` may select few
             kinds={"duckdb"},
         ),
         dg.AssetSpec(
@@ -92,6 +91,8 @@ def assets(lineage: Lineage) -> list[dg.AssetsDefinition]:
                 sizes = records(connection, _SIZES)
                 is_evaluated = scalar(connection, "select last_stage = ? from ops.status", LAST)
                 found = verdicts(connection) if is_evaluated else {}
+        if found:  # the list of runs shows tags
+            context.instance.add_run_tags(context.run.run_id, {"verdict": found["verdict"]})
         rows = {size["name"]: size["rows"] for size in sizes} | {"ops.status": 1}  # a view
         described: dict[dg.AssetKey, dict[str, Any]] = {
             WAREHOUSE: {

@@ -175,7 +175,7 @@ def served(tmp_path_factory):
 @pytest.mark.slow
 def test_the_verdict_is_one_click_from_the_opening_page(served):
     served.page.goto(served.address)
-    served.page.get_by_role("link", name="Jobs").click()
+    served.page.get_by_role("link", name="Runs").click()
     verdict = Publication.current(DataFolder(served.folder.path)).verdict
     served.page.get_by_text(verdict).first.wait_for()
 

@@ -74,6 +74,12 @@ def test_each_table_is_an_asset_under_some_settings_and_comes_after_what_it_read
     assert gates >= {f"{stage}_gate" for stage in STAGES if stage != "impressions"}
 
 
+def test_publishing_follows_every_stage_directly_since_until_may_select_few(graph):
+    parents = map(name_of, graph.get(dg.AssetKey("warehouse")).parent_keys)
+    stages = {tables()[parent].stage for parent in parents}
+    assert stages == {"clean", "sample", "profiles", "simulate", "evaluate"}
+
+
 def test_scenarios_and_seeds_are_partitions_before_anything_has_run(empty):
     keys = partition_keys(build_definitions(empty.configure(NO_MODEL).path))
     assert list(keys) == ["pop/seed-0", "pop/seed-1", "mf/seed-0", "mf/seed-1"]
@@ -104,15 +110,13 @@ def test_a_run_from_the_command_line_shows_in_dagster(published):
     assert len(partitions) == 5
 
 
-def test_the_verdict_is_in_the_descriptions_of_the_report_and_the_job(graph, published):
-    verdict = published.value("select verdict from eval.decision")
+def test_the_verdict_is_in_the_reports_description_and_a_tag_of_its_run(graph, published):
     with instance_of(published) as instance:
         made = instance.get_latest_materialization_event(dg.AssetKey("report"))
+        tags = instance.get_run_by_id(made.run_id).tags
     headline = made.asset_materialization.metadata["verdict"].value
-    assert verdict == "open" or "mf" in headline
+    assert tags["verdict"] == headline
     assert graph.get(dg.AssetKey("report")).description.startswith(f"**{headline}**")
-    job = build_definitions(published.path).resolve_job_def("refresh")
-    assert job.description.startswith(f"**{headline}**")
 
 
 def test_no_comment_and_no_id_reaches_the_event_log(published):
