@@ -164,8 +164,8 @@ def test_the_planted_tests_agree_with_their_launch_or_have_the_opposite_sign(tea
         ("opposite", 14, 6, True, False, "opposite"),
     ]
     assert team.rows("""
-        select max(abs(launch_difference - difference / baseline_mean)) < 1e-9
-        from eval.ab_test join eval.comparison using (scenario, metric)
+        select max(abs(launch_difference - change)) < 1e-9
+        from eval.ab_test join eval.changes using (scenario, metric) where period = 'end'
     """) == [(True,)]
     assert team.rows("select distinct arm, viewers from sim.ab_arms order by 1") == [
         ("control", 48),
