@@ -37,6 +37,7 @@ def figures(folder):
     names = {salts.salted(user): user for user in users}
     names |= dict(folder.rows("select run_id, scenario || seed from sim.runs"))
     names |= dict.fromkeys((v for (v,) in folder.rows("select data_version from sim.runs")), "data")
+    names |= {row[0]: "key" for row in folder.rows("from models.world_fit")}
 
     def plain(value):
         if isinstance(value, float):
