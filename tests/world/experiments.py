@@ -1,9 +1,10 @@
 """Interventions whose effect on a platform is known, or has been measured on a real one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pipeline.plugins import NO_ITEM
-from pipeline.world.responses.reference import KEPT
 
 # Hu, Huang, Huang and Zhang, "Attention as Investment": small creators' views were raised at random.
 BOOST, BOOST_DAYS, BOOSTED_UPLOADS = 3.66, 15, (0.034, 0.059, 0.088)
@@ -25,7 +26,7 @@ CLASSES = {"known:Nothing": Nothing}
 
 
 def small_creators_uploads(run, boost):
-    """Their expected days with an upload after the burn-in, while their views are multiplied.
+    """Their expected days with an upload after the burn-in, while their feed's views are multiplied.
 
     Small is outside the top fifth by real reward, among those who are active as it begins.
     """
@@ -36,13 +37,10 @@ def small_creators_uploads(run, boost):
     )
     is_small = np.zeros(len(world.creators), bool)
 
-    def add_boosted(shown, expected):
-        before = dict(responses._sums)
-        found = add(shown, expected)
-        for name in ("feed", "other"):
-            today = responses._sums[name] - KEPT * before[name]
-            responses._sums[name] = responses._sums[name] + (boost - 1) * today * is_small
-        return found
+    def add_boosted(shown):
+        rows = np.searchsorted(world.creators, side.catalog.creators[shown.items])
+        factors = np.where(is_small[rows], boost, 1)
+        return add(replace(shown, expected_watches=shown.expected_watches * factors))
 
     responses.add = add_boosted
     for step in run:

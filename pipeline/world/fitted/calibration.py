@@ -60,6 +60,7 @@ def calibrate(
     gains = _GAINS_FOR_TARGETS if targets.click_rate or targets.top_percent_share else gains
     days: list[dict[str, Columns]] = []
     for turn, gain in enumerate(gains):
+        days = days if turn > len(gains) - _OBSERVED_ROUNDS else []
         certain = fit.model_copy(update={"late_error": 0.0})
         world = _at_the_middle(FittedWorld.of(data, certain, rules, _FIRST_SEED + turn))
         simulation = build_simulation([Phase(1, today, {})], setup_for(world), classes)
@@ -67,11 +68,7 @@ def calibrate(
         for step in simulation:
             after_step()
             is_due = (rules.steps - step.number) % _OBSERVED_EVERY == 0
-            if (
-                is_due
-                and step.number > rules.warmup_steps
-                and turn >= len(gains) - _OBSERVED_ROUNDS
-            ):
+            if is_due and step.number > rules.warmup_steps:
                 days.append(simulation.observed())
         facts = step.entries["facts"]
         real, simulated = (
@@ -80,10 +77,8 @@ def calibrate(
         moved = _toward_targets(fit, simulated, targets, gain)
         if not data.log:
             moved |= _toward_comments(simulation, world, real, simulated, gain)
-        fit = fit.model_copy(update=moved)
-    return Calibration(
-        fit.model_copy(update={"reference": Reference.sampled(days)}), real, simulated
-    )
+        fit = fit.model_copy(update=moved | {"reference": Reference.sampled(days)})
+    return Calibration(fit, real, simulated)
 
 
 def affordable(rules: FittedRules, data: RealPlatform) -> FittedRules:

@@ -90,7 +90,7 @@ class FittedSimulation(Simulation):
         step, side = super()._step(streams), self._creator_side
         shown, expected = step.impressions, step.impressions.expected_watches
         side.keep_paces(step.decisions)
-        self.tally.add(shown, side.catalog, *self._creators.add(shown, expected))
+        self.tally.add(shown, side.catalog, *self._creators.add(shown))
         satisfaction = expected * self._watch_time.quality(shown.items, side.catalog)
         self._viewers.add(step.number, self._viewer_side.visitors, shown.viewers, satisfaction)
         if step.number > self._world.rules.warmup_steps:

@@ -1,11 +1,12 @@
 """How people fare under today's ranker, so that on average they go on as the forecast says.
 
-The forecast of uploads already holds the effect of today's rewards. So each response is divided
-by its mean under today's ranker, which is worked out from a sample of its days.
+The forecast of uploads already holds the effect of today's rewards. So a creator's views count
+against what today's ranker gives creators of its kind, and each response is divided by its mean
+under today's ranker. Both are worked out from a few runs of today's platform.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import scipy
@@ -17,10 +18,13 @@ from pipeline.world.uploads.leaving import with_hazard_times
 
 HALF_LIFE_DAYS = 30  # of anyone's memory of how they fared
 KEPT = 0.5 ** (1 / HALF_LIFE_DAYS)
+APPEAL_QUANTILES, STAGES = (0.5, 0.8, 0.95), 3  # a kind of creator is a band of each
+KINDS = (len(APPEAL_QUANTILES) + 1) * STAGES
 EXPERIENCE_CLASSES = np.array([1, 2, 4, 10, 30])  # by their fewest days with an upload
 
 _PRIOR = 0.1  # tries that earned the usual, so that one who earns nothing has a finite signal
-_TYPICAL_RANGE = (0.02, 1.0)  # of the mean reward
+_LEAST_VIEWS = 0.002  # of the mean upload's; a change below that is not noticed
+_PRIOR_DAYS = 3.0  # of an upload that earned the usual, in the mean of a kind
 _ROWS = 1500
 
 Columns = Mapping[str, Floats]
@@ -30,10 +34,6 @@ def signal(earned: Floats, tries: Floats) -> Floats:
     """Return the log of what a try earns, where the usual is 1."""
     logs: Floats = np.log((earned + _PRIOR) / (tries + _PRIOR))
     return logs
-
-
-def views(creators: Columns, feed_share: float) -> Floats:
-    return feed_share * creators["feed"] + (1 - feed_share) * creators["other"]
 
 
 def felt(signals: Floats, upload_days: Floats, fade: float) -> Floats:
@@ -46,10 +46,11 @@ def classes_of(upload_days: Floats) -> Ints:
 
 
 class Reference(BaseModel):
-    """Each part is a table of sampled days, as its columns. An empty one corrects nothing."""
+    """A part is a table of sampled days, as its columns. An empty one corrects nothing."""
 
     model_config = ConfigDict(frozen=True)
 
+    drifts: tuple[float, ...] = (1.0,) * KINDS  # each kind's watches, against the burn-in's
     uploaders: dict[str, tuple[float, ...]] = {}  # in proportion to the probability of an upload
     newcomers: dict[str, tuple[float, ...]] = {}
     viewers: dict[str, tuple[float, ...]] = {}
@@ -57,26 +58,29 @@ class Reference(BaseModel):
     @classmethod
     def sampled(cls, days: Sequence[Mapping[str, Columns]]) -> Self:
         """Draw from each part of those days in proportion to its column `weight`."""
-        parts = {}
-        for part in cls.model_fields if days else ():
-            table = {name: np.concatenate([d[part][name] for d in days]) for name in days[0][part]}
+        tables = {
+            part: {name: np.concatenate([day[part][name] for day in days]) for name in columns}
+            for part, columns in days[0].items()
+        }
+        totals = tables.pop("kinds")
+        earned, due = (totals[name].reshape(-1, KINDS).sum(axis=0) for name in ("earned", "due"))
+        parts: dict[str, Any] = {"drifts": tuple((earned + _PRIOR_DAYS) / (due + _PRIOR_DAYS))}
+        for part, table in tables.items():
             if (weights := table.pop("weight")).sum() > 0:
                 rng = Streams(0).stream("reference")
                 rows = rng.choice(len(weights), _ROWS, p=weights / weights.sum())
                 parts[part] = {n: tuple(own[rows].round(5).tolist()) for n, own in table.items()}
         return cls(**parts)
 
-    def typical_views(self, feed_share: float) -> float:
-        """Return the median views of an upload over the mean, among those who respond most."""
-        if not (rows := self._table("newcomers") or self._table("uploaders")):
-            return 1.0
-        per_upload = views(rows, feed_share) / np.maximum(rows["due"], 1e-9)
-        return float(np.clip(np.median(per_upload), *_TYPICAL_RANGE))
+    def signals_of(self, creators: Columns, feed_share: float) -> Floats:
+        """Return each creator's signal. Its columns of views are over those of the mean upload."""
+        usual = creators["usual"] * np.array(self.drifts)[creators["kind"].astype(int)]
+        other = (1 - feed_share) * creators["other"] + _LEAST_VIEWS
+        ratios = (feed_share * creators["feed"] + other) / (feed_share * usual + other)
+        return signal(ratios * creators["due"], creators["due"])
 
     def signals(self, part: str, feed_share: float) -> Floats:
-        if not (rows := self._table(part)):
-            return np.zeros(0)
-        return signal(views(rows, feed_share) / self.typical_views(feed_share), rows["due"])
+        return self.signals_of(rows, feed_share) if (rows := self._table(part)) else np.zeros(0)
 
     def upload_offsets(self, response: float, feed_share: float, fade: float) -> Floats:
         """Return the log of the mean factor on the odds of an upload, by class of experience."""
