@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
 
 from pipeline.agents.creators.beliefs import last_against_usual
 from pipeline.agents.creators.pace_response import PacedDecision, PaceResponse
@@ -53,8 +52,9 @@ class GenreChoiceModel:
         """The chance of each of `genres` coming next after `items`."""
         constants = dict(zip(self.genres, self.constants, strict=True))
         scores = np.array(self.weights) @ genre_features(genres, items)
-        chances: Floats = softmax(scores + np.array([constants.get(g, 0.0) for g in genres]))
-        return chances
+        scores += [constants.get(genre, 0.0) for genre in genres]
+        weights: Floats = np.exp(scores - scores.max())
+        return weights / float(weights.sum())
 
 
 class ChoiceCreator:

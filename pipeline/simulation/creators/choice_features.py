@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 
+import numba
 import numpy as np
 
-from pipeline.simulation.arrays import Floats
+from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.creators.protocol import OwnItem
 
 FEATURES = (
@@ -29,46 +30,52 @@ def genre_features(genres: Sequence[str], items: Sequence[OwnItem]) -> Floats:
     """FEATURES by genre. Items are oldest first, and there is at least one."""
     place = {genre: number for number, genre in enumerate(genres)}
     # A genre made before but not on offer now is counted in a last column, which is dropped.
-    made = np.array([place.get(item.genre, len(genres)) for item in items])
-
-    def total(weights: Floats | None = None) -> Floats:
-        return np.bincount(made, weights, len(genres) + 1)[:-1].astype(float)
-
-    counts = total()
-    last, new = np.arange(len(genres)) == made[-1], counts == 0
-    switches = np.flatnonzero(made[1:] != made[:-1]) + 1
-    streak = len(items) - switches.max(initial=0)
-    switching = len(switches) / len(items)
-    recency = _DECAY ** np.arange(len(items), dtype=float)[::-1]
-    rewards, known = _relative_rewards(items)
-    return np.array(
-        [
-            last,
-            last * math.log(streak),
-            last * switching,
-            last * rewards[-1],
-            counts / len(items),
-            total(recency) / recency.sum(),
-            total(rewards) / np.maximum(total(known), 1),
-            new,
-            new * math.log(len(items)),
-            new * switching,
-            new * rewards[-1],
-            # Lets the chance of exploring be shared among new genres, not grow with their number.
-            new * math.log(max(int(np.count_nonzero(new)), 1) / len(genres)),
-        ]
-    )
+    made = [place.get(item.genre, len(genres)) for item in items]
+    earned = [sum(item.watches) / len(item.watches) if item.watches else np.nan for item in items]
+    features: Floats = _features(np.array(made), np.array(earned), len(genres))
+    return features
 
 
-def _relative_rewards(items: Sequence[OwnItem]) -> tuple[Floats, Floats]:
-    """The share of own items that each beat less the share that beat it, and 1 where it is known.
+@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+def _features(made: Ints, earned: Floats, genres: int) -> Floats:
+    """An item's reward is the share of its creator's that it beat, less the share that beat it.
 
     A rank has no unit, so a model fitted to comments can be handed watches. An item that was
     never live is ranked against nothing and stands at 0, as a middling one does.
     """
-    values = np.array([sum(i.watches) / len(i.watches) if i.watches else np.nan for i in items])
-    known = ~np.isnan(values)
-    ranked = np.sort(values[known])
-    below = ranked.searchsorted(values, "left")
-    above = len(ranked) - ranked.searchsorted(values, "right")
-    return known * (below - above) / max(len(ranked), 1), known.astype(float)
+    ranked, count = np.sort(earned[~np.isnan(earned)]), len(made)
+    counts, recent, rewards, known = np.zeros((4, genres + 1))
+    reward, switches, streak = 0.0, 0, 0
+    for place, genre in enumerate(made):
+        has_switched = place > 0 and genre != made[place - 1]
+        switches, streak = switches + has_switched, 1 if has_switched else streak + 1
+        counts[genre] += 1
+        recent[genre] += _DECAY ** (count - 1 - place)
+        reward = 0.0
+        if not np.isnan(earned[place]):
+            above = len(ranked) - np.searchsorted(ranked, earned[place], "right")
+            reward = (np.searchsorted(ranked, earned[place]) - above) / len(ranked)
+            known[genre] += 1
+        rewards[genre] += reward
+    features, switching = np.zeros((12, genres)), switches / count
+    # Lets the probability of exploring be shared among new genres, not grow with their number.
+    choice = math.log(max((counts[:genres] == 0).sum(), 1) / genres)
+    for genre in range(genres):
+        last, new = float(genre == made[-1]), float(counts[genre] == 0)
+        row = (
+            last,
+            last * math.log(streak),
+            last * switching,
+            last * reward,
+            counts[genre] / count,
+            recent[genre] / recent.sum(),
+            rewards[genre] / max(known[genre], 1.0),
+            new,
+            new * math.log(count),
+            new * switching,
+            new * reward,
+            new * choice,
+        )
+        for index in range(len(row)):
+            features[index, genre] = row[index]
+    return features

@@ -15,7 +15,7 @@ def plain_creation(view: CreatorView, genre: str, policy: str) -> Creation:
 def draw_creation(view: CreatorView, weights: Floats, policy: str) -> Creation:
     """An item of a genre drawn in proportion to `weights`, which follow `view.genres`."""
     probabilities = weights / weights.sum()
-    genre = view.genres[int(view.luck.choice(len(probabilities), p=probabilities))]
+    genre = view.genres[probabilities.cumsum()[:-1].searchsorted(view.luck.random(), "right")]
     made = {item.genre for item in view.items}
     explore = float(probabilities[[genre not in made for genre in view.genres]].sum())
     return replace(plain_creation(view, genre, policy), explore_probability=min(explore, 1.0))

@@ -141,7 +141,7 @@ class CreatorSide(ABC):
         self, creator: int, item_id: str, made: Creation, step: int, waiting: int
     ) -> tuple[Decision, float]:
         """With the creator's skill in the genre. `waiting` items are not yet in the catalog."""
-        own = self._items_of(creator)
+        own = self._own[creator]
         skill = [item.genre for item in own].count(made.genre) / len(own)
         decision = Decision(creator, item_id, skill == 0, made, own[-1])
         content = OwnItem(item_id, made.genre, made.title, made.description, made.tags)

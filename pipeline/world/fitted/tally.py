@@ -34,9 +34,9 @@ class Tally:
             for name in ("by item", "other by item"):
                 counts[name] = np.append(counts[name], np.zeros(lacking + len(catalog) // 4))
         counts["other by item"][live] += other_views
-        np.add.at(counts["by item"], items, 1)
-        np.add.at(counts["by viewer"], shown.viewers[is_watch], 1)
-        np.add.at(counts["by age"], catalog.step - catalog.steps[items], 1)
+        np.add.at(counts["by item"], items, 1.0)
+        np.add.at(counts["by viewer"], shown.viewers[is_watch], 1.0)
+        np.add.at(counts["by age"], catalog.step - catalog.steps[items], 1.0)
         if catalog.step > self._world.rules.warmup_steps:
             counts["after the warm-up"] += len(is_watch), shown.expected_watches.sum()
 
