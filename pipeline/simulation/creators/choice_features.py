@@ -61,7 +61,7 @@ def _features(made: Ints, earned: Floats, genres: int) -> Floats:
     # Lets the probability of exploring be shared among new genres, not grow with their number.
     choice = math.log(max((counts[:genres] == 0).sum(), 1) / genres)
     for genre in range(genres):
-        last, new = float(genre == made[-1]), float(counts[genre] == 0)
+        last, new = 1.0 * (genre == made[-1]), 1.0 * (counts[genre] == 0)
         row = (
             last,
             last * math.log(streak),
