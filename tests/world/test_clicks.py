@@ -73,9 +73,9 @@ def platform(taste=0.0, bait=0.0, hidden=0):
     )
     videos = Videos(creators, days, np.full(count, np.nan))
     data = RealPlatform(sample, videos, np.arange(count), True, "", np.zeros((1, 1)))
-    model = ClickModel(rows, data)
+    model = ClickModel(rows, data, has_skips=True, knows_slots=True)
     effects = model.fit(np.ones(len(rows), bool), FACTORS[slots])
-    data = replace(data, log=replace(model.summary(effects, FACTORS, True), repeats="none"))
+    data = replace(data, log=replace(model.summary(effects, FACTORS), repeats="none"))
     return (data, measure(data, titles, 29)), rows
 
 
@@ -216,5 +216,5 @@ def test_showing_what_the_log_never_showed_is_counted_and_widens_the_interval():
         )
 
     (unlogged, wide), (logged, narrow) = changes(platform(hidden=20)[0]), changes(platform()[0])
-    assert unlogged > 0.9 and logged == 0
+    assert unlogged > 0.9 and logged < 0.05
     assert wide > 2 * narrow

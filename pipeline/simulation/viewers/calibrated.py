@@ -34,14 +34,15 @@ class PaperOdds:
         """Of a watch in the first slot."""
         return self._taste.logits(users, items, catalog, now) + self._intercept
 
-    def slate_logits(
-        self, viewers: Ints, slates: Ints, catalog: Catalog, now: SharesNow | None = None
+    def probabilities(
+        self, viewers: Ints, slates: Ints, catalog: Catalog, now: SharesNow | None, draws: Floats
     ) -> Floats:
-        users = np.repeat(viewers, slates.shape[1])
-        return self.logits(users, slates.ravel(), catalog, now).reshape(slates.shape)
-
-    def position_factors(self, slots: int) -> Floats:
-        return np.asarray(self._decay ** np.arange(slots), float)
+        slots = slates.shape[1]
+        logits = self.logits(np.repeat(viewers, slots), slates.ravel(), catalog, now)
+        probabilities: Floats = expit(logits.reshape(slates.shape)) * self._decay ** np.arange(
+            slots
+        )
+        return probabilities
 
     def draws(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Floats:
         return slot_draws(viewers, slates.shape[1], self._user_count, streams)
@@ -59,9 +60,10 @@ class CalibratedViewer:
         self._odds = watch_odds(world)
 
     def respond(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Response:
-        logits = self._odds.slate_logits(viewers, slates, catalog, self._shares_now)
-        probabilities = expit(logits) * self._odds.position_factors(slates.shape[1])
         draws = self._odds.draws(viewers, slates, catalog, streams)
+        probabilities = self._odds.probabilities(
+            viewers, slates, catalog, self._shares_now, draws[0]
+        )
         actions = actions_of(draws, probabilities, self._rules.leave_after_skip)
         return Response(actions, "calibrated", probabilities=probabilities)
 

@@ -24,7 +24,10 @@ FEWEST_CLICKS = 40  # and as many impressions without one
 
 _EARLY_SHARE = 0.25  # of the log's days
 _FEWEST_SHOWN = 3  # impressions, below which the log says nothing of a creator
+_RARELY = 0.03  # of an age's share under random ranking; at this it is half unlogged
 _FEWEST_WATCHES = 30
+# A weight of the other sign would reward a quirk of the log, so its term is dropped.
+_SIGNS = {"tiring": -1, "after_click": -1, "pair_favour": 1, "item_favour": 1}
 _REPEATED_FROM = 0.05  # of impressions; fewer repeats are taken for accidents
 _NODES = np.array([0.0, 1.355626, -1.355626, 2.856970, -2.856970])  # Gauss-Hermite, for a normal
 _WEIGHTS = np.array([0.533333, 0.222076, 0.222076, 0.011257, 0.011257])
@@ -33,7 +36,9 @@ _WEIGHTS = np.array([0.533333, 0.222076, 0.222076, 0.011257, 0.011257])
 class ClickModel:
     """The terms of every row of a log. It can be fitted to some rows, and predict others."""
 
-    def __init__(self, rows: Rows, data: RealPlatform) -> None:
+    def __init__(self, rows: Rows, data: RealPlatform, has_skips: bool, knows_slots: bool) -> None:
+        """Unless a random arm gave the slot factors, their slope is fitted again with the rest."""
+        self._has_skips = has_skips
         sample, self._rows, self._data = data.sample, rows, data
         self._creators = creators = sample.item_creators[rows.items]
         viewers, creator_count = int(rows.viewers.max()) + 1, len(sample.creator_ids)
@@ -67,6 +72,8 @@ class ClickModel:
             "length": log_lengths(sample.item_durations, data)[rows.items],
             "standing": self._standing[creators],
             "tiring": np.log1p(earlier_alike(pair_keys(rows.slates, creators))),
+            "log_slot": np.log1p(rows.slots.clip(0)) * (not knows_slots),
+            "after_click": _follows_a_click(rows) * float(has_skips),
             "seen": (earlier_alike(pair_keys(rows.viewers, rows.items)) > 0).astype(float),
             # An early click raises early exposure too, so those rows have weights of their own.
             **{name: favour * ~is_early for name, favour in favours.items()},
@@ -77,8 +84,9 @@ class ClickModel:
         self, kept: Flags, factors: Floats, start: Mapping[str, Posterior] | None = None
     ) -> dict[str, Posterior]:
         """`factors` are by row."""
-        if start and start["tiring"].value > 0:  # a sign of the ranker's knowledge, not of tiring
-            self._covariates["tiring"][:] = 0
+        for name, sign in _SIGNS.items():
+            if start and sign * start[name].value < 0:
+                self._covariates[name][:] = 0
         clicked, factors = self._rows.clicked[kept], factors[kept]
         return fit_effects(
             self._design(kept),
@@ -100,7 +108,7 @@ class ClickModel:
         scores: Floats = np.einsum("ij,ij->i", tastes[rows.viewers], vectors)
         return scores
 
-    def summary(self, effects: Mapping[str, Posterior], factors: Floats, has_skips: bool) -> LogFit:
+    def summary(self, effects: Mapping[str, Posterior], factors: Floats) -> LogFit:
         """Keep what runs need. `factors` are by slot."""
         rows, sample = self._rows, self._data.sample
         users = len(sample.user_ids)
@@ -115,7 +123,7 @@ class ClickModel:
             "genre": effects["genre"].first(users * len(sample.genres)),
             CONTENT: effects[CONTENT].first(users * sample.item_vectors.shape[1]),
         }
-        oldest = int(np.clip(np.quantile(rows.ages, 0.9999), 1, YEAR))
+        oldest = int(np.clip(rows.ages.max(), 1, YEAR))
         is_recent = (rows.viewers < users) & (self._data.item_days[rows.items] > -oldest)
         shown = np.bincount(self._creators, minlength=len(sample.creator_ids))
         on_offer = (self._data.last_days >= rows.days.min() - oldest) & (
@@ -128,13 +136,14 @@ class ClickModel:
             early_by_viewer=self._early_by_viewer[:users],
             early_by_creator=self._early_by_creator,
             is_unlogged=on_offer & (shown < _FEWEST_SHOWN),
+            unlogged_ages=_unlogged_ages(rows.ages, oldest),
             position_factors=factors,
             visit_shares=_visit_shares(rows, users),
             recent=rows.where(is_recent),
             slate_size=_slate_size(rows),
             oldest_age=oldest,
             repeats=_repeats(rows),
-            has_skips=has_skips,
+            has_skips=self._has_skips,
         )
 
     def _design(self, kept: Flags) -> Design:
@@ -154,6 +163,20 @@ def log_lengths(durations: Floats, data: RealPlatform) -> Floats:
     """Return the log of each duration over the usual one."""
     lengths: Floats = np.log(np.maximum(durations, 1) / data.usual_duration)
     return lengths
+
+
+def _unlogged_ages(ages: Ints, oldest: int) -> Floats:
+    """An age that is hardly ever shown is shown for a reason, which flatters its click rate."""
+    bands = age_bands(np.arange(oldest + 1))
+    daily = np.bincount(age_bands(ages), None, len(AGE_BANDS))[bands] / np.bincount(bands)[bands]
+    return np.append(1 / (1 + daily / daily.mean() / _RARELY), 1)
+
+
+def _follows_a_click(rows: Rows) -> Flags:
+    first = np.full(rows.slates.max() + 1, np.inf)
+    np.minimum.at(first, rows.slates[rows.clicked], rows.slots[rows.clicked])
+    follows: Flags = rows.slots > first[rows.slates]
+    return follows
 
 
 def _standing_before(day: int, data: RealPlatform) -> Floats:

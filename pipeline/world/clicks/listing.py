@@ -27,6 +27,7 @@ _SPREADS = {
     CONTENT: ("content_taste", "of a viewer's taste for content"),
 }
 _TIRING = "Added to the logit of a watch, for each unit of log(1 + its creator's items above it)."
+_AFTER_CLICK = "Added to the logit of a watch below a slate's first click."
 _ON_A_BOUND = "The fit ended on a bound of its search, so the data does not tell it."
 
 
@@ -87,8 +88,9 @@ def _from_a_log(world: FittedWorld, log: LogFit) -> Iterator[Parameter]:
             source: Source = "measured" if start <= log.oldest_age else "assumed"
             note = "The odds of a watch, against an item's first day."
             yield plain(f"interest_from_day_{start}", np.exp(level), source, note)
-    tiring = effects["tiring"].value
-    yield plain("tiring", min(tiring, 0), "measured" if tiring < -1e-6 else "assumed", _TIRING)
+    for name, note in (("tiring", _TIRING), ("after_click", _AFTER_CLICK)):
+        weight = min(effects[name].value, 0)
+        yield plain(name, weight, "measured" if weight < -1e-3 else "assumed", note)
 
 
 def _spread(name: str, effect: Posterior, note: str) -> Parameter:

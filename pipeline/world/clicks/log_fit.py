@@ -40,6 +40,7 @@ class LogFit:
     early_by_viewer: Floats  # impressions in the log's first days
     early_by_creator: Floats  # the share of them
     is_unlogged: Flags  # by creator: it had items to show, and the log shows hardly any
+    unlogged_ages: Floats  # the same by age, from 0 to 1; the last stands for all older ones
     position_factors: Floats
     visit_shares: Floats  # by viewer, of the log's days; empty where the log cannot tell
     recent: Rows  # what the viewers have been shown of the items that are still on offer

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit
 
 from pipeline.simulation.arrays import NO_ITEM, Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
@@ -25,7 +26,7 @@ _CALIBRATION_PAIRS = 20_000
 class _CommentedTastes:
     """What interactions tell: the fitted features of a viewer's past, and its taste for content."""
 
-    tiring = ASSUMED_TIRING
+    tiring, after_click, log_slot = ASSUMED_TIRING, 0.0, 0.0
 
     def __init__(self, world: FittedWorld) -> None:
         self._world = world
@@ -49,8 +50,11 @@ class _LoggedTastes:
         self._by_genre = effects["constant"].value + viewer + genre
         ages = np.arange(world.rules.max_item_age + 1)
         self.by_age = age[0, age_bands(ages)] + effects["log_age"].value * np.log1p(ages)
-        self.by_age -= world.draws.unlogged_penalty * (ages > log.oldest_age)
-        self.tiring = min(effects["tiring"].value, 0)
+        self.by_age -= world.draws.unlogged_penalty * log.unlogged_ages.take(ages, mode="clip")
+        self.tiring, self.after_click = (
+            min(effects[name].value, 0) for name in ("tiring", "after_click")
+        )
+        self.log_slot = 0 if world.rules.is_set("position_power") else effects["log_slot"].value
         self._early = np.pad(log.early_by_creator, (0, len(world.templates)))
 
     def logits(self, users: Ints, items: Ints, catalog: Catalog, now: SharesNow | None) -> Floats:
@@ -96,18 +100,20 @@ class FittedOdds:
         )
         return logits
 
-    def slate_logits(
-        self, viewers: Ints, slates: Ints, catalog: Catalog, now: SharesNow | None = None
+    def probabilities(
+        self, viewers: Ints, slates: Ints, catalog: Catalog, now: SharesNow | None, draws: Floats
     ) -> Floats:
-        """A viewer tires of a creator who fills its slate."""
-        users, items = np.repeat(viewers, slates.shape[1]), slates.ravel()
-        items = np.where(items == NO_ITEM, 0, items)
+        """Return each slot's, given the creators above it and any click that `draws` made there."""
+        tastes, slots = self._tastes, slates.shape[1]
+        users, items = np.repeat(viewers, slots), np.where(slates == NO_ITEM, 0, slates).ravel()
         above = earlier_alike(pair_keys(users, catalog.creators[items]))
-        logits = self.logits(users, items, catalog, now) + self._tastes.tiring * np.log1p(above)
-        return logits.reshape(slates.shape)
-
-    def position_factors(self, slots: int) -> Floats:
-        return self._world.position_factors(slots)
+        logits = self.logits(users, items, catalog, now) + tastes.tiring * np.log1p(above)
+        logits = logits.reshape(slates.shape) + tastes.log_slot * np.log1p(np.arange(slots))
+        factors = self._world.position_factors(slots)
+        clicks = draws < factors * expit(logits)
+        follows_a_click = clicks.cumsum(axis=1) > clicks
+        probabilities: Floats = factors * expit(logits + tastes.after_click * follows_a_click)
+        return probabilities
 
     def draws(self, viewers: Ints, slates: Ints, catalog: Catalog, streams: Streams) -> Floats:
         """Key them by item, so that a viewer who is shown it in two scenarios acts alike."""

@@ -141,9 +141,8 @@ class FittedSimulation(Simulation):
             return None
         catalog = self._creator_side.catalog
         by_creator = self._world.with_newcomers(log.is_unlogged)[catalog.creators[shown.items]]
-        return int(
-            (by_creator | (catalog.step - catalog.steps[shown.items] > log.oldest_age)).sum()
-        )
+        by_age = log.unlogged_ages.take(catalog.step - catalog.steps[shown.items], mode="clip")
+        return round(float(np.maximum(by_creator, by_age).sum()))
 
     def _record(self, step: int) -> dict[str, list[dict[str, Any]]]:
         world, rows = self._world, {}

@@ -14,7 +14,7 @@ FEWEST_RANDOM_CLICKS = 100  # with fewer, a slot's error is larger than the conf
 _FEWEST_CLICKS = 20
 _FEWEST_IN_A_SLOT = 20  # impressions
 _MOST_ROWS = 1_000_000
-_GROUPINGS = ("video", "creator", "viewer", "viewer and genre", "viewer and creator")
+_GROUPINGS = ("age", "video", "creator", "viewer", "viewer and genre", "viewer and creator")
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,10 @@ class Position:
     rows: list[dict[str, Any]]  # of models.position_effect
     early_factors: Floats  # fitted without the held-out period
     early_rates: Floats  # of clicks, by slot
+
+    @property
+    def is_from_a_random_arm(self) -> bool:
+        return any(not row["is_confounded"] for row in self.rows)
 
 
 NO_POSITION = Position([], np.ones(0), np.ones(0))

@@ -30,7 +30,10 @@ def fit_viewer(
     """Return an empty fit if the log has too few clicks, or too few impressions without one."""
     if not _is_enough(rows.clicked, FEWEST_CLICKS):
         return ViewerFit()
-    model, every = ClickModel(rows, data), np.ones(len(rows), bool)
+    model, every = (
+        ClickModel(rows, data, has_skips, position.is_from_a_random_arm),
+        np.ones(len(rows), bool),
+    )
     note = "The impressions that the viewer was fitted to."
     measures, outcomes, effects = (
         [plain("log_impressions", len(rows), "measured", note)],
@@ -52,7 +55,7 @@ def fit_viewer(
         measures += _content_auc(late, model.content_scores(effects, is_late), data)
     factors = _at_most_one(np.array([row["factor"] for row in position.rows] or [1.0]))
     effects = model.fit(every, _by_slot(factors, rows.slots), effects)
-    fit = model.summary(effects, factors, has_skips)
+    fit = model.summary(effects, factors)
     if not outcomes:
         return ViewerFit(fit, measures)
     return ViewerFit(fit, measures, [*scores.scores(*outcomes)], [*scores.calibration(*outcomes)])
