@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.evaluation.grounds import Grounds
 from pipeline.evaluation.pairs import Change, Pair, load_pairs
 from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection, literal, records
@@ -37,6 +38,7 @@ def ab_rows(connection: Connection, period: str) -> Iterator[dict[str, Any]]:
 
 def _launches(connection: Connection, period: str) -> dict[tuple[str, str], Pair]:
     pairs = load_pairs(connection, f"from eval.period_values where period = {literal(period)}")
+    pairs = Grounds.load(connection).allowing_for_error(pairs)
     return {(pair.scenario, pair.metric): pair for pair in pairs}
 
 

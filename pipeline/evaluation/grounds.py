@@ -1,12 +1,18 @@
 """What a verdict of the fitted world rests on, from models.world."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
-from typing import Any
+from typing import Any, Self
 
 from pipeline.evaluation.candidates import Candidate
+from pipeline.evaluation.pairs import Pair
 from pipeline.evaluation.rule import Finding
+from pipeline.project_files import read_sql
+from pipeline.storage.database import Connection, records
+
+# From the twin test's development platforms. See `Pair.model_error`.
+MODEL_ERRORS = {"log": 0.25, "comments": 0.55}
 
 _MOSTLY = 0.5
 _WELL_ABOVE = 0.1  # of all impressions
@@ -17,6 +23,19 @@ _CREATORS_RESPONSES = ("reward_response", "exit_response")
 @dataclass(frozen=True)
 class Grounds:
     world: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # rows, by parameter
+    fitted: Collection[str] = ()  # the candidates in that world
+
+    @classmethod
+    def load(cls, connection: Connection) -> Self:
+        rows = records(connection, read_sql("evaluation/candidates"))
+        fitted = {row["scenario"] for row in rows if row["is_fitted"]}
+        world = records(connection, "from models.world") if fitted else []
+        return cls({row["parameter"]: row for row in world}, fitted)
+
+    def allowing_for_error(self, pairs: Sequence[Pair]) -> list[Pair]:
+        """Widen the intervals of the fitted world, which stands for a real platform."""
+        error = MODEL_ERRORS[self.rests_on]
+        return [replace(pair, model_error=error * (pair.scenario in self.fitted)) for pair in pairs]
 
     @property
     def rests_on(self) -> str:

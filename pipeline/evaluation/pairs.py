@@ -35,6 +35,8 @@ class Pair:
     ours: Floats
     theirs: Floats
     is_relative: bool = True
+    # The share of a true change by which the simulator may be off, however many seeds it has.
+    model_error: float = 0
 
     def on(self, seeds: Collection[int]) -> Self:
         kept = np.isin(self.seeds, list(seeds))
@@ -69,8 +71,10 @@ class Pair:
     def interval(self) -> tuple[float, float] | None:
         if self.count < 2:
             return None
-        margin = float(t_margin(self.count)) * self.deviation
-        return self.mean - margin, self.mean + margin
+        # The true changes c for which (mean - c)^2 <= margin^2 + (model_error x c)^2.
+        margin, kept = float(t_margin(self.count)) * self.deviation, 1 - self.model_error**2
+        reach = float(np.sqrt((self.model_error * self.mean) ** 2 + kept * margin**2))
+        return (self.mean - reach) / kept, (self.mean + reach) / kept
 
     @property
     def relative(self) -> Change:
@@ -89,7 +93,9 @@ class Pair:
         if not self.deviation:
             # Equal differences would give p = 0 on two seeds. All that they show is their sign.
             return 2.0 ** (1 - seeds)
-        return float(2 * stdtr(seeds - 1, -abs(self.mean - limit) / self.deviation * seeds**0.5))
+        allowed = self.model_error * limit / critical(LEVEL, seeds - 1)
+        error = np.hypot(self.deviation / seeds**0.5, allowed)
+        return float(2 * stdtr(seeds - 1, -abs(self.mean - limit) / error))
 
 
 def _are_equal(values: Floats) -> bool:

@@ -25,17 +25,18 @@ def store_verdicts(
     connection: Connection, settings: DecisionSettings, metrics: Mapping[str, Metric], values: str
 ) -> None:
     """`values` is a table, or a query in brackets, of scenario, seed, period, metric and value."""
+    grounds = Grounds.load(connection)
     pairs = {
-        period: load_pairs(connection, f"from {values} where period = '{period}'")
+        period: grounds.allowing_for_error(
+            load_pairs(connection, f"from {values} where period = '{period}'")
+        )
         for period in PERIODS
     }
     by_period = f"select distinct metric from {values} where period = ?"
     known = {row["metric"] for row in records(connection, by_period, settings.period)}
     rule = Rule(settings, metrics, metrics.keys() - known if known else ())
     candidates = _candidates(connection, pairs, rule)
-    is_fitted = any(candidate.is_fitted for candidate in candidates)
-    world = records(connection, "from models.world") if is_fitted else []
-    decided = list(decide(candidates, rule, Grounds({row["parameter"]: row for row in world})))
+    decided = list(decide(candidates, rule, grounds))
     held = {row["scenario"] for row, _ in decided if row["verdict"] == "hold"}
     made = {
         "changes": _changes(pairs),

@@ -1,5 +1,7 @@
 """Relative changes, seed by seed, on values whose truth is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -82,3 +84,16 @@ def test_intervals_cover_the_true_change_in_about_95_of_100(draw, ratio):
     found = [between(*draw(rng, ratio)).relative for _ in range(1000)]
     coverage = np.mean([low <= ratio - 1 <= high for _, low, high in found])
     assert 0.925 <= coverage <= 0.98
+
+
+@pytest.mark.parametrize("mean", [-0.2, 0.004, 0.1])
+def test_the_simulators_own_error_widens_an_interval_and_leaves_the_sign_test_alone(mean):
+    theirs = np.full(8, 1000.0)
+    plain = Pair(
+        "a", "b", "m", np.arange(8), theirs * np.exp(mean + np.linspace(-0.01, 0.01, 8)), theirs
+    )
+    wide = replace(plain, model_error=0.25)
+    low, high = wide.interval
+    assert all(low < mean / factor < high for factor in (0.75, 1.25))
+    assert wide.p_value == plain.p_value
+    assert [wide.p_value_on(8, end) for end in wide.interval] == pytest.approx([0.05, 0.05])
