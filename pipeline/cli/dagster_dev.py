@@ -57,7 +57,7 @@ def _serve(report: Path) -> str:
 
 
 def _reload_on_change(port: str, folder: DataFolder, config: Path | None) -> None:
-    """Dagster learns of new assets, partitions, versions and verdicts only from a reload."""
+    """Dagster learns of new assets, partitions and versions only from a reload."""
     from pipeline.orchestration.inputs import changes  # slow to import, and the UI need not wait
 
     stamps = [replace(folder, is_demo=is_demo).publication_stamp for is_demo in (False, True)]

@@ -28,7 +28,7 @@ _USUAL_TABLES = ("clean.videos", "clean.comments")
 
 
 def expected_tables(project: Project) -> set[str]:
-    """The clean tables that had rows at the last publication, or are likely to at the next."""
+    """The tables that had rows at the last publication, or are likely to at the next."""
     last = Publication.current(project.folder)
     filled = set(last.filled if last and last.filled else _USUAL_TABLES)
     if project.settings.scenarios and has_unpublished_data(project):
@@ -63,10 +63,9 @@ class Lineage:
         deps = {spec.key: {dep.asset_key for dep in spec.deps} & known for spec in specs}
         # Dagster orders the steps by the lineage, so that must lead back to each of the inputs.
         read = {name_of(key) for parents in deps.values() for key in parents}
-        if name_of(SIMULATIONS) not in read:
-            covered = {tables()[name].stage for name in read & self.used}
-            missing = {self.gate_key(source) for source in sources if source not in covered}
-            deps[self.gate_key(stage.name)] |= missing
+        covered = {tables()[name].stage for name in read & self.used}
+        missing = {self.gate_key(source) for source in sources if source not in covered}
+        deps[self.gate_key(stage.name)] |= missing
         version = self.code_version(stage.name, deps)
         return [s.replace_attributes(deps=sorted(deps[s.key]), code_version=version) for s in specs]
 

@@ -12,7 +12,6 @@ from pipeline.report.comparison import differences
 from pipeline.report.verdicts import Verdicts
 from pipeline.storage.database import Connection, scalar
 from pipeline.storage.project import Project
-from pipeline.storage.publication import Publication
 from pipeline.storage.tables import Table
 
 _CELL_LENGTH = 80
@@ -60,12 +59,6 @@ def compiled_sql(project: Project, model_file: str) -> dict[str, Any]:
         return {}
     sql = file.read_text(encoding="utf-8").strip()
     return {"compiled_sql": dg.MetadataValue.md(f"```sql\n{sql}\n```")}
-
-
-def last_verdict(project: Project) -> str:
-    """The opening of a description, as of when the definitions load."""
-    last = Publication.current(project.folder)
-    return f"**{_cell(last.verdict, 1000)}**\n\n" if last and last.verdict else ""
 
 
 def verdicts(connection: Connection) -> dict[str, Any]:

@@ -12,7 +12,6 @@ from pipeline.privacy.export_log import load_exports
 from pipeline.project_files import read_sql
 from pipeline.report.paper_folder import is_complete, write_paper
 from pipeline.report.provenance import Provenance
-from pipeline.report.verdicts import Verdicts
 from pipeline.simulation.runs.stage import kept_versions
 from pipeline.storage.database import Connection, literal, records, scalar
 from pipeline.storage.failed_run import failed_run
@@ -24,6 +23,10 @@ from pipeline.storage.tables import PUBLISH, store_rows
 from pipeline.storage.warehouse import empty_stage, keep_only, snapshot
 
 _RAW = "select max(also_read) from private.receipts where stage = 'clean'"
+_FILLED = """
+    select coalesce(list(schema_name || '.' || table_name), []) from duckdb_tables()
+    where schema_name = 'models' and estimated_size > 0
+"""
 
 _log = logging.getLogger(__name__)
 
@@ -68,14 +71,13 @@ def publish(project: Project, until: str = LAST) -> str:
                 empty_stage(connection, name)
             keep_only(connection, [*passed, *emptied, PUBLISH], is_synthetic=folder.is_demo)
             report = render_report(connection, provenance, is_whole=is_whole)
-            filled = sorted(filled_tables(connection))
-            verdict = Verdicts.of(connection).headline if LAST in passed else ""
+            filled = sorted(filled_tables(connection) | {*scalar(connection, _FILLED)})
         write_atomically(folder.report, report.html)
         write_paper(paper, report.paper)
         # The stamp comes last, so that a publication that was killed is made again.
         modified, size = folder.warehouse.stat().st_mtime_ns, folder.report.stat().st_size
         inputs = _built_from(project, now)
-        Publication(key, raw, modified, size, inputs, filled, verdict).write(folder)
+        Publication(key, raw, modified, size, inputs, filled).write(folder)
         folder.unpublished_work.unlink(missing_ok=True)
         if "evaluate" in passed:
             _remove_old_runs(project, current)

@@ -14,7 +14,6 @@ from pipeline.orchestration.graph import LAST, stages_until
 from pipeline.orchestration.lineage import Lineage
 from pipeline.orchestration.metadata import (
     data_label,
-    last_verdict,
     markdown_table,
     name_of,
     verdicts,
@@ -60,8 +59,7 @@ def assets(lineage: Lineage) -> list[dg.AssetsDefinition]:
         ),
         dg.AssetSpec(
             REPORT,
-            description=last_verdict(lineage.project)
-            + (f"**[Open the report]({url})**\n\n" if url else "")
+            description=(f"**[Open the report]({url})**\n\n" if url else "")
             + "report.html: the findings and charts, in one file; and paper/.",
             deps=[WAREHOUSE],
         ),

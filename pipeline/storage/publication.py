@@ -19,8 +19,7 @@ class Publication:
     warehouse_modified_ns: int
     report_bytes: int = 0
     inputs: str = ""  # the version of all the settings and files that the stages read
-    filled: Sequence[str] = ()  # the clean tables that have rows
-    verdict: str = ""  # its headline, if there was an evaluation
+    filled: Sequence[str] = ()  # the clean and fitted tables that have rows
 
     @classmethod
     def current(cls, folder: DataFolder) -> Self | None:

@@ -148,7 +148,9 @@ def test_nothing_unattended_starts_beside_our_own_run_or_backfill_but_others_sto
 ):
     def ticks():
         sensing = dg.build_sensor_context(
-            instance=instance, definitions=definitions, resources=definitions.resources
+            instance_ref=instance.get_ref(),
+            definitions=definitions,
+            resources=definitions.resources,
         )
         timed = dg.build_schedule_context(
             instance,

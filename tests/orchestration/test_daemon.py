@@ -15,8 +15,6 @@ import psutil
 import pytest
 
 from pipeline.orchestration.assembly import build_definitions
-from pipeline.storage.folder import DataFolder
-from pipeline.storage.publication import Publication
 from tests.orchestration.shown import after_a_reload, partition_keys
 from tests.projects import NO_MODEL, Folder, command
 from tests.report.browser import chromium
@@ -175,9 +173,10 @@ def served(tmp_path_factory):
 @pytest.mark.slow
 def test_the_verdict_is_one_click_from_the_opening_page(served):
     served.page.goto(served.address)
-    served.page.get_by_role("link", name="Runs").click()
-    verdict = Publication.current(DataFolder(served.folder.path)).verdict
-    served.page.get_by_text(verdict).first.wait_for()
+    served.page.get_by_role("link", name="Runs").first.click()
+    made = served.instance.get_latest_materialization_event(dg.AssetKey("report"))
+    verdict = made.asset_materialization.metadata["verdict"].value
+    served.page.get_by_text(f"verdict: {verdict}").wait_for()
 
 
 @pytest.mark.slow

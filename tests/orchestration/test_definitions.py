@@ -110,13 +110,12 @@ def test_a_run_from_the_command_line_shows_in_dagster(published):
     assert len(partitions) == 5
 
 
-def test_the_verdict_is_in_the_reports_description_and_a_tag_of_its_run(graph, published):
+def test_the_verdict_is_a_tag_of_the_run_that_published_it(published):
     with instance_of(published) as instance:
         made = instance.get_latest_materialization_event(dg.AssetKey("report"))
         tags = instance.get_run_by_id(made.run_id).tags
     headline = made.asset_materialization.metadata["verdict"].value
     assert tags["verdict"] == headline
-    assert graph.get(dg.AssetKey("report")).description.startswith(f"**{headline}**")
 
 
 def test_no_comment_and_no_id_reaches_the_event_log(published):
