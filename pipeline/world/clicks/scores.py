@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 
 from pipeline.simulation.arrays import Flags, Floats, Ints
 
@@ -69,5 +68,7 @@ def share_with_error(wins: Floats, users: Ints) -> tuple[float | None, float | N
 
 def _bins(probabilities: Floats) -> Ints:
     """Tenths by predicted chance. Equal chances share one."""
-    bins: Ints = (rankdata(probabilities, "min") - 1) * _BINS // len(probabilities)
+    bins: Ints = (
+        np.searchsorted(np.sort(probabilities), probabilities) * _BINS // len(probabilities)
+    )
     return bins
