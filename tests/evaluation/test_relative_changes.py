@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pipeline.evaluation.pairs import Pair
 from tests.evaluation.pairs import between
 
 SIDES = {
