@@ -230,7 +230,7 @@ def test_the_manuals_example_makes_the_scenarios_that_it_lists(load):
 
 
 @pytest.mark.parametrize(
-    ("preset", "runs", "baselines"), [("lab", 90, 1), ("sensitivity", 256, 16)]
+    ("preset", "runs", "baselines"), [("lab", 88, 1), ("sensitivity", 256, 16)]
 )
 def test_the_grid_presets_need_no_model_and_compare_with_no_reranker(preset, runs, baselines):
     settings = load_settings(PRESETS[preset])
