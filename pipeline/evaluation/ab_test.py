@@ -20,8 +20,8 @@ def ab_rows(connection: Connection, period: str) -> Iterator[dict[str, Any]]:
         scenario, metric, seeds = row["scenario"], row["metric"], row["seeds"]
         if not (launched := launches.get((scenario, metric))):  # the world has no such metric
             continue
-        sides = (np.array(row[side]) for side in ("treated", "expected"))
-        test = Pair(scenario, launched.baseline, metric, np.array(seeds), *sides).relative
+        ours, theirs = np.array(row["treated"]), np.array(row["expected"])
+        test = Pair(scenario, launched.baseline, metric, np.array(seeds), ours, theirs).relative
         launch = launched.on(seeds).relative
         end = ends.get((scenario, metric))
         yield row | {

@@ -62,7 +62,7 @@ def _made_from(source: str) -> set[str]:
     """Return the evaluation's tables that rest on `source`, however indirectly."""
     found = set()
     for table in tables_of("evaluate"):
-        if source in (table.reads or model_parents().get(table.name, ())):
+        if source in (table.reads or tuple(model_parents().get(table.name, ()))):
             found |= {table.name, *_made_from(table.name)}
     return found
 

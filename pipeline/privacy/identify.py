@@ -43,7 +43,7 @@ def identify(projects: list[Project], given: str, source: str | None) -> tuple[P
         databases = list(_databases(projects, salts, stack))
         found: dict[str, Trace] = {}
         if source != "panel":
-            sides = _SIDES.get(source, {"viewer", "creator"})
+            sides: set[Side] = _SIDES.get(source, {"viewer", "creator"})
             found |= _on_youtube(projects, given, sides, salts, databases)
         if source in (None, "panel"):
             found["panel"] = _in_panel(projects, given, databases)

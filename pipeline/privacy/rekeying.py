@@ -17,6 +17,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from duckdb.func import PythonUDFType
 
 from pipeline.credentials import is_secret_name, remembered
 from pipeline.ingest.salts import Salts
@@ -206,7 +207,9 @@ def _rekey_warehouse(warehouse: Path, draft: Path, keys: _Keys) -> None:
 
 
 def _rekey_columns(connection: Connection, name: str, change: _Change) -> None:
-    connection.create_function(f"new_{name}", change, ["varchar"], "varchar", type="arrow")
+    connection.create_function(
+        f"new_{name}", change, ["varchar"], "varchar", type=PythonUDFType.ARROW
+    )
     for table, columns in text_columns(connection).items():
         if name in columns:
             column = identifier(name)

@@ -25,13 +25,13 @@ from clean.impressions
 left join slots using (position)
 where coalesce(shown_at < getvariable('cutoff'), true);
 
--- Ids are salted, so a digest of what each viewer did puts them in a random order that is the same
+-- Ids are salted, so a digest of what each viewer was shown puts them in a random order that is the same
 -- in every folder.
 create or replace temp table viewers as
 with counted as (
     select
         viewer_id,
-        md5(sum(md5_number_lower(concat_ws(':', video_id, shown_at, slot, clicked)))::varchar) as conduct,
+        md5(sum(md5_number_lower(concat_ws(':', video_id, shown_at, slot)))::varchar) as conduct,
         count(*) as shown,
         count(*) filter (clicked) as clicks,
         count(*) filter (watch_seconds > 0) as watches,
@@ -41,7 +41,7 @@ with counted as (
 )
 
 select *, number % 8 as part
-from (select * exclude (conduct), row_number() over (order by conduct, viewer_id) - 1 as number from counted);
+from (select * exclude (conduct), row_number() over (order by conduct, clicks, viewer_id) - 1 as number from counted);
 
 -- Runs simulate these, whether or not they ever clicked.
 create schema if not exists private;

@@ -138,7 +138,7 @@ def test_planted_spreads_are_recovered_and_a_fit_survives_being_stored():
         assert {name: fit.clicks[name].spread for name in SPREADS} == pytest.approx(
             SPREADS, abs=0.13
         )
-        assert fit.clicks["pair"].spread < 0.3
+        assert fit.clicks["pair"].spread < 1.96 * fit.clicks["pair"].spread_error  # none is planted
         assert (fit.slate_size, fit.oldest_age) == (SLATE, 29)
         assert fit.watches["length"].value == pytest.approx(0.5, abs=0.03)
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from pipeline.world.fitted.appeal import Appeal
 
 from pipeline.simulation.arrays import appended
 from pipeline.simulation.creators.protocol import Creation, OwnItem, placeholder_title
 from pipeline.simulation.platform.information import NoSignal
 from pipeline.simulation.platform.paper import PaperCreatorSide
 from pipeline.simulation.streams import Streams
+from pipeline.world.clicks.appeal import Appeal
 from pipeline.world.content.durations import filled_durations
 from pipeline.world.content.encoder import Content, Encoder
 from pipeline.world.content.space import DIMENSIONS, reduced

@@ -9,7 +9,7 @@ from pipeline.simulation.engine.phases import build_simulation
 from pipeline.simulation.runs.checkpoints import load_checkpoint, save_checkpoint
 from pipeline.world.clicks.appeal import Appeal
 from pipeline.world.fitted.world import FittedWorld
-from pipeline.world.settings import RESPONSES
+from pipeline.world.settings import RESPONSES, ends
 from tests.agents.minds import Script, act, setup_for
 from tests.simulation.planted import (
     GOOD_WORD,
@@ -220,6 +220,6 @@ def test_every_component_works_in_this_world(role, name):
 
 def test_eight_seeds_cover_each_range_evenly_and_nearly_independently():
     drawn = np.array([[getattr(world(seed=n).draws, name) for name in RESPONSES] for n in range(8)])
-    highs = [getattr(scenario().simulation, name).high for name in RESPONSES]
-    assert (np.arange(8) == np.sort((drawn / highs * 8).astype(int), axis=0).T).all()
+    low, high = np.transpose([ends(getattr(scenario().simulation, name)) for name in RESPONSES])
+    assert (np.arange(8) == np.sort(((drawn - low) / (high - low) * 8).astype(int), axis=0).T).all()
     assert np.abs(np.corrcoef(drawn.T) - np.eye(5)).max() < 0.4

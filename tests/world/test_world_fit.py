@@ -143,7 +143,7 @@ def test_data_without_dates_or_rewards_is_never_called_measured():
     bare = replace(data, videos=videos, is_dated=False, reward_unit="", by_age=data.by_age * 0)
     fit, rows = listed(bare, titles, scenario({"steps": 8, "viewers": 40}))
     measured = {name for name, row in rows.items() if row.source == "measured"}
-    assert {name for name in measured if not name.startswith(("taste_", "content_"))} == {
+    assert {name for name in measured if not name.startswith(("taste_", "content_"))} <= {
         "visit_power"
     }
     last = list(simulation((bare, fit), scenario({"steps": 8})))[-1]

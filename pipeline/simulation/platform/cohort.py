@@ -10,7 +10,7 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.simulation.arrays import Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
-from pipeline.simulation.platform.rules import CohortSize, Rules
+from pipeline.simulation.platform.rules import CohortSize, PaperRules, Rules
 from pipeline.simulation.platform.sample import Sample
 
 
@@ -23,7 +23,7 @@ class World:
     rates: Floats  # by cohort creator: the chance of making an item in a step
 
     @classmethod
-    def draw(cls, sample: Sample, rules: Rules) -> Self:
+    def draw(cls, sample: Sample, rules: PaperRules) -> Self:
         creators = first_of(sample.creator_ids, rules.creators, rules.include_creators, "creators")
         viewers = first_of(sample.user_ids, rules.viewers, rules.include_viewers, "viewers")
         rates = sample.items_per_day[creators]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,8 +17,9 @@ from pipeline.simulation.streams import Streams
 class PaperCreatorSide(CreatorSide):
     def __init__(self, world: World, profiles: Mapping[str, Profile]) -> None:
         super().__init__(world, profiles)
-        sample, opening = world.sample, world.rules.opening_items
-        self._leaving_bar = world.rules.leave_below * expected_watches(world)
+        self._rules = cast(PaperRules, world.rules)
+        sample, opening = world.sample, self._rules.opening_items
+        self._leaving_bar = self._rules.leave_below * expected_watches(world)
         self._live: dict[int, tuple[int, int]] = {}  # item: its step, and its place in _own
         self._remaining = dict(zip(world.creators.tolist(), world.rates.tolist(), strict=True))
         for creator in self._remaining:
@@ -37,7 +38,7 @@ class PaperCreatorSide(CreatorSide):
         return np.fromiter(self._live, np.int64)
 
     def end_step(self, step: int) -> list[int]:
-        rules = self._world.rules
+        rules = self._rules
         if step < rules.leave_from_step:
             return []
         leavers = [
@@ -78,7 +79,7 @@ def expected_watches(world: World) -> float:
 
     It does not depend on the ranker, so every ranker is held to the same bar.
     """
-    rules = world.rules
+    rules = cast(PaperRules, world.rules)
     reach, shown, watched = 1.0, 0.0, 0.0
     for slot in range(rules.slate_size):
         chance = rules.click_rate * rules.position_decay**slot

@@ -6,7 +6,7 @@ from typing import Self
 
 from pipeline.sample.loading import data_version, load_sample
 from pipeline.simulation.platform.cohort import World
-from pipeline.simulation.platform.rules import Rules
+from pipeline.simulation.platform.rules import PaperRules, Rules
 from pipeline.simulation.platform.sample import Sample
 from pipeline.storage.database import Connection, records
 from pipeline.world.fitted.data import RealPlatform
@@ -53,9 +53,9 @@ class Worlds:
         return data_version(self.sample)
 
     def draw(self, rules: Rules, seed: int) -> World:
-        if not isinstance(rules, FittedRules):
+        if isinstance(rules, PaperRules):
             return World.draw(self.sample, rules)
-        assert self.fitted, "the fitted world was not loaded"
+        assert self.fitted and isinstance(rules, FittedRules), "the fitted world was not loaded"
         return FittedWorld.of(self.fitted.data, self.fitted.fit, rules, seed)
 
     def each(self, rules: Rules, seeds: int) -> list[World]:

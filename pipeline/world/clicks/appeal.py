@@ -76,7 +76,9 @@ class Appeal:
     def __init__(self, world: FittedWorld) -> None:
         self._world, self._effects = world, appeal_effects(world)
         self._by_creator: Floats = world.with_newcomers(self._effects.by_creator)
-        self._by_item = self._by_creator[world.data.sample.item_creators] + self._effects.own
+        self._by_item: Floats = (
+            self._by_creator[world.data.sample.item_creators] + self._effects.own
+        )
         real = np.bincount(world.data.videos.creators)
         self._uploads = np.append(real, np.zeros(len(world.templates), np.int64))
         self._practised = np.log(world.with_newcomers(real))  # as the appeal was fitted

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.stats import t as student_t
 
 from pipeline.simulation.arrays import Flags, Floats, Ints
 
@@ -59,7 +59,7 @@ def fit_position(cells: Cells, slots: int) -> PositionCurve:
     clicks = np.bincount(cells.slots, cells.clicks, slots) + 1
     # With few clicks the parts all lean on one curve, and agree more than they should.
     margin = np.maximum(
-        student_t.ppf(0.975, PARTS - 1) * by_part.std(axis=0, ddof=1) / np.sqrt(PARTS),
+        scipy.stats.t.ppf(0.975, PARTS - 1) * by_part.std(axis=0, ddof=1) / np.sqrt(PARTS),
         1.96 * np.sqrt(1 / clicks + 1 / clicks[0]),
     )
     margin[0] = 0

@@ -96,9 +96,8 @@ def _rewards(world: FittedWorld) -> Iterator[Parameter]:
             f"The deviation of log {world.data.reward_unit} among {among}.",
         )
         if is_fitted and not spreads.is_on_a_bound(value):
-            yield Parameter(
-                name, value, *(value * np.exp([-1.96 * error, 1.96 * error])), "measured", note
-            )
+            factor = np.exp(1.96 * error)
+            yield Parameter(name, value, value / factor, value * factor, "measured", note)
         else:
             yield plain(name, value, "assumed", NO_DATA)
     if titles.error is None:

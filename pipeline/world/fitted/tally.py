@@ -53,7 +53,7 @@ class Tally:
         for fact, value in (facts_of(ours, common) | self._own_facts(views)).items():
             known = [found for each in real if (found := each.get(fact)) is not None]
             span = {"real_low": min(known, default=None), "real_high": max(known, default=None)}
-            rows.append({"fact": fact, "real": real[0].get(fact), "simulated": value} | span)
+            rows.append({"fact": fact, "real": real[0].get(fact), "simulated": value, **span})
         return rows
 
     def save(self) -> dict[str, Any]:

@@ -138,7 +138,8 @@ class FittedWorld(World):
         scale = scipy.optimize.brentq(
             lambda s: np.minimum(s * levels, 1).mean() - mean, 0, 1, xtol=1e-300
         )
-        return np.minimum(float(scale) * levels, 1)
+        chances: Floats = np.minimum(scale * levels, 1)
+        return chances
 
     def position_factors(self, slots: int) -> Floats:
         """A log's curve holds for the slots that it has, unless `position_power` is set."""

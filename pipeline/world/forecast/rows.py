@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Any, Self
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from pipeline.world.forecast.cutoffs import last_day_seen
 from pipeline.world.uploads import backtest, forecast
@@ -74,7 +74,7 @@ def score_rows(trial: Trial) -> Iterator[Row]:
         }
         if name != "fitted" and len(real) > 1:
             excess = losses - fitted
-            margin = stats.t.ppf(0.975, len(real) - 1) * stats.sem(excess)
+            margin = scipy.stats.t.ppf(0.975, len(real) - 1) * scipy.stats.sem(excess)
             row["excess_loss"] = excess.mean()
             row |= {"ci_low": excess.mean() - margin, "ci_high": excess.mean() + margin}
         yield row
@@ -105,7 +105,9 @@ def calibration_rows(trials: list[Trial]) -> Iterator[Row]:
         bins = np.minimum(probabilities * _BINS, _BINS - 1).astype(int)
         for place in np.unique(bins):
             own = uploaded[bins == place]
-            interval = stats.binomtest(int(own.sum()), len(own)).proportion_ci(method="wilson")
+            interval = scipy.stats.binomtest(int(own.sum()), len(own)).proportion_ci(
+                method="wilson"
+            )
             yield {
                 "forecaster": name,
                 "chance_from": place / _BINS,

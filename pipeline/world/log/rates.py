@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.stats import t as student_t
+import scipy
 
 from pipeline.simulation.arrays import Floats
 from pipeline.world.log.queries import Log
@@ -33,5 +33,5 @@ def _ratio(name: str, above: Floats, below: Floats, note: str) -> Parameter:
     if parts < 2:
         return Parameter(name, value, None, None, "measured", note)
     error = np.linalg.norm(above - value * below) / below.sum() * np.sqrt(parts / (parts - 1))
-    margin = float(student_t.ppf(0.975, parts - 1) * error)
+    margin = float(scipy.stats.t.ppf(0.975, parts - 1) * error)
     return Parameter(name, value, max(value - margin, 0), value + margin, "measured", note)

@@ -82,7 +82,8 @@ class CreatorResponses:
 
         def added(sums: Floats, items: Ints, amounts: Floats) -> Floats:
             today = np.bincount(self._rows[catalog.creators[items]], amounts, len(sums))
-            return KEPT * sums + burn_in_weight(catalog.step, warmup) * today
+            total: Floats = KEPT * sums + burn_in_weight(catalog.step, warmup) * today
+            return total
 
         self._watches = added(self._watches, shown.items, shown.expected_watches)
         self._due = added(self._due, live, due)
@@ -181,4 +182,4 @@ def _bands_of_appeal(world: FittedWorld) -> Ints:
     """Return one for each of the world's creators, by its place among recent uploads."""
     appeal = world.with_newcomers(appeal_effects(world).by_creator)[world.creators]
     edges = np.quantile(appeal, APPEAL_QUANTILES, weights=world.rates + 1e-9, method="inverted_cdf")
-    return np.searchsorted(edges, appeal)
+    return np.asarray(np.searchsorted(edges, appeal))

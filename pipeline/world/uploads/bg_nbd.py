@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import optimize, stats
+import scipy
 from scipy.special import betaln, expit, gammaln
 
 from pipeline.simulation.arrays import Floats
@@ -30,7 +30,9 @@ class BgNbd:
             return -float(np.logaddexp(*cls(*np.exp(logs))._log_likelihoods(traces)).mean())
 
         start = np.log([0.5, 10.0, 1.0, 3.0])
-        best = optimize.minimize(loss, start, method="L-BFGS-B", bounds=[(-9, 12)] * 4, tol=1e-11)
+        best = scipy.optimize.minimize(
+            loss, start, method="L-BFGS-B", bounds=[(-9, 12)] * 4, tol=1e-11
+        )
         return cls(*np.exp(best.x).tolist())
 
     def upload_probabilities(self, traces: Floats, horizon: int) -> Floats:
@@ -46,7 +48,9 @@ class BgNbd:
         rows = np.arange(len(traces))
         done = 0
         while len(rows):
-            term = staying[rows] * stats.nbinom.sf(done, self.r + repeats[rows], quiet_share[rows])
+            term = staying[rows] * scipy.stats.nbinom.sf(
+                done, self.r + repeats[rows], quiet_share[rows]
+            )
             expected[rows] += term
             staying *= 1 - self.a / (self.a + self.b + repeats + done)
             rows, done = rows[term > 1e-7], done + 1
