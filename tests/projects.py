@@ -109,12 +109,13 @@ class Folder:
 
     def tables(self, *, but=("ops",)):
         """The rows of every table outside the schemas named, in a fixed order."""
-        listed = self.rows("select table_schema, table_name from information_schema.tables")
-        return {
-            f"{schema}.{name}": self.rows(f"from {schema}.{name} order by all")
-            for schema, name in listed
-            if schema not in but
-        }
+        listed = "select table_schema, table_name from information_schema.tables"
+        with duckdb.connect(self.warehouse, read_only=True) as connection:
+            return {
+                f"{schema}.{name}": connection.sql(f"from {schema}.{name} order by all").fetchall()
+                for schema, name in connection.sql(listed).fetchall()
+                if schema not in but
+            }
 
 
 def command(folder, *arguments):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 from scipy.special import rel_entr
 
 from pipeline.evaluation.pairs import LEVEL
@@ -48,7 +48,7 @@ def _rows(counts: pd.DataFrame) -> Iterator[dict[str, Any]]:
         row: dict[str, Any] = {name: by_creator[name].mean() for name in scores}
         row |= {"scenario": scenario, "difference": gaps.mean(), "creators": len(gaps)}
         if len(gaps) > 1:
-            margin = stats.t.isf(LEVEL / 2, len(gaps) - 1) * stats.sem(gaps)
+            margin = scipy.stats.t.isf(LEVEL / 2, len(gaps) - 1) * scipy.stats.sem(gaps)
             row |= {"ci_low": gaps.mean() - margin, "ci_high": gaps.mean() + margin}
         yield row
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from pipeline.evaluation.lines import ASSUMPTIONS
 from pipeline.evaluation.pairs import Pair
@@ -37,7 +37,7 @@ def share_rows(pair: Pair, drawn: Mapping[str, Floats]) -> Iterator[dict[str, An
         return
     most = max(pair.count // _SEEDS_PER_SUMMARY, 2)
     varying = {
-        source: [stats.zscore(drawn[name]) for name in names if np.ptp(drawn.get(name, 0))]
+        source: [scipy.stats.zscore(drawn[name]) for name in names if np.ptp(drawn.get(name, 0))]
         for source, names in SOURCES.items()
     }
     varying["fitted_parameters"] = varying["fitted_parameters"][:most]
@@ -53,7 +53,7 @@ def share_rows(pair: Pair, drawn: Mapping[str, Floats]) -> Iterator[dict[str, An
         parts[source] = max(without - noise, 0.0)
         explained = (without * more - noise * freedom) / len(told[source])
         ratio = explained / noise if noise else np.inf
-        p_values[source] = float(stats.f.sf(ratio, len(told[source]), freedom))
+        p_values[source] = float(scipy.stats.f.sf(ratio, len(told[source]), freedom))
     parts["events"] = noise
     for source in (*SOURCES, "events"):
         yield {

@@ -124,10 +124,11 @@ def test_creators_with_no_profile_are_played_as_newcomers():
 
 
 def test_only_the_fitted_world_has_paces():
-    assert Scenario(simulation={"world": "fitted"}).creator_options["pace"]
-    assert not Scenario().creator_options["pace"]
+    assert Scenario(creator="creagent").creator_options["pace"]
+    paper = {"creator": "creagent", "simulation": {"world": "paper"}}
+    assert not Scenario(**paper).creator_options["pace"]
     with pytest.raises(ValidationError, match="needs world"):
-        Scenario(creator_options={"pace": True})
+        Scenario(**paper, creator_options={"pace": True})
 
 
 def test_the_interval_covers_a_planted_response():

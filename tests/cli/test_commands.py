@@ -83,7 +83,8 @@ def test_init_writes_a_preset_and_never_overwrites(empty):
 def test_wrong_input_is_refused_before_any_work(empty):
     assert_refused(empty.cli("run", "--config", "absent.toml"), "absent.toml")
     assert_refused(empty.configure("[sampel]").cli("run"), "did you mean 'sample'")
-    assert_refused(empty.configure('llm.model = "none"').cli("run"), "'baseline'", "need an LLM")
+    no_model = 'llm.model = "none"\nscenarios.agents.creator = "creagent"'
+    assert_refused(empty.configure(no_model).cli("run"), "'agents'", "need an LLM")
     assert not (empty.path / "work").exists()
     assert_refused(empty.configure(NO_MODEL).cli("run"), "no data files", 'source = "demo"')
     assert_refused(empty.configure(f'automation.cron = "daily"{NO_MODEL}').cli("run"), "cron")

@@ -102,6 +102,7 @@ def folder(empty):
     return add_plugin(empty.configure(NO_MODEL + MINE))
 
 
+@pytest.mark.slow
 def test_it_outlives_a_typo_and_publishes_each_edit_of_a_plugin(copy, follow, capsys):
     settings = (copy.path / "creatorsim.toml").read_text()
     settings = settings.replace("[llm]", "[llm]\nmax_calls = 100") + MINE
@@ -122,6 +123,18 @@ def test_it_outlives_a_typo_and_publishes_each_edit_of_a_plugin(copy, follow, ca
 
     follow(copy, script())
     assert "publish: up to date" in copy.run().err
+
+
+def test_a_typo_in_the_settings_is_named_and_its_mending_starts_a_run(folder, follow, runs, capsys):
+    folder.configure(NO_MODEL + MINE + "stpes = 3")
+
+    def script():
+        assert "stpes" in capsys.readouterr().err and runs.made == 0
+        folder.configure(NO_MODEL + MINE)
+        yield from at_rest()
+
+    follow(folder, script())
+    assert runs.made == 1
 
 
 def test_each_input_starts_one_run_and_nothing_else_does(folder, follow, runs):

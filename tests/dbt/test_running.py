@@ -95,6 +95,7 @@ def test_an_analyst_runs_every_unit_and_data_test_and_generates_the_docs(copy):
     assert status_of(project).passed == before
 
 
+@pytest.mark.slow
 def test_what_an_analyst_builds_is_not_published_until_it_is_built_again(copy):
     project = Project.open(copy.path)
     before = status_of(project).passed

@@ -189,6 +189,7 @@ def test_model_rules(tmp_path, table, row, rule):
         assert [check.name for check in failures(check_models(connection, 0.6))] == [rule]
 
 
+@pytest.mark.slow
 def test_a_changed_signal_reruns_its_own_scenario_and_a_wrong_one_fails_only_that(variant):
     def rerun():
         project = Project.open(variant.path)

@@ -46,6 +46,7 @@ def spoilt(database):
         return scalar(connection, SPOILT) or []
 
 
+@pytest.mark.slow
 def test_a_scenario_is_added_and_another_changed(copy, model, database):
     more = '[scenarios.more]\ncreator = "history"\nranker = "random"\n'
     copy.configure(with_model(model.url).replace('ranker = "pop"', 'ranker = "bpr"') + more)

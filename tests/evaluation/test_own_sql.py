@@ -44,6 +44,7 @@ def test_they_join_the_decision_without_simulating_and_a_failure_publishes_nothi
     assert copy.rows("select period from eval.period_comparison where metric = 'skips'") == [
         ("all",),
         ("first",),
+        ("end",),
     ]
     assert copy.value("select passed from ops.checks where name = 'all_decided' and is_current")
 

@@ -68,7 +68,11 @@ def test_a_missing_file_is_named(copy):
     ("setting", "message"),
     [
         ("min_items_per_creator = 999", "min_items_per_creator = 999 leaves no creators"),
-        ("min_interactions_per_user = 999", "min_interactions_per_user = 999 leaves no users"),
+        pytest.param(
+            "min_interactions_per_user = 999",
+            "min_interactions_per_user = 999 leaves no users",
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_an_empty_sample_names_the_threshold_that_emptied_it(copy, model, setting, message):

@@ -34,7 +34,7 @@ BLOCKING = {
     "sample": {
         "delete from small_youtube.interactions where rowid % 2 = 0": "every user has enough interactions",
         "update small_youtube.items set creator_id = 'x'": "no creator has too many items",
-        "insert into small_youtube.users select range, 0, 0 from range(400)": "users are within their cap",
+        "insert into small_youtube.users select range, 0, 0, range from range(400)": "users are within their cap",
         "insert into small_youtube.creators from small_youtube.creators": "creators are within their cap",
         "update small_youtube.creators set items_per_day = null": "every creator has a rate",
     },

@@ -6,6 +6,7 @@ import duckdb
 
 from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.rows import Source
+from pipeline.ingest.salts import Salts
 from pipeline.ingest.settings import CleanSettings
 from pipeline.privacy.forgotten import NOBODY
 from pipeline.privacy.tracing import trace
@@ -103,7 +104,7 @@ def test_a_viewer_is_hashed_as_a_commenter_is_and_can_be_forgotten(folder):
     assert "ann" not in repr(tables.impressions) + staged(folder).replace("channel", "")
 
     log = Source(folder.raw / "log.csv", CleanSettings(), ColumnSettings())
-    found = trace("ann", "creatorsim", [log], [])
+    found = trace("ann", {"viewer"}, Salts.of(CleanSettings().salt), [log], [])
     folder.forgotten = NOBODY.plus(found.person.entries())
     after = folder.build()
 

@@ -29,6 +29,7 @@ llm.model = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
 profiles.scope = "needed"
 gates.max_fallback_share = 1
 simulation = { world = "paper", steps = 2, warmup_steps = 1, creators = 1, viewers = 30, seeds = 1, median_rate = 1 }
+scenarios.agents.creator = "creagent"
 """
 
 

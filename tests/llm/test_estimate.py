@@ -37,6 +37,7 @@ leave_items = 2
 leave_below = 0.6
 
 [scenarios.creators]
+creator = "creagent"
 ranker = "pop"
 
 [scenarios.viewers]

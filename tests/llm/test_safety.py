@@ -26,6 +26,8 @@ api_key_env = "FOR_MY_SERVER"
 llm_viewers = 1
 
 [scenarios.agents]
+world = "paper"
+creator = "creagent"
 viewer = "llm"
 ranker = "pop"
 creators = 6

@@ -16,7 +16,7 @@ def add_video(folder, number):
     creator = folder.value("select creator_id from small_youtube.creators where draw_order = 1")
     (folder.raw / f"upload{number}.csv").write_text(
         "video_id,channel_id,title,category_id,published_at\n"
-        f"new{number},{creator},A fresh upload,10,2031-01-0{number}T00:00:00Z\n"
+        f"new{number},{creator},A fresh upload,10,2025-01-0{number}T00:00:00Z\n"
     )
     return creator
 
@@ -27,7 +27,7 @@ def test_a_grown_folder_pays_only_for_who_changed_and_equals_one_built_afresh(co
     viewer = (copy.raw / "comments.csv").read_text().splitlines()
     author = next(csv.DictReader(viewer))["author_id"]
     (copy.raw / "later.csv").write_text(
-        f"video_id,author_id,published_at\nnew1,{author},2031-01-02\n"
+        f"video_id,author_id,published_at\nnew1,{author},2025-01-02\n"
     )
     copy.run()
     asked_again = """
@@ -75,7 +75,7 @@ def test_detail_is_kept_for_a_set_number_of_versions_and_evaluations_for_all(cop
 @pytest.mark.slow
 def test_data_outside_the_sample_causes_no_simulation(copy, model):
     video = copy.value("select min(video_id) from clean.videos")
-    (copy.raw / "one.csv").write_text(f"video_id,author_id,published_at\n{video},new,2031-01-01\n")
+    (copy.raw / "one.csv").write_text(f"video_id,author_id,published_at\n{video},new,2025-01-01\n")
     assert "5 of 5 were already finished" in copy.run().err
-    assert str(copy.value("select data_through from ops.status")) == "2031-01-01 00:00:00"
+    assert str(copy.value("select data_through from ops.status")) == "2025-01-01 00:00:00"
     assert model.requests == []

@@ -194,7 +194,7 @@ def test_the_embedded_model_writes_profiles_decides_and_is_tuned(copy):
         gates.max_fallback_share = 1
         simulation = { world = "paper", steps = 3, warmup_steps = 1, creators = 1, max_item_age = 0, seeds = 1, median_rate = 1 }
         adapters.tuned = { scenario = "base", rounds = 1, epochs = 1, learning_rate = 0.01 }
-        scenarios = { base = {}, tuned = { adapter = "tuned" } }
+        scenarios = { base = { creator = "creagent" }, tuned = { creator = "creagent", adapter = "tuned" } }
     """).run()
     assert copy.rows("""
         select distinct decided_by, explore_probability between 0.001 and 0.999

@@ -47,6 +47,7 @@ def test_the_examples_are_short_and_pass_the_suites(tmp_path):
     assert int(re.search(r"(\d+) passed", done.stdout)[1]) > 25
 
 
+@pytest.mark.slow
 def test_the_examples_run_and_a_broken_one_leaves_a_named_hole(copy, model):
     write_examples(copy.path)
     (copy.path / "bad.py").write_text(

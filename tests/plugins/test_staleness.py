@@ -127,6 +127,7 @@ def test_force_takes_a_scenario_or_a_sweep_and_refuses_any_other_name(empty):
     assert current_revisions(project).items().isdisjoint(first.items())
 
 
+@pytest.mark.slow
 def test_a_notebook_sees_the_edit_of_a_helper_that_only_an_option_names(copy):
     (copy.path / "by_option.py").write_text(
         "from importlib import import_module\n"

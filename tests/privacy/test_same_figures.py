@@ -23,6 +23,7 @@ ranker = "mf"
 [scenarios.minds]
 world = "paper"
 steps = 3
+creator = "creagent"
 expert_notes = true
 compare_with = false
 viewer = "recagent"

@@ -133,7 +133,7 @@ def test_a_plug_in_that_crashes_or_hangs_fails_alone_with_one_worker(
     copy.configure(
         f"execution = {{ workers = 1, max_step_seconds = {seconds} }}{with_model(model.url)}"
         f"[scenarios.broken]\ncreator = 'history'\nranker = 'broken:{name}'\nseeds = 1\n"
-        f"[scenarios.with_llm]\ncreators = 8\nranker = 'broken:{name}'\nseeds = 1\n"
+        f"[scenarios.with_llm]\ncreator = 'creagent'\ncreators = 8\nranker = 'broken:{name}'\nseeds = 1\n"
         "[scenarios.sound]\ncreator = 'history'\nranker = 'random'\nseeds = 1\n"
     )
     failed = {partition: words in reason for partition, reason in failed_runs(copy).items()}

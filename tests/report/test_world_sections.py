@@ -51,7 +51,7 @@ def test_defaults_misses_and_targets_are_named(study_of):
         {"parameter": "reward_spread_within", "value": 1.0, "source": "measured", "note": ""},
     ]
     facts = [
-        fact("uploads_per_day", 200.0, 260.0, False),
+        fact("uploads_per_day", 200.0, 260.0, False, real_low=190.0, real_high=205.0),
         fact("click_rate", 0.06, 0.061, True, is_target=True),
         fact("viewer_gini", None, 0.4, None),
         fact("creator_gini", 0.5, 0.1, False, scenario="new"),
@@ -62,9 +62,9 @@ def test_defaults_misses_and_targets_are_named(study_of):
     )
     assert blocks[1].text == "The data has no dates, or too little, to fit arrivals."
     assert [row[1:] for row in cells(blocks, "realism")] == [
-        ["200", "260", "+30.0%", "Misses"],
-        ["n/a", "0.4", "n/a", "The data cannot tell"],
-        ["0.06", "0.061", "+1.7%", "Target met"],
+        ["200", "190", "205", "260", "+30.0%", "Misses"],
+        ["n/a", "n/a", "n/a", "0.4", "n/a", "The data cannot tell"],
+        ["0.06", "n/a", "n/a", "0.061", "+1.7%", "Target met"],
     ]
 
 

@@ -64,7 +64,7 @@ def settings(text):
         ("rollout = 0.1\ncompare_with = false", "needs a baseline"),
         ("rollout = 0.1\ncreator = 'history'", "its creator is not that of its baseline, 'a'"),
         ("rollout = 0.1\nsteps = 50", "simulation.steps"),
-        ("rollout = 0.1\nrollout_days = 101", "only 100 steps are left"),
+        ("rollout = 0.1\nrollout_days = 356", "only 355 steps are left"),
     ],
 )
 def test_a_rollout_that_no_test_could_run_is_refused(text, words):
@@ -73,7 +73,7 @@ def test_a_rollout_that_no_test_could_run_is_refused(text, words):
 
 
 def test_a_rollout_leaves_the_launchs_id_alone_and_begins_where_a_fork_does():
-    fork = "ranker = 'pop'\nfork_from = 'a'\nfork_at = 100\n"
+    fork = "ranker = 'pop'\nfork_from = 'a'\nfork_at = 355\n"
     plain, tried = (settings(fork + more).scenarios["b"] for more in ("", "rollout = 0.5"))
     assert plain.deciding_settings() == tried.deciding_settings()
-    assert tried.rollout_steps == range(100, 111)
+    assert tried.rollout_steps == range(355, 366)  # the run ends before the 14 days do

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from pipeline.agents.creators.pace import expected_pace, pace_choice
 from pipeline.agents.creators.pace_response import PacedDecision, PaceResponse, fit_pace_response
@@ -131,5 +131,5 @@ def _rise(rises: Sequence[float]) -> Rise | None:
     if len(rises) < 2:
         return None
     mean = float(np.mean(rises))
-    margin = float(stats.t.ppf(0.975, len(rises) - 1) * stats.sem(rises))
+    margin = float(scipy.stats.t.ppf(0.975, len(rises) - 1) * scipy.stats.sem(rises))
     return Rise(mean, mean - margin, mean + margin, len(rises))

@@ -34,6 +34,7 @@ seeds = 1
 study = "diffusion"
 study_options.premiere_step = 3
 expert_notes = true
+creator = "creagent"
 creator_options = {{ memory = true, planning = true }}
 viewer = "recagent"
 viewer_options = {{ agents = 3, pages = 2, patience = 3, influence = 0.1, reflect_after = 20 }}
