@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 # The folders with long tests go first, so that neither worker is left alone with one at the end.
-LONG := tests/install/ tests/orchestration/ tests/world/ tests/people/ tests/evaluation/ tests/llm/ tests/recovery/
+LONG := $(patsubst %,tests/%/,recovery orchestration world evaluation agents install llm simulation cli)
 TESTS := $(LONG) $(filter-out $(LONG) tests/benchmarks/ tests/__pycache__/,$(wildcard tests/*/ tests/test_*.py))
 
 .PHONY: run ui test test-slow lint install

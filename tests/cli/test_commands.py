@@ -148,6 +148,7 @@ def test_a_spent_budget_stops_the_run_and_the_next_goes_on(copy, model):
     assert len(bodies) == len(set(bodies))
 
 
+@pytest.mark.slow
 def test_collected_files_reach_a_sample_and_the_key_reaches_no_file(empty, monkeypatch):
     with YouTubeServer() as server:
         empty.configure(f'collect.api_base = "{server.url}"')

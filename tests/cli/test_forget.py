@@ -93,6 +93,7 @@ def test_a_creator_is_gone_from_every_byte_and_others_replies_stay(copy, model):
     assert files_holding(copy, needles) == {"paper/mine.txt"}
 
 
+@pytest.mark.slow
 def test_a_commenter_called_as_a_genre_takes_nothing_of_others_and_a_dry_run_takes_nothing(copy):
     def others():
         kept = "select reply from replies order by key"

@@ -102,7 +102,7 @@ def random_table(rng: random.Random) -> str:
     return as_csv([row(kind) for _ in range(rng.randint(1, 6))])
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_any_history_of_changes_equals_a_build_from_nothing(folder: Folder, seed: int) -> None:
     rng = random.Random(seed)
     for _ in range(6):

@@ -1,3 +1,5 @@
+import pytest
+
 from pipeline.llm.call_table import append_calls
 from pipeline.llm.store import CallStore
 from pipeline.storage.database import connect, scalar
@@ -5,6 +7,7 @@ from pipeline.storage.tables import store_rows
 from tests.benchmarks.memory import log_calls
 
 
+@pytest.mark.slow
 def test_a_long_log_is_published_whole_and_not_held_in_memory(tmp_path):
     log_calls(tmp_path, 200_000)
     with connect(tmp_path / "snapshot.duckdb") as connection:

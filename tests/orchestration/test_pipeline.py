@@ -93,6 +93,7 @@ def test_a_scenario_with_its_own_model_gets_profiles_from_it(copy, model):
     assert copy.value("select count(*) from profiles.by_model where model = 'openai/other'") == 8
 
 
+@pytest.mark.slow
 def test_until_publishes_that_much_and_needs_no_model(empty):
     empty.fill().configure('[llm]\nmodel = "none"')
     schemas = "select list(distinct schema_name order by schema_name) from duckdb_tables()"
@@ -137,6 +138,7 @@ def test_an_empty_folder_runs_the_demo(empty):
     assert empty.rows(stats) == [(1571, 14, True)]
 
 
+@pytest.mark.slow
 def test_real_data_gives_the_known_counts(real_data, empty):
     empty.configure("[sample]\nmax_users = 100000").raw.symlink_to(real_data)
     empty.run("--until", "sample")

@@ -59,6 +59,7 @@ def with_panel(folder, text, people=30):
     return folder
 
 
+@pytest.mark.slow
 def test_retest_and_majority_on_the_gss_panel_have_their_right_values(empty, real_data):
     panel = f'[panel]\ndemographics = {json.dumps(GSS.split())}\nconditions = ["majority"]'
     empty.configure(f'[llm]\nmodel = "none"\n{panel}').raw.symlink_to(

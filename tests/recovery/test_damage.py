@@ -124,7 +124,10 @@ def test_a_changed_gate_is_applied_to_stored_runs_without_simulating(copy, model
 
 @pytest.mark.parametrize(
     ("name", "seconds", "words"),
-    [("Crashes", 600, "Its process died"), ("Hangs", 1, "broken:Hangs may hang")],
+    [
+        pytest.param("Crashes", 600, "Its process died", marks=pytest.mark.slow),
+        ("Hangs", 1, "broken:Hangs may hang"),
+    ],
 )
 def test_a_plug_in_that_crashes_or_hangs_fails_alone_with_one_worker(
     copy, model, name, seconds, words

@@ -125,7 +125,7 @@ def test_processes_give_the_same_tables_and_a_crash_fails_only_its_own_run(runni
     [
         {"creator": "cfd", "information": "audience", "leave_below": 0.9, "leave_from_step": 5},
         {"creator": "creagent", "viewer": "llm", "viewers": 4, "creators": 4, "ranker": "pop"},
-        {"ranker": "mine:Plain"},
+        pytest.param({"ranker": "mine:Plain"}, marks=pytest.mark.slow),
     ],
 )
 def test_a_stopped_run_goes_on_from_its_checkpoint(running, copy, monkeypatch, caplog, keys):
@@ -144,7 +144,9 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(running, copy, monkeypatch, c
     assert files(copy) == resumed
 
 
-@pytest.mark.parametrize("damage", ["cut off", "another release", "other settings"])
+@pytest.mark.parametrize(
+    "damage", ["cut off", "other settings", pytest.param("another release", marks=pytest.mark.slow)]
+)
 def test_a_checkpoint_that_cannot_be_trusted_is_dropped(running, copy, monkeypatch, caplog, damage):
     long, runs = scenario("long", seeds=1), copy.path / "work" / "real" / "runs"
     with monkeypatch.context() as stopped, pytest.raises(KeyboardInterrupt):
