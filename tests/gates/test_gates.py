@@ -147,7 +147,6 @@ def test_failed_runs_are_left_out_and_named_and_the_rest_is_published(copy, mode
     assert copy.rows("select distinct status from sim.runs") == [("finished",)]
 
 
-@pytest.mark.slow
 def test_a_metric_out_of_range_is_stopped(copy, model, monkeypatch):
     def with_a_wrong_model(database, *arguments):
         checks = build_tables(database, *arguments)

@@ -104,12 +104,12 @@ def test_a_viewer_is_hashed_as_a_commenter_is_and_can_be_forgotten(folder):
     assert "ann" not in repr(tables.impressions) + staged(folder).replace("channel", "")
 
     log = Source(folder.raw / "log.csv", CleanSettings(), ColumnSettings())
-    found = trace("ann", {"viewer"}, Salts.of(CleanSettings().salt), [log], [])
+    salts = Salts.of(CleanSettings().salt)
+    found = trace("ann", {"viewer"}, salts, [log], [])
     folder.forgotten = NOBODY.plus(found.person.entries())
     after = folder.build()
 
-    assert found.paths == {log.path} and found.person.hashes <= set(
-        pick(tables.impressions, "viewer_id")
-    )
+    assert found.paths == {log.path} and found.person.hashes == salts.aliases("ann")
+    assert found.person.hashes & {*pick(tables.impressions, "viewer_id")} == {salts.salted("ann")}
     assert pick(after.impressions, "viewer_id") == pick(after.comments, "author_id")
     assert pick(after.rejects, "reason", "is_fault") == [("forgotten", False)]

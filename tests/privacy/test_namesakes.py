@@ -64,6 +64,13 @@ def test_source_takes_that_person_alone_now_and_from_later_loads(folder, source,
     assert folder.rows(COUNTS) == clean(folder) == [left]
 
 
+def test_a_dry_run_counts_what_would_go_and_takes_nothing(folder):
+    warehouse = folder.warehouse.read_bytes()
+    assert "clean.comments: 1" in folder.cli("forget", "7", "--source", "viewer", "--dry-run").out
+    assert folder.warehouse.read_bytes() == warehouse and clean(folder) == [(2, 4, 2)]
+    assert not (folder.path / "forgotten.txt").exists()
+
+
 def test_a_viewers_hash_names_the_viewer_alone(folder):
     hashed = salts_of(Project.open(folder.path)).salted("7")
     assert folder.cli("forget", hashed).code == 0
