@@ -55,7 +55,7 @@ def experiment(ground):
     defaults = {name: ends(getattr(FittedRules(), name)) for name in RESPONSES}
     for place in (0, 0.5, 1):
         rules = {name: low + place * (high - low) for name, (low, high) in defaults.items()}
-        own = scenario(rules | {"warmup_steps": 10, "steps": 10 + BOOST_DAYS, "feed_share": 1})
+        own = scenario(rules | {"warmup_steps": 10, "steps": 40 + BOOST_DAYS, "feed_share": 1})
         boosted, usual = (
             sum(small_creators_uploads(simulation(ground, own, n), boost) for n in range(4))
             for boost in (BOOST, 1)

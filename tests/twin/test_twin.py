@@ -1,21 +1,19 @@
 """The twin test in small. tests/benchmarks/twin.py is the whole of it."""
 
 import pandas as pd
-import pytest
 
 from tests.twin.scoring import PRIMARY, judged, predict, scores
 from tests.twin.truth import Twin
 
 
-@pytest.mark.slow
 def test_changes_to_an_invented_platform_are_predicted_from_two_weeks_of_its_log(tmp_path):
-    twin, changes = Twin("plain", tmp_path), ["fresher", "ageless", "explore", "random"]
+    twin, changes = Twin("plain", tmp_path), ["fresher", "ageless"]
     overrides = {"simulation": {"seeds": 2}, "execution": {"workers": 1}}
     rows = predict(twin, "log", changes, tmp_path / "data", **overrides)
     watches = rows[rows["metric"] == PRIMARY]
     found = scores(watches)
-    assert found["right sign"] == found["near"] == (4, 4), watches.to_string()
-    assert found["losers shipped"] == (0, 3), watches.to_string()
+    assert found["right sign"] == found["near"] == (2, 2), watches.to_string()
+    assert found["losers shipped"] == (0, 1), watches.to_string()
 
 
 def test_each_score_counts_its_own_kind_of_miss():

@@ -18,6 +18,8 @@ from pipeline.world.clicks.odds import FittedOdds
 from pipeline.world.fitted.listing import list_parameters
 from pipeline.world.fitted.world import FittedWorld
 from pipeline.world.loading import load_with_log
+from pipeline.world.log.position import measure_position
+from pipeline.world.log.queries import Log
 from pipeline.world.log.tables import store_log_fit, with_log_details
 from pipeline.world.settings import Targets
 from tests.simulation.planted import scenario, tuned
@@ -81,6 +83,12 @@ def fit(connection, **given):
     return measures | {"position_factors": tuple(row["factor"] for row in curve)}
 
 
+def positions(connection, random_arms=None):
+    """The position curve and its method, without the slow fit of the viewer."""
+    rows = measure_position(Log(connection, None, random_arms, VIEWERS)).rows
+    return [row["factor"] for row in rows], {(row["is_confounded"], row["method"]) for row in rows}
+
+
 def world_of(connection, **rules):
     """With the rows of models.world by name."""
     data, titles = load_with_log(connection, None, 100)
@@ -98,12 +106,25 @@ def planted(tmp_path_factory):
     return cleaned(root / "raw", root / "staging"), rate
 
 
+@pytest.fixture(scope="module")
+def logged(planted):
+    """Also leaves the fit in the database."""
+    return fit(planted[0])
+
+
 @pytest.fixture
 def log(planted):
     connection, _ = planted
     connection.begin()
     yield connection
     connection.rollback()
+
+
+def keep_a_tenth(connection):
+    connection.execute("""
+        delete from clean.impressions
+        where viewer_id in (select user_id from small_youtube.users where draw_order > 15)
+    """)
 
 
 def scores(connection):
@@ -116,9 +137,7 @@ def methods(connection):
     ).fetchall()
 
 
-def test_the_planted_values_are_measured(log, planted):
-    logged = fit(log)
-
+def test_the_planted_values_are_measured(logged, log, planted):
     assert logged["position_factors"] == pytest.approx(CURVE, abs=0.1)
     assert methods(log) == [(False, "random arm")]
     assert logged["click_rate"] == pytest.approx(planted[1])
@@ -129,8 +148,7 @@ def test_the_planted_values_are_measured(log, planted):
     assert found["viewer"]["calibration_error"] < 0.02
 
 
-def test_the_world_takes_from_the_log_whatever_is_not_set(log):
-    fit(log)
+def test_the_world_takes_from_the_log_whatever_is_not_set(logged, log):
     world, rows = world_of(log)
     assert (world.rules.slate_size, world.repeats) == (len(CURVE), "all")
     assert world.visit_probabilities.mean() == pytest.approx(VISIT_CHANCE, abs=0.02)
@@ -146,18 +164,15 @@ def test_the_world_takes_from_the_log_whatever_is_not_set(log):
     assert own.visit_probabilities.mean() == pytest.approx(0.3)
     assert own.position_factors(3) == pytest.approx(np.arange(1, 4) ** -0.55)
     items, catalog = np.arange(VIDEOS), world.real_catalog()
-    logged, lowered = (FittedOdds(one).logits(items, items, catalog) for one in (world, own))
-    assert (lowered < logged - 1).all()
+    usual, lowered = (FittedOdds(one).logits(items, items, catalog) for one in (world, own))
+    assert (lowered < usual - 1).all()
     names = ("viewer_activity", "position_power", "first_slot_click_rate", "slate_size")
     assert {rows[name].source for name in names} == {"set"}
 
 
-def test_an_items_age_counts_only_over_the_days_that_the_log_covers(log):
+def test_an_items_age_counts_only_over_the_days_that_the_log_covers(logged, log):
     """Interest is flat here, so a video has as many first clicks a day at any age."""
     log.execute("delete from clean.impressions where shown_at >= '2023-01-04'")
-    log.execute(
-        "create schema if not exists models; create table if not exists models.log_measures (parameter varchar)"
-    )
     by_age = load_with_log(log, None, 100)[0].by_age.sum(axis=0)
     assert by_age[80:110].mean() == pytest.approx(by_age[5:35].mean(), rel=0.3)
 
@@ -165,17 +180,15 @@ def test_an_items_age_counts_only_over_the_days_that_the_log_covers(log):
 def test_without_a_random_arm_the_curve_is_controlled_and_says_so(log):
     log.execute("delete from clean.impressions where arm = 'Shuffled'")
 
-    assert fit(log)["position_factors"] == pytest.approx(CURVE, abs=0.1)
-    [(is_confounded, method)] = methods(log)
+    factors, [(is_confounded, method)] = positions(log)
+    assert factors == pytest.approx(CURVE, abs=0.1)
     assert is_confounded and "video" in method and "still confounded" in method
 
 
 def test_the_random_arm_can_be_named(log):
     log.execute("update clean.impressions set arm = 'B' where arm = 'Shuffled'")
 
-    fit(log, impressions={"random_arms": ["b"]})
-
-    assert methods(log) == [(False, "random arm")]
+    assert positions(log, ["b"])[1] == {(False, "random arm")}
     with pytest.raises(InputError, match=r"no arm 'c'\. It has b, ranked"):
         fit(log, impressions={"random_arms": ["c"]})
 
@@ -185,6 +198,7 @@ def test_nothing_held_out_or_past_a_cutoff_reaches_a_prediction(log):
         fit(log)
         return [row["predicted_rate"] for row in scores(log).values()]
 
+    keep_a_tenth(log)
     backtest = {"cutoff": date(2023, 2, 20)}
     before, cut = predicted(), fit(log, backtest=backtest)
     log.execute("update clean.impressions set clicked = not clicked where shown_at >= '2023-02-20'")
@@ -203,11 +217,13 @@ def test_nothing_held_out_or_past_a_cutoff_reaches_a_prediction(log):
     ],
 )
 def test_a_log_that_cannot_tell_position_leaves_it_assumed(log, damage):
+    keep_a_tenth(log)
     log.execute(damage)
 
     assert fit(log)["position_factors"] == ()
 
 
+@pytest.mark.slow
 def test_the_news_logs_random_arm_is_recovered_and_its_click_rate_is_not_used(real_data, tmp_path):
     connection = cleaned(real_data.parent / "news_impressions", tmp_path)
 

@@ -49,7 +49,6 @@ def test_with_no_response_no_ranker_changes_supply_or_visits():
     ("response", "falls", "stays"),
     [
         ("reward_response", "uploads", ("newcomers", "visits")),
-        ("exit_response", "active creators", ("newcomers", "visits")),
         ("entry_response", "newcomers", ("visits",)),
         ("viewer_response", "visits", ("uploads", "newcomers")),
         ("churn_response", "visits", ("uploads", "newcomers")),
@@ -64,10 +63,13 @@ def test_each_response_moves_its_own_outcome_when_nothing_is_shown(response, fal
     assert [empty[key] for key in stays] == [usual[key] for key in stays]
 
 
-def test_those_who_leave_never_upload_again():
+def test_more_creators_leave_when_nothing_is_shown_and_never_upload_again():
     steps = run(NONE | {"exit_response": 1}, reranker="known:Nothing")
+    empty, usual = totals(steps, 50), totals(inert(), 50)
+    assert empty["active creators"] < usual["active creators"]
+    assert (empty["newcomers"], empty["visits"]) == (usual["newcomers"], usual["visits"])
     left = {creator: step.number for step in steps for creator in step.departures}
-    assert len(left) > sum(len(step.departures) for step in inert()) > 0
+    assert len(left) > 1.3 * sum(len(step.departures) for step in inert()) > 0
     assert all(
         step.number < left.get(made.creator, 1000) for step in steps for made in step.decisions
     )
