@@ -14,6 +14,7 @@ from pipeline.evaluation.pairs import LEVEL, Pair, critical, load_pairs
 from pipeline.evaluation.significance import store_tests
 from pipeline.evaluation.verdicts import store_verdicts
 from pipeline.gates.check import Check, failures
+from pipeline.past_tests.track_record import PastTests, other_lengths
 from pipeline.settings.model import Settings
 from pipeline.storage.database import Connection, connect, records, replace_table
 from pipeline.storage.dbt import build_models, checks_of
@@ -32,8 +33,10 @@ def build_tables(database: Path, settings: Settings, beside: Path) -> list[Check
     if failures(checks):
         return checks
     with connect(database) as connection:
-        _store_metric_tests(connection, load_pairs(connection, "from eval.long_term"), metrics)
-        store_verdicts(connection, settings.decision, metrics, "eval.period_values")
+        tests = PastTests.load(connection, settings)
+        whole = map(tests.with_doubt, load_pairs(connection, "from eval.long_term"))
+        _store_metric_tests(connection, list(whole), metrics)
+        store_verdicts(connection, settings.decision, metrics, "eval.period_values", tests)
         store_rows(connection, "eval.ab_test", list(ab_rows(connection, settings.decision.period)))
         if "study_comparison" not in unused:
             store_study_tests(connection)
@@ -61,8 +64,11 @@ def _measure(
         store_t_quantiles(connection, max(s.simulation.seeds for s in settings.scenarios.values()))
         evaluation = pa.Table.from_pylist([settings.evaluation.model_dump()])
         replace_table(connection, "inputs.evaluation_settings", evaluation)
-        declare_metrics(connection, metrics, settings.decision.named)
-        stamps, kept = take_measured(connection, settings.evaluation.model_dump_json())
+        lengths = other_lengths(settings)
+        declare_metrics(connection, metrics, settings.decision.named, lengths)
+        stamps, kept = take_measured(
+            connection, f"{settings.evaluation.model_dump_json()}{lengths}"
+        )
         # With nothing to keep, the tables may be another release's, with other columns.
         results = build_models(database, ["tag:evaluate"], left_out, full_refresh=not kept)
         if failures(checks := checks_of(results)):

@@ -1,6 +1,6 @@
 """Each scenario that has a baseline, with all that its verdict needs to know of it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -38,6 +38,7 @@ class Candidate:
     draws: Mapping[str, Mapping[int, float]] = field(default_factory=dict)  # by name and seed
     unlogged_share: float | None = None
     baseline_unlogged_share: float | None = None
+    objections: Sequence[str] = ()  # what past tests hold against a ship
 
     @property
     def obstacle(self) -> str | None:

@@ -1,6 +1,7 @@
 """Every metric's declaration: the built-in ones in the dbt project, and the user's own."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,14 +62,19 @@ def all_metrics(beside: Path, decision: DecisionSettings) -> dict[str, Metric]:
         metrics[query.name] = _own_metric(query)
     for name in decision.named:
         if name not in metrics:
-            labels = {metric.label.lower(): key for key, metric in metrics.items()}
-            meant = labels.get(name.lower().replace("_", " "), name)
-            raise InputError(
-                f"[decision]: '{name}' is not a metric, and there is no metrics/{name}.sql beside "
-                f"the settings; {suggest(meant, list(metrics))}"
-            )
+            raise InputError(f"[decision]: {meant_metric(name, metrics)}")
         _require_a_worse_side(metrics[name], (decision.guardrails or {}).get(name, 0))
     return metrics
+
+
+def meant_metric(name: str, metrics: Mapping[str, Metric]) -> str:
+    """Say that it is unknown, and what may have been meant."""
+    labels = {metric.label.lower(): key for key, metric in metrics.items()}
+    meant = labels.get(name.lower().replace("_", " "), name)
+    return (
+        f"'{name}' is not a metric, and there is no metrics/{name}.sql beside the settings; "
+        f"{suggest(meant, list(metrics))}"
+    )
 
 
 def _require_a_worse_side(metric: Metric, margin: float) -> None:

@@ -58,6 +58,19 @@ def _correct(family: Sequence[Candidate], rule: Rule) -> list[_Correction]:
 
 
 def judge(candidate: Candidate, findings: Sequence[Finding]) -> Row:
+    row = _by_the_rule(candidate, findings)
+    if not (candidate.is_judged and candidate.objections):
+        return row
+    objections = " ".join(candidate.objections)
+    if row["verdict"] != "ship":
+        return row | {"reason": f"{row['reason']} {objections}"}
+    return row | {
+        "verdict": "open",
+        "reason": f"{objections} So it is not shipped. {row['reason']}",
+    }
+
+
+def _by_the_rule(candidate: Candidate, findings: Sequence[Finding]) -> Row:
     primary = findings[0]
     early = candidate.early.relative if candidate.early else Change()
     row = figures(primary.pair) | {

@@ -31,7 +31,10 @@ _STORE = """
 
 
 def declare_metrics(
-    connection: Connection, metrics: Mapping[str, Metric], named: Collection[str] = ()
+    connection: Connection,
+    metrics: Mapping[str, Metric],
+    named: Collection[str] = (),
+    test_lengths: Collection[int] = (),
 ) -> None:
     """Store what eval.metrics is made from. The user's own have no values until `measure_own`."""
     rows = [
@@ -40,6 +43,9 @@ def declare_metrics(
         | {"metric": name, "is_named": name in named, "place": place}
         for place, (name, metric) in enumerate(metrics.items())
     ]
+    replace_table(
+        connection, "inputs.test_lengths", pa.table({"days": pa.array(test_lengths, "int32")})
+    )
     declared = pa.Table.from_pylist(rows, pa.schema(_DECLARED))
     replace_table(connection, "inputs.declared_metrics", declared)
     replace_table(connection, "inputs.own_metric_values", pa.schema(_VALUES).empty_table())
@@ -51,7 +57,8 @@ def measure_own(database: Path, queries: list[OwnQuery]) -> None:
         for name in _made_from("inputs.own_metric_values") - {"eval.long_term"}:
             connection.execute(f"drop table if exists {name}")
     with read_only(database) as connection:
-        most = 4 * scalar(connection, "select count(*) from sim.runs")  # one for each period
+        periods = 4 + scalar(connection, "select count(*) from inputs.test_lengths")
+        most = periods * scalar(connection, "select count(*) from sim.runs")
         results = [query.rows(connection, most + 1) for query in queries]
     with connect(database) as connection:
         for query, rows in zip(queries, results, strict=True):

@@ -31,6 +31,8 @@ def score_rankers(
     scored: dict[str, list[dict[str, Any]]] = {}
     rows = []
     for name, scenario in project.settings.scenarios.items():
+        if scenario.ranker == "logged" or scenario.from_test:  # they exist only in a fitted world
+            continue
         if name not in finished:
             # Its ranker may have crashed its runs' processes, and would take this one down too.
             _warn(name, scenario, "None of its runs finished.")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -37,6 +37,7 @@ class Pair:
     is_relative: bool = True
     # The share of a true change by which the simulator may be off, however many seeds it has.
     model_error: float = 0
+    doubt: float = 0  # a standard error that seeds do not lessen either: of what the candidate is
 
     def on(self, seeds: Collection[int]) -> Self:
         kept = np.isin(self.seeds, list(seeds))
@@ -72,7 +73,8 @@ class Pair:
         if self.count < 2:
             return None
         # The true changes c for which (mean - c)^2 <= margin^2 + (model_error x c)^2.
-        margin, kept = float(t_margin(self.count)) * self.deviation, 1 - self.model_error**2
+        margin = critical(LEVEL, self.count - 1) * self.error_on(self.count)
+        kept = 1 - self.model_error**2
         reach = float(np.sqrt((self.model_error * self.mean) ** 2 + kept * margin**2))
         return (self.mean - reach) / kept, (self.mean + reach) / kept
 
@@ -86,6 +88,10 @@ class Pair:
     def p_value(self) -> float | None:
         return self.p_value_on(self.count) if self.count > 1 else None
 
+    def error_on(self, seeds: int | Ints) -> Any:
+        """Return the standard error of the mean, if that many seeds gave these figures."""
+        return np.hypot(self.deviation / np.sqrt(seeds), self.doubt)
+
     def p_value_on(self, seeds: int, limit: float = 0) -> float:
         """Two-sided, of the mean against `limit`, if that many seeds gave these figures."""
         if self.mean == limit:
@@ -94,7 +100,7 @@ class Pair:
             # Equal differences would give p = 0 on two seeds. All that they show is their sign.
             return 2.0 ** (1 - seeds)
         allowed = self.model_error * limit / critical(LEVEL, seeds - 1)
-        error = np.hypot(self.deviation / seeds**0.5, allowed)
+        error = np.hypot(self.error_on(seeds), allowed)
         return float(2 * stdtr(seeds - 1, -abs(self.mean - limit) / error))
 
 

@@ -7,6 +7,7 @@ from pipeline.evaluation.candidates import Candidate, Crash
 from pipeline.evaluation.pairs import LEVEL, Pair
 from pipeline.evaluation.rule import Finding, verdict
 from pipeline.evaluation.settling import SEED_COUNTS, Turn
+from pipeline.past_tests.designs import settling_test
 from pipeline.report.metrics import PERIODS, in_sentence, percent
 from pipeline.report.wording import counted, listed, one_line
 
@@ -58,11 +59,11 @@ def more_seeds(have: int, enough: int | None) -> str:
 
 
 def turns_on(finding: Finding, turn: Turn) -> str:
-    return f"The doubt is in an assumption, which seeds cannot settle: {_passes(finding, turn)}."
+    return f"The doubt is in an assumption, which seeds cannot settle: {_passes(finding, turn)}"
 
 
 def on_average(finding: Finding, turn: Turn) -> str:
-    return f"That is an average over the assumptions: {_passes(finding, turn)}."
+    return f"That is an average over the assumptions: {_passes(finding, turn)}"
 
 
 def no_difference(primary: Finding, *, is_twin: bool) -> str:
@@ -90,8 +91,9 @@ def _name(finding: Finding) -> str:
 def _passes(finding: Finding, turn: Turn) -> str:
     return (
         f"the change in {_name(finding)} passes only where {turn.assumption} is "
-        f"{'above' if turn.passes_above else 'below'} about {turn.value:.2g}"
-    )
+        f"{'above' if turn.passes_above else 'below'} about {turn.value:.2g}. "
+        f"{settling_test(turn.assumption, turn.width)}"
+    ).strip()
 
 
 def _beside(primary: Finding, early: Pair | None) -> str:

@@ -40,7 +40,7 @@ def _probabilities(finding: Finding, counts: Ints) -> tuple[Floats, Floats]:
     doubt = np.sqrt(1 / pair.count - 1 / counts)
 
     def probability(effect: float, level: float) -> Floats:
-        needed = t_margin(counts, level)
+        needed = t_margin(counts, level) * np.sqrt(counts) * pair.error_on(counts) / pair.deviation
         return np.asarray(stdtr(pair.count - 1, (effect - needed) / doubt))
 
     effect = slack / pair.deviation
@@ -53,6 +53,7 @@ class Turn:
     value: float
     passes_above: bool
     is_shown_to_fail: bool  # at one end of the range
+    width: float  # of the range
 
 
 def turning_point(finding: Finding, candidate: Candidate) -> Turn | None:
@@ -67,5 +68,6 @@ def turning_point(finding: Finding, candidate: Candidate) -> Turn | None:
             crossing := line.crossing
         ) is not None and line.low + edge < crossing < line.high - edge:
             sign, ends = finding.metric.sign, line.signs(np.array([line.low, line.high]))
-            return Turn(assumption, crossing, sign * line.slope > 0, -sign in ends.tolist())
+            fails = -sign in ends.tolist()
+            return Turn(assumption, crossing, sign * line.slope > 0, fails, line.high - line.low)
     return None

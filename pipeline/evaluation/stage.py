@@ -8,6 +8,7 @@ from pipeline.evaluation.own_checks import run_own_checks
 from pipeline.evaluation.own_sql import own_queries
 from pipeline.gates.check import Check, failures
 from pipeline.orchestration.declaration import Stage, has_nothing_to_simulate
+from pipeline.past_tests.track_record import require_known_metrics
 from pipeline.settings.model import Settings
 from pipeline.storage.project import Project
 
@@ -15,12 +16,17 @@ _log = logging.getLogger(__name__)
 
 
 def settings_read(settings: Settings) -> object:
-    return [settings.evaluation, settings.decision.model_dump(exclude_unset=True)]
+    return [
+        settings.evaluation,
+        settings.decision.model_dump(exclude_unset=True),
+        settings.past_tests,
+    ]
 
 
 def files_read(project: Project) -> object:
-    """It refuses a file that is not one SELECT, and a [decision] that names no metric."""
+    """It refuses a file that is not one SELECT, and settings that name an unknown metric."""
     metrics = all_metrics(project.config_folder, project.settings.decision)
+    require_known_metrics(project.settings, metrics)
     return [
         [metric.own for metric in metrics.values()],
         own_queries(project.config_folder, "checks"),
@@ -32,12 +38,14 @@ def build(project: Project) -> list[Check]:
     from pipeline.evaluation.build import build_tables
     from pipeline.evaluation.checks import check_evaluation, check_studies
     from pipeline.evaluation.genre_backtest import store_genre_backtest
+    from pipeline.past_tests.log_checks import store_log_checks
     from pipeline.world.checks import check_realism
 
     settings, database = project.settings, project.folder.build_database
     _log.info("evaluate: building the eval tables")
     with project.database() as connection:
         validate_against_real_data(project, connection)
+        store_log_checks(project, connection)
     checks = build_tables(database, settings, project.config_folder)
     if failures(checks):
         return checks

@@ -13,6 +13,7 @@ from pipeline.evaluation.rule import Rule
 from pipeline.evaluation.settings import DecisionSettings
 from pipeline.evaluation.sweep_choice import choose_in_sweeps
 from pipeline.evaluation.tipping_points import tipping_rows
+from pipeline.past_tests.track_record import Objections, PastTests
 from pipeline.project_files import read_sql
 from pipeline.report.metrics import PERIODS
 from pipeline.storage.database import Connection, records
@@ -22,24 +23,31 @@ ByPeriod = Mapping[str, Sequence[Pair]]
 
 
 def store_verdicts(
-    connection: Connection, settings: DecisionSettings, metrics: Mapping[str, Metric], values: str
+    connection: Connection,
+    settings: DecisionSettings,
+    metrics: Mapping[str, Metric],
+    values: str,
+    tests: PastTests,
 ) -> None:
     """`values` is a table, or a query in brackets, of scenario, seed, period, metric and value."""
     grounds = Grounds.load(connection)
-    pairs = {
-        period: grounds.allowing_for_error(
-            load_pairs(connection, f"from {values} where period = '{period}'")
-        )
-        for period in PERIODS
-    }
+
+    def pairs_in(period: str) -> list[Pair]:
+        found = load_pairs(connection, f"from {values} where period = '{period}'")
+        return grounds.allowing_for_error([tests.with_doubt(pair) for pair in found])
+
+    pairs = {period: pairs_in(period) for period in PERIODS}
+    tested = {period: pairs_in(period) for period in tests.periods}
+    record = tests.track_record(tested, settings.primary)
     by_period = f"select distinct metric from {values} where period = ?"
     known = {row["metric"] for row in records(connection, by_period, settings.period)}
     rule = Rule(settings, metrics, metrics.keys() - known if known else ())
-    candidates = _candidates(connection, pairs, rule)
+    candidates = _candidates(connection, pairs, rule, tests.objections(tested, record))
     decided = list(decide(candidates, rule, grounds))
     held = {row["scenario"] for row, _ in decided if row["verdict"] == "hold"}
     made = {
         "changes": _changes(pairs),
+        "track_record": record,
         "decision": (row for row, _ in decided),
         "decision_metrics": (one for row, found in decided for one in metric_rows(row, found)),
         "sweep_choice": choose_in_sweeps(candidates, rule, held),
@@ -55,7 +63,9 @@ def store_verdicts(
         store_rows(connection, f"eval.{name}", list(rows))
 
 
-def _candidates(connection: Connection, pairs: ByPeriod, rule: Rule) -> list[Candidate]:
+def _candidates(
+    connection: Connection, pairs: ByPeriod, rule: Rule, objections: Objections
+) -> list[Candidate]:
     judged: dict[str, dict[str, Pair]] = defaultdict(dict)
     for period, own in pairs.items():
         for pair in (pair for pair in own if rule.period(pair.metric) == period):
@@ -70,6 +80,7 @@ def _candidates(connection: Connection, pairs: ByPeriod, rule: Rule) -> list[Can
             pairs=judged[row["scenario"]],
             early=early.get(row["scenario"]),
             draws=draws[row["scenario"]],
+            objections=objections.to(row["scenario"]),
         )
         for row in records(connection, read_sql("evaluation/candidates"))
     ]

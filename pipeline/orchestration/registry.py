@@ -11,6 +11,7 @@ SUBJECTS = [
     "pipeline.world.log",
     "pipeline.people",
     "pipeline.world",
+    "pipeline.past_tests",
     "pipeline.profiles",
     "pipeline.agents.training",
     "pipeline.simulation.runs",

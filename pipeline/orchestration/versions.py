@@ -60,6 +60,7 @@ class Versions:
         return fingerprint(
             scenario.deciding_settings(),
             scenario.plugins and _or_its_fault(plugins),
+            project.settings.past_tests.get(scenario.from_test or ""),
             scenario.fork_from and self._of_scenario(scenario.fork_from),
         )
 

@@ -117,6 +117,11 @@ AGGREGATES = {
     "eval.offline": Aggregate("scenario, ranker, metric, k", "users"),
     "eval.tipping_points": Aggregate("scenario, baseline, metric, margin, parameter", _PAIR),
     "eval.interval_shares": Aggregate("scenario, baseline, metric, source", _PAIR),
+    "eval.track_record": Aggregate(
+        "test, metric", f"if(scenario is null, {_REAL_CREATORS}, {_SCENARIO})"
+    ),
+    "eval.replay": Aggregate("scenario", "viewers"),
+    "eval.logged_likeness": Aggregate("scenario, fact", "viewers"),
     "eval.genre_backtest": Aggregate("scenario", "creators"),
     "eval.click_prediction": Aggregate("model", "viewers"),
     "eval.click_calibration": Aggregate("model, tenth", "viewers", "model"),

@@ -3,6 +3,7 @@
 from pipeline.evaluation.sections import caveats, impact
 from pipeline.evaluation.sections.decision import MOST_COLUMNS, by_period, candidates, criteria
 from pipeline.evaluation.sections.findings import levels_by_metric
+from pipeline.past_tests.section import record_in_a_sentence
 from pipeline.report.blocks import Block, Columns, Heading, Paragraph, Section, note
 from pipeline.report.describing import describe
 from pipeline.report.published import Published
@@ -58,6 +59,7 @@ def first_page(published: Published) -> Section:
         ]
     if leader["is_judged"] and leader["seeds"]:
         blocks.append(caveats.turning_points(published, leader))
+    blocks += record_in_a_sentence(published)
     if baseline in published.scenarios:
         blocks.append(caveats.realism(published, baseline))
     return Section(verdicts.headline, blocks)

@@ -14,6 +14,7 @@ from pipeline.evaluation.sections.offline import offline
 from pipeline.evaluation.sections.over_time import genre_mix, steps
 from pipeline.evaluation.sections.sensitivity import sensitivity
 from pipeline.evaluation.sections.trade_offs import trade_offs
+from pipeline.past_tests.section import track_record
 from pipeline.report.blocks import Paragraph, Section
 from pipeline.report.published import Published
 from pipeline.world.section import world
@@ -21,6 +22,7 @@ from pipeline.world.section import world
 _SECTIONS = {
     "Verdicts": verdicts,
     "What an A/B test would have said": ab_test,
+    "Predictions beside real results": track_record,
     "Findings": findings,
     "Studies of viewers": studies,
     "Comparison": comparison,

@@ -16,6 +16,7 @@ from pipeline.ingest.demo.settings import DemoSettings
 from pipeline.ingest.settings import CleanSettings
 from pipeline.llm.settings import NO_MODEL, LlmSettings
 from pipeline.orchestration.settings import AutomationSettings
+from pipeline.past_tests.settings import PastTest, require_sound_tests, with_baselines_keys
 from pipeline.people.settings import IndividualSettings, PanelSettings, SourceSettings
 from pipeline.profiles.settings import ProfileSettings
 from pipeline.sample.settings import BacktestSettings, ContentSettings, SampleSettings
@@ -90,6 +91,9 @@ class Settings(Options):
     decision: DecisionSettings = Field(
         default=DecisionSettings(), description="The rule by which a candidate ships or is held."
     )
+    past_tests: dict[str, PastTest] = Field(
+        default_factory=dict, description="Each is an A/B test that you really ran."
+    )
     panel: PanelSettings = Field(
         default=PanelSettings(), description="A survey panel, and how its answers are predicted."
     )
@@ -123,7 +127,7 @@ class Settings(Options):
     def _expand(cls, given: Any, info: ValidationInfo) -> Any:
         if not isinstance(given, dict):
             return given
-        given = with_parents_keys(given)
+        given = with_baselines_keys(with_parents_keys(given))
         tables = {name: _with_inherited(name, table, info.data) for name, table in given.items()}
         expanded, runs = {}, 0
         for name, table in tables.items():
@@ -152,6 +156,7 @@ class Settings(Options):
             # The first of a sweep may be the baseline of the rest.
             if scenario.rollout and (baseline or not isinstance(scenario, SweptScenario)):
                 require_sound_rollout(f"scenarios.{self._table_of(name)}", scenario, baseline)
+        require_sound_tests(self.past_tests, self.scenarios)
         for teacher, role in self.lessons():
             if role not in self.scenarios[teacher].llm_roles or self.scenarios[teacher].teacher:
                 raise ValueError(f"the teacher '{teacher}' must have LLM {role}s, and no teacher")

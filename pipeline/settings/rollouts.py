@@ -12,6 +12,8 @@ def require_sound_rollout(place: str, candidate: Scenario, baseline: Scenario | 
             f"{place}.rollout: a test needs a baseline for its control arm. Put today's platform "
             "first, or name it in compare_with"
         )
+    if baseline.from_test:
+        raise ValueError(f"{place}.rollout: its baseline has from_test, and cannot be a control")
     if candidate.study:
         raise ValueError(f"{place}.rollout: a study cannot be tried on some viewers")
     ours, theirs = candidate.deciding_settings(), baseline.deciding_settings()

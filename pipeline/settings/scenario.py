@@ -72,6 +72,11 @@ class Scenario(Options):
         description="Also tries its ranker and re-ranker as an A/B test, on this share of viewers.",
     )
     rollout_days: int = Field(default=14, ge=1, description="The length of that test, in steps.")
+    from_test: str | None = Field(
+        default=None,
+        description="A `[past_tests.NAME]`. The scenario is then its baseline, changed just enough "
+        "to give that test's results.",
+    )
     study: str | None = Field(default=None, description="A study of viewers to run in it.")
     study_options: dict[str, Any] = Field(
         default={}, validate_default=True, description="The study's options."
@@ -203,6 +208,8 @@ class Scenario(Options):
             raise ValueError('an adapter needs creator = "creagent"')
         if self.creator == "creagent" and self.creator_options["pace"] and not self.is_fitted:
             raise ValueError('creator_options.pace needs world = "fitted"')
+        if self.ranker == "logged" and not self.is_fitted:
+            raise ValueError('the logged ranker needs world = "fitted", and an impression log')
         if self.needs_torch and not find_spec("torch"):
             raise ValueError(f"the {self.ranker} ranker needs torch: {install_command()}")
         return self
@@ -216,6 +223,11 @@ class Scenario(Options):
         """The name and options for each role."""
         names = self.component_names
         return {role: (name, getattr(self, f"{role}_options")) for role, name in names.items()}
+
+    @property
+    def serving(self) -> dict[str, tuple[str, dict[str, Any]]]:
+        """The components that make its slates."""
+        return {role: self.components[role] for role in ("ranker", "reranker")}
 
     @property
     def plugins(self) -> list[str]:
@@ -293,7 +305,7 @@ class Scenario(Options):
     def deciding_settings(self) -> dict[str, Any]:
         """Every setting that can change a run's result, under dotted keys."""
         optional = {"teacher", "adapter", "study", "fork_from", "fork_at", "expert_notes"}
-        optional.add("creator_llm")
+        optional |= {"creator_llm", "from_test"}
         flat = self.component_names | self.model_dump(include=optional, exclude_defaults=True)
         tables = {f"{role}_options": getattr(self, f"{role}_options") for role in COMPONENTS}
         tables |= {"study_options": self.study_options, "profiles": self.profiles}

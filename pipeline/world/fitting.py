@@ -1,28 +1,27 @@
 """Fits the world to the data, under the first scenario that is in it."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 
 from pipeline.errors import RunError
-from pipeline.sample.creator_records import load_creator_records
-from pipeline.sample.loading import data_version, load_replies
+from pipeline.past_tests.responses import Trials, fit_responses
+from pipeline.sample.loading import data_version
+from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
-from pipeline.simulation.arrays import Ints
+from pipeline.simulation.components import Chosen
+from pipeline.simulation.runs.benches import on_bench
 from pipeline.simulation.runs.footprint import require_memory
-from pipeline.simulation.runs.plugins import has_notebook_class, load_plugin
-from pipeline.simulation.runs.processes import Supervision, in_subprocess
-from pipeline.simulation.runs.supplied import supplied
-from pipeline.simulation.setup import NO_REPLIES, CreatorRecords, Setup
 from pipeline.simulation.threads import one_thread
 from pipeline.storage.database import Connection
 from pipeline.storage.fingerprints import fingerprint
 from pipeline.storage.project import Project
 from pipeline.storage.tables import store_rows
+from pipeline.world.fitted.bench import Bench
 from pipeline.world.fitted.calibration import Calibration, affordable, calibrate
 from pipeline.world.fitted.data import RealPlatform
 from pipeline.world.fitted.fit import FITTED_WORLD_VERSION, WorldFit
@@ -50,7 +49,7 @@ def store_world(project: Project, connection: Connection) -> None:
         fit = measure(data, titles, as_logged(rules, data).max_item_age)
         require_memory(name, FittedWorld.of(data, fit, affordable(rules, data)))
         try:
-            tuned = _tune(project, connection, data, fit, scenario.without_models(), rules)
+            tuned, tests = _tune(project, connection, data, fit, scenario.without_models(), rules)
         except RunError as error:
             raise RunError(f"The world is fitted under '{name}', which failed. {error}") from error
         world = FittedWorld.of(data, tuned.fit, rules)
@@ -60,6 +59,7 @@ def store_world(project: Project, connection: Connection) -> None:
     key = fingerprint(FITTED_WORLD_VERSION, UPLOAD_MODEL_VERSION, stored, _digest(data))
     row = {"key": key, "scenario": name, "cutoff": cutoff, "items_per_creator": remembered}
     store_rows(connection, "models.world", list(map(asdict, listed)))
+    store_rows(connection, "models.simulated_tests", tests)
     store_rows(connection, "models.world_fit", [row | {"fit": stored}])
 
 
@@ -70,44 +70,26 @@ def _tune(
     fit: WorldFit,
     today: Scenario,
     rules: FittedRules,
-) -> Calibration:
+) -> tuple[Calibration, list[dict[str, Any]]]:
+    """Return the rows of models.simulated_tests too."""
     if today.needs_torch:
         _log.info("world: mf stands in for %s, which is too slow to tune under", today.ranker)
         today = today.with_components(ranker="mf")
-    replies = load_replies(connection, data.sample.user_ids) if today.has_contacts else NO_REPLIES
-    known = load_creator_records(connection, project.settings.backtest.cutoff)
-    work = partial(_calibrate, project, data, fit, today, rules, replies, known)
-    if not today.plugins or has_notebook_class(today.plugins):
-        return work(lambda: None)
-    draft = project.runs.draft("world")
-    draft.folder.mkdir(parents=True, exist_ok=True)
-    try:
-        supervision = Supervision("world", today.plugins, draft, project.settings.execution)
-        return in_subprocess(partial(work, draft.note_progress), supervision)
-    finally:
-        draft.remove()
+    work = partial(_calibrate, project.settings, data, fit, today.components, rules)
+    return on_bench("world", work, [today], project, connection, data)
 
 
 def _calibrate(
-    project: Project,
+    settings: Settings,
     data: RealPlatform,
     fit: WorldFit,
-    today: Scenario,
+    today: Chosen,
     rules: FittedRules,
-    replies: Ints,
-    known: CreatorRecords,
-    after_step: Callable[[], None],
-) -> Calibration:
-    def setup_for(world: FittedWorld) -> Setup:
-        return Setup(world, world.seed, replies=replies, creator_records=known)
-
-    with one_thread("blas"):
-        classes = {
-            name: supplied(project, load_plugin(name, project.config_folder).factory)
-            for name in today.plugins
-        }
-        chosen, targets = today.components, project.settings.targets
-        return calibrate(data, fit, chosen, rules, targets, setup_for, classes, after_step)
+    bench: Bench,
+) -> tuple[Calibration, list[dict[str, Any]]]:
+    tuned = calibrate(data, fit, today, rules, settings.targets, bench)
+    tested, rows = fit_responses(Trials(bench, data, tuned.fit, today, rules), settings.past_tests)
+    return replace(tuned, fit=tuned.fit.model_copy(update={"tested": tested})), rows
 
 
 def _digest(data: RealPlatform) -> str:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pipeline.world.settings import FittedRules
 
-Source = Literal["measured", "target", "set", "assumed"]
+Source = Literal["measured", "tested", "target", "set", "assumed"]
 NO_DATA = "The data cannot tell, so this is a default."
 
 

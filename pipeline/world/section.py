@@ -37,6 +37,7 @@ _FITTED_PARTS = {
 }
 _SOURCES = {
     "measured": "measured",
+    "tested": "from your past tests",
     "target": "moved to a target",
     "set": "set by you",
     "assumed": "assumed",

@@ -12,7 +12,8 @@ def settings_read(settings: Settings) -> object:
     first = [settings.scenarios[name] for name in settings.fitted_scenarios[:1]]
     rules = [sorted(scenario.simulation.model_fields_set - {"seeds"}) for scenario in first]
     today = [scenario.without_models().deciding_settings() for scenario in first]
-    return [settings.fitted_scenarios[:1], today, rules, settings.targets]
+    tests = {name: test for name, test in settings.past_tests.items() if test.tells_of_responses}
+    return [settings.fitted_scenarios[:1], today, rules, settings.targets, tests]
 
 
 def files_read(project: Project) -> object:

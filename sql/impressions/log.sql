@@ -16,9 +16,17 @@ where coalesce(
     regexp_full_match(lower(arm), '((arm|uniform|fully|order)[ _-]?)?(rand|rnd|random|randomi[sz]ed|shuffled?|uniform)([ _-]?(arm|order|slate|policy|\d+))?')
 );
 
+create or replace temp table arms as
+select name, bool_or(is_random) as is_random, row_number() over (order by name) - 1 as number
+from (
+    select distinct coalesce(lower(arm), '') as name, coalesce(arm in (from random_arms), false) as is_random
+    from clean.impressions
+)
+group by name;
+
 create or replace temp view log as
 select
-    viewer_id, video_id, shown_at, slot, slate_id, watch_seconds,
+    viewer_id, video_id, shown_at, slot, slate_id, watch_seconds, coalesce(lower(arm), '') as arm_name,
     clicked or coalesce(watch_seconds > 0, false) as clicked,
     coalesce(arm in (from random_arms), false) as is_random
 from clean.impressions

@@ -7,6 +7,7 @@ import pytest
 
 from pipeline.evaluation.settings import DecisionSettings
 from pipeline.evaluation.verdicts import store_verdicts
+from pipeline.past_tests.track_record import PastTests
 from pipeline.storage.database import records
 from pipeline.storage.tables import store_rows
 from tests.evaluation.pairs import NOISE, metrics
@@ -72,7 +73,7 @@ def tables(new, *, decision=(), world=(), old=None, shared=(), **more):
         settings = DecisionSettings(
             **{"primary": "user_welfare", "guardrails": {}, **dict(decision)}
         )
-        store_verdicts(connection, settings, metrics(), "planted")
+        store_verdicts(connection, settings, metrics(), "planted", PastTests())
         names = ("decision", "decision_metrics", "sweep_choice", "tipping_points", "changes")
         return {name: records(connection, f"from eval.{name}") for name in names}
 

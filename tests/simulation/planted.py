@@ -10,6 +10,7 @@ from pipeline.simulation.creators.protocol import OwnItem
 from pipeline.simulation.engine.phases import Phase, build_simulation
 from pipeline.simulation.platform.sample import Sample
 from pipeline.simulation.setup import Setup
+from pipeline.world.fitted.bench import Bench
 from pipeline.world.fitted.calibration import calibrate
 from pipeline.world.fitted.data import RealPlatform, Videos
 from pipeline.world.fitted.measures import measure
@@ -107,9 +108,7 @@ def scenario(rules=(), **keys):
 def tuned(data, titles, today, targets=None, classes=()):
     fit = measure(data, titles, today.simulation.max_item_age)
     aims, rules = Targets(**targets or {}), today.simulation
-    return calibrate(
-        data, fit, today.components, rules, aims, lambda w: Setup(w, w.seed), dict(classes)
-    )
+    return calibrate(data, fit, today.components, rules, aims, Bench(classes=dict(classes)))
 
 
 @cache
@@ -123,7 +122,7 @@ def simulation(ground, own, seed=0, today=None, classes=(), events=None):
     """`events` is the seed of all that happens by chance, if it is not the world's."""
     world = FittedWorld.of(*ground, own.simulation, seed)
     setup = Setup(world, seed if events is None else events)
-    serving = today and {role: today.components[role] for role in ("ranker", "reranker")}
+    serving = today and today.serving
     return build_simulation([Phase(1, own.components, {})], setup, dict(classes), today=serving)
 
 

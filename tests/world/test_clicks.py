@@ -57,7 +57,7 @@ def platform(taste=0.0, bait=0.0, hidden=0):
         * np.exp(-bait * own[items])
         * rng.gamma(8, 1 / 8, len(items))
     )
-    rows = Rows(viewers, items, shown_on[slates], ages, slates, slots, clicked, seconds)
+    rows = Rows(viewers, items, shown_on[slates], ages, slates, slots, clicked, seconds, 0 * slots)
     titles = [" ".join(f"topic{t}word{w}" for w in rng.choice(8, 3, replace=False)) for t in topics]
     sample = Sample(
         genres=("Music",),

@@ -47,6 +47,11 @@ sources:
         columns:
           - {name: run_id, data_type: varchar, description: The run.}
 
+      - name: test_lengths
+        description: One row per length of a past test that needs a period of its own.
+        columns:
+          - {name: days, data_type: integer, description: The test's days.}
+
       - name: student_t
         description: One row per number of degrees of freedom, since DuckDB has no t distribution.
         columns:

@@ -23,7 +23,7 @@ sources:
             description: See low.
           - name: source
             data_type: varchar
-            description: measured from the data; target, from [targets]; set in the settings; or assumed.
+            description: measured from the data; tested, from [past_tests]; target, from [targets]; set in the settings; or assumed.
           - name: note
             data_type: varchar
             description: What it means, and why it is a default where it is one.

@@ -16,6 +16,7 @@ from pipeline.simulation.engine.arms import Arms, treated_viewers
 from pipeline.simulation.engine.simulation import Agents, Experiment, Fork, Simulation
 from pipeline.simulation.engine.state import declares_state, state_of
 from pipeline.simulation.engine.understudies import Understudies
+from pipeline.simulation.rerankers.tilted import Tilt, Tilted
 from pipeline.simulation.setup import Setup
 from pipeline.simulation.society.crowd import Crowd
 from pipeline.simulation.society.options import CrowdOptions
@@ -33,6 +34,7 @@ class Phase:
     viewer_profiles: Mapping[str, str] = field(default_factory=dict)
     treatment: Chosen = field(default_factory=dict)  # a ranker and a re-ranker on an A/B test
     rollout: float = 0.0  # the share of viewers that they serve
+    tilt: Tilt | None = None  # of the slates, from the end of the burn-in
 
 
 def build_simulation(
@@ -118,6 +120,8 @@ def _change(
                 if name in (built[role].carries or ()):
                     setattr(built[role], name, value)
     agents = replace(agents, **built)
+    if phase.tilt and isinstance(world := setup.world, FittedWorld):
+        agents = replace(agents, reranker=Tilted(agents.reranker, phase.tilt, world))
     if phase.treatment:
         arms = _arms(phase, setup, classes, agents, "ranker" in built, warm)
         return replace(agents, ranker=arms)

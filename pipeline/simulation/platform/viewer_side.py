@@ -20,6 +20,7 @@ class ViewerSide:
         # An item leaves the pool within this many steps, so older slates need no remembering.
         lifetime = world.remembered_steps
         self._shown = np.full((self._users, lifetime, world.rules.slate_size), NO_ITEM, np.int32)
+        self.expected_visitors = 0.0
         self.eagerness = np.ones(self._users)  # a factor on each one's odds of a visit
         self.presence = np.ones(self._users)  # and one on the probability
 
@@ -31,6 +32,7 @@ class ViewerSide:
         draws = streams.stream("viewer activity").random(self._users)
         usual = model.activity if isinstance(model, LivingViewers) else self._usual
         probabilities = self.presence * usual * self.eagerness / (1 + usual * (self.eagerness - 1))
+        self.expected_visitors = float(probabilities[self.remaining].sum())
         self.visitors = self.remaining[(draws < probabilities)[self.remaining]]
         return self.visitors
 

@@ -6,6 +6,7 @@ from pipeline.simulation.rankers.baselines import PairedRandomRanker, Popularity
 from pipeline.simulation.rankers.bpr import PersonalisedRanking
 from pipeline.simulation.rankers.cold_start import ColdStart
 from pipeline.simulation.rankers.content import ContentTastes
+from pipeline.simulation.rankers.logged import LoggedRanker
 from pipeline.simulation.rankers.mf import MatrixFactorisation
 from pipeline.simulation.rankers.neural import DcnRanker, DinRanker
 from pipeline.simulation.rankers.options import FactorOptions, MfOptions
@@ -13,6 +14,7 @@ from pipeline.simulation.rankers.oracle import OracleRanker
 from pipeline.simulation.rankers.protocol import Ranker
 from pipeline.simulation.rankers.watch_time import WatchTime
 from pipeline.simulation.setup import Component, Setup
+from pipeline.world.fitted.world import FittedWorld
 
 _TUNED_MF = {"cold_start": True} | {
     name: FactorOptions.model_fields[name].default
@@ -31,6 +33,11 @@ def _learned(ranker: Any, needs_torch: bool = False, version: int = 1) -> Compon
 
 def _random(_: Any, setup: Setup) -> Ranker:
     return RandomRanker() if setup.world.rules.world == "paper" else PairedRandomRanker(setup.seed)
+
+
+def _logged(options: LoggedRanker.Options, setup: Setup) -> Ranker:
+    assert isinstance(setup.world, FittedWorld)
+    return LoggedRanker(options, setup.world.data, setup.seed)
 
 
 def _mf(options: MfOptions, setup: Setup) -> Ranker:
@@ -73,5 +80,6 @@ RANKERS = {
     "bpr": _learned(PersonalisedRanking),
     "din": _learned(DinRanker, needs_torch=True),
     "dcn": _learned(DcnRanker, needs_torch=True),
+    "logged": Component(_logged, LoggedRanker.Options),
     "oracle": Component(lambda _, setup: OracleRanker(setup.world)),
 }

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from pipeline.simulation.creators.protocol import Profile
 from pipeline.simulation.engine.phases import Phase
 from pipeline.simulation.engine.simulation import ENGINE_VERSION
 from pipeline.simulation.platform.cohort import World
+from pipeline.simulation.rerankers.tilted import Tilt
 from pipeline.simulation.runs.plugins import load_plugin
 from pipeline.simulation.runs.revisions import current_revisions
 from pipeline.simulation.runs.worlds import Worlds
@@ -27,8 +28,7 @@ from pipeline.simulation.setup import NO_REPLIES, CreatorRecords
 from pipeline.storage.database import Connection, records
 from pipeline.storage.fingerprints import fingerprint
 from pipeline.storage.project import Project
-
-_SERVING = ("ranker", "reranker")
+from pipeline.world.imitation.days import arm_number
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ class PlannedRun:
     revision: str = ""  # see `pipeline.simulation.runs.revisions`
     fitted_world: str = ""  # its fingerprint
     today: Chosen | None = None  # the ranker and re-ranker that serve its burn-in
+    tilt: Tilt | None = None  # if it has `from_test`
     creator_records: CreatorRecords = field(default_factory=dict)  # only if they may be read
     data_version: str = ""  # of all the data. It is not in the id, as a run rests on only some.
     launch: "PlannedRun | None" = None  # if this is an A/B test: the run that it tries out
@@ -66,13 +67,13 @@ class PlannedRun:
     def phases(self) -> list[Phase]:
         scenario = self.scenario
         own = Phase(scenario.fork_at or 1, scenario.components, self.profiles, self.viewer_profiles)
+        own = replace(own, tilt=self.tilt)
         phases = [*self.parent.phases, own] if self.parent else [own]
         if not self.launch:
             return phases
         tried = self.launch.scenario
-        treatment = {role: tried.components[role] for role in _SERVING}
         test = replace(
-            own, step=tried.rollout_steps[0], treatment=treatment, rollout=tried.rollout or 0
+            own, step=tried.rollout_steps[0], treatment=tried.serving, rollout=tried.rollout or 0
         )
         return [*(phase for phase in phases if phase.step < max(test.step, 2)), test]
 
@@ -89,6 +90,7 @@ class PlannedRun:
             "revision": self.revision,
             "fitted world": self.fitted_world,
             "today": self.today,
+            "tilt": self.tilt and vars(self.tilt),
             "plug-in's profiles": is_plugin(scenario.creator) and self.profiles,
             "minds": scenario.has_memories and [MEMORY_PROMPTS_VERSION, self.viewer_profiles],
             "creator records": self.creator_records,
@@ -137,10 +139,17 @@ def plan_runs(
             row["adapter"]: Adapter(project.adapters / row["folder"], row["weights"])
             for row in records(connection, "from models.adapters")
         }
+    tilts = {}
+    has_tests = any(scenario.from_test for scenario in settings.scenarios.values())
+    if has_tests and (built is None or "past_tests" in built):
+        tilts = {
+            (row["scenario"], row["seed"]): Tilt(**{f.name: row[f.name] for f in fields(Tilt)})
+            for row in records(connection, "from models.tilts")
+        }
     book = book or ProfileBook.load(connection, project.wording)
 
     first = next(iter(settings.fitted_scenarios), "")
-    today = {role: settings.scenarios[first].components[role] for role in _SERVING} if first else {}
+    today = settings.scenarios[first].serving if first else {}
     todays_plugins = [name for name, _ in today.values() if is_plugin(name)]
     todays_revision = revisions.get(first, "") if todays_plugins else ""
 
@@ -151,6 +160,8 @@ def plan_runs(
         if seed and not scenario.is_fitted:  # the paper's world is the same for every seed
             return replace(planned(name, 0), seed=seed, parent=parent)
         world = worlds.draw(scenario.simulation, seed)
+        if scenario.ranker == "logged" and worlds.fitted:  # refused before any run is made
+            arm_number(worlds.fitted.data.log, scenario.ranker_options["arm"])
         profiles, viewer_profiles = book.profiles(name, scenario, world, settings.llm)
         named = [*scenario.plugins, *todays_plugins * scenario.is_fitted]
         # The fitted world knows its creators' tenure by itself.
@@ -179,6 +190,7 @@ def plan_runs(
             parent=parent,
             revision=revisions.get(name, "") + (todays_revision if scenario.is_fitted else ""),
             fitted_world=worlds.key if scenario.is_fitted else "",
+            tilt=tilts.get((name, seed)),
             today=today if scenario.is_fitted else None,
             creator_records=creator_records if reads_records else {},
         )

@@ -26,6 +26,7 @@ _EARLY_SHARE = 0.25  # of the log's days
 _FEWEST_SHOWN = 3  # impressions, below which the log says nothing of a creator
 _RARELY = 0.03  # of an age's share under random ranking; at this it is half unlogged
 _FEWEST_WATCHES = 30
+_RECENT_DAYS = 45
 # A weight of the other sign would reward a quirk of the log, so its term is dropped.
 _SIGNS = {"tiring": -1, "after_click": -1, "pair_favour": 1, "item_favour": 1}
 _REPEATED_FROM = 0.05  # of impressions; fewer repeats are taken for accidents
@@ -124,7 +125,10 @@ class ClickModel:
             CONTENT: effects[CONTENT].first(users * sample.item_vectors.shape[1]),
         }
         oldest = int(np.clip(rows.ages.max(), 1, YEAR))
-        is_recent = (rows.viewers < users) & (self._data.item_days[rows.items] > -oldest)
+        is_live = self._data.item_days[rows.items] > -oldest
+        is_recent = (rows.viewers < users) & (
+            is_live | (rows.days > rows.days.max() - _RECENT_DAYS)
+        )
         shown = np.bincount(self._creators, minlength=len(sample.creator_ids))
         on_offer = (self._data.last_days >= rows.days.min() - oldest) & (
             self._data.first_days < rows.days.max()

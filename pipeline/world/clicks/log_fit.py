@@ -1,12 +1,12 @@
 """The rows of an impression log, and all that is learnt from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 import numpy as np
 
-from pipeline.simulation.arrays import Flags, Floats, Ints
+from pipeline.simulation.arrays import Flags, Floats, Ints, Texts
 from pipeline.world.clicks.effects import Posterior
 
 
@@ -22,6 +22,7 @@ class Rows:
     slots: Ints  # from 0, and -1 where unknown
     clicked: Flags
     seconds: Floats  # 0 where unknown
+    arms: Ints
 
     def where(self, kept: Flags) -> Self:
         return type(self)(*(column[kept] for column in vars(self).values()))
@@ -43,18 +44,23 @@ class LogFit:
     unlogged_ages: Floats  # the same by age, from 0 to 1; the last stands for all older ones
     position_factors: Floats
     visit_shares: Floats  # by viewer, of the log's days; empty where the log cannot tell
-    recent: Rows  # what the viewers have been shown of the items that are still on offer
+    recent: Rows  # what the viewers were shown in the last days, and of all that is still on offer
     slate_size: int
     oldest_age: int
     repeats: str  # which items may be shown again: "none", "skipped" or "all"
     has_skips: bool  # false where only slates with a click were logged
+    arm_names: Texts = field(default_factory=lambda: np.array([""]))  # in lower case
+    is_random_arm: Flags = field(default_factory=lambda: np.array([False]))
+    # By the number of an arm, the weights with which the ranker `logged` imitates it.
+    policies: Mapping[str, Floats] = field(default_factory=dict)
 
     def as_arrays(self) -> dict[str, Any]:
         parts: dict[str, Any] = {"recent": self.recent}
         parts |= {f"clicks.{name}": effect for name, effect in self.clicks.items()}
         parts |= {f"watches.{name}": effect for name, effect in self.watches.items()}
         arrays = {f"{name}.{k}": v for name, part in parts.items() for k, v in vars(part).items()}
-        nested = ("clicks", "watches", "recent")
+        arrays |= {f"policies.{arm}": weights for arm, weights in self.policies.items()}
+        nested = ("clicks", "watches", "recent", "policies")
         return arrays | {name: value for name, value in vars(self).items() if name not in nested}
 
     @classmethod
@@ -62,13 +68,16 @@ class LogFit:
         plain = {name: array if array.ndim else array.item() for name, array in arrays.items()}
 
         def part(kind: Any, name: str) -> Any:
-            return kind(*(plain.pop(f"{name}.{field.name}") for field in fields(kind)))
+            return kind(*(plain.pop(f"{name}.{each.name}") for each in fields(kind)))
 
         def effects(model: str) -> dict[str, Posterior]:
             names = [key.split(".")[1] for key in plain if key.startswith(f"{model}.")]
             return {name: part(Posterior, f"{model}.{name}") for name in dict.fromkeys(names)}
 
-        return cls(effects("clicks"), effects("watches"), recent=part(Rows, "recent"), **plain)
+        arms = [key.removeprefix("policies.") for key in plain if key.startswith("policies.")]
+        policies = {arm: plain.pop(f"policies.{arm}") for arm in arms}
+        models = effects("clicks"), effects("watches")
+        return cls(*models, recent=part(Rows, "recent"), policies=policies, **plain)
 
 
 def pair_keys(viewers: Ints, others: Ints) -> Ints:

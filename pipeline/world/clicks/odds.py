@@ -76,7 +76,7 @@ class _LoggedTastes:
 
 class FittedOdds:
     def __init__(self, world: FittedWorld) -> None:
-        self._world, self._appeal, log = world, Appeal(world), world.data.log
+        self._world, self.appeal, log = world, Appeal(world), world.data.log
         self._tastes = _LoggedTastes(world, log) if log else _CommentedTastes(world)
         self._content = self._tastes.content.astype(np.float32)
         self._intercept = 0.0
@@ -92,7 +92,7 @@ class FittedOdds:
         follows = find(catalog.follows, pair_keys(users, catalog.creators[items]))[1]
         logits: Floats = (
             self._intercept
-            + self._appeal.of(catalog)[items]
+            + self.appeal.of(catalog)[items]
             + self._tastes.by_age[ages]
             + self._tastes.logits(users, items, catalog, now)
             + np.einsum("ij,ij->i", self._content[users], catalog.vectors[items])

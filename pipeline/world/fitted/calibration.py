@@ -4,7 +4,7 @@ Each round is one run with no responses, on a seed that no scenario uses. With a
 nothing is moved, so that agreement with the log is a real check.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,9 +12,9 @@ import scipy
 from scipy.special import logit
 
 from pipeline.simulation.components import Chosen
-from pipeline.simulation.engine.phases import Phase, build_simulation
-from pipeline.simulation.setup import Setup
+from pipeline.simulation.engine.phases import Phase
 from pipeline.simulation.streams import Streams
+from pipeline.world.fitted.bench import Bench
 from pipeline.world.fitted.data import YEAR, RealPlatform
 from pipeline.world.fitted.draws import ranges
 from pipeline.world.fitted.facts import Facts, supply_facts
@@ -28,7 +28,7 @@ from pipeline.world.settings import RESPONSES, FittedRules, Targets
 
 VISIT_POWER_RANGE = (0.1, 4.0)
 
-_FIRST_SEED = 1_000_000
+FIRST_SEED = 1_000_000
 _GAINS = (1.0, 1.0, 1.0, 0.7, 0.5, 0.3)
 _GAINS_FOR_TARGETS = (1.0, 1.0, 1.0, 0.8, 0.8, 0.6, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15)
 _OBSERVED_ROUNDS, _OBSERVED_EVERY = 3, 3  # the last rounds, and steps
@@ -50,9 +50,7 @@ def calibrate(
     today: Chosen,
     rules: FittedRules,
     targets: Targets,
-    setup_for: Callable[[FittedWorld], Setup],
-    classes: Mapping[str, type],
-    after_step: Callable[[], None] = lambda: None,
+    bench: Bench,
 ) -> Calibration:
     rules = affordable(rules, data).model_copy(update=dict.fromkeys(RESPONSES, 0.0))
     fit = _meet_supply_targets(data, fit, rules, targets)
@@ -62,11 +60,10 @@ def calibrate(
     for turn, gain in enumerate(gains):
         days = days if turn > len(gains) - _OBSERVED_ROUNDS else []
         certain = fit.model_copy(update={"late_error": 0.0})
-        world = _at_the_middle(FittedWorld.of(data, certain, rules, _FIRST_SEED + turn))
-        simulation = build_simulation([Phase(1, today, {})], setup_for(world), classes)
-        assert isinstance(simulation, FittedSimulation)
+        world = _at_the_middle(FittedWorld.of(data, certain, rules, FIRST_SEED + turn))
+        simulation = bench.simulation(world, [Phase(1, today, {})])
         for step in simulation:
-            after_step()
+            bench.after_step()
             is_due = (rules.steps - step.number) % _OBSERVED_EVERY == 0
             if is_due and step.number > rules.warmup_steps:
                 days.append(simulation.observed())
@@ -97,7 +94,8 @@ def affordable(rules: FittedRules, data: RealPlatform) -> FittedRules:
 
 def _at_the_middle(world: FittedWorld) -> FittedWorld:
     """Put each assumed range at its middle, so that a few rounds stand for all seeds."""
-    middles = {name: sum(ends) / 2 for name, ends in ranges(world.data, world.rules).items()}
+    spans = ranges(world.data, world.fit, world.rules)
+    middles = {name: sum(ends) / 2 for name, ends in spans.items()}
     return replace(world, draws=replace(world.draws, **middles))
 
 
@@ -139,7 +137,7 @@ def _meet_supply_targets(
 
     def mean(fact: str, **knobs: float) -> float:
         tried = fit.model_copy(update=knobs)
-        worlds = (FittedWorld.of(data, tried, rules, _FIRST_SEED + n) for n in range(_SUPPLY_SEEDS))
+        worlds = (FittedWorld.of(data, tried, rules, FIRST_SEED + n) for n in range(_SUPPLY_SEEDS))
         return float(np.mean([_uploads_alone(world)[fact] or 0 for world in worlds]))
 
     for _ in range(2 if joining is not None and lapse is not None else 1):  # each moves the other

@@ -34,8 +34,9 @@ class FittedCreatorSide(CreatorSide):
         self.exit_factors: Floats = np.ones(len(world.creators))  # on the hazard of leaving
         self.entry_factor = 1.0  # on the rate of arrivals
         self.leaving = Leaving(self._state, world.upload_model, world.fit.upload_shift)
-        # Today's: each row's probability of an upload, and the rows that joined and that left.
+        # Today's: each row's probability of an upload, and who uploaded, joined and left.
         self.probabilities: Floats = np.zeros(len(world.creators))
+        self.uploaded_today = np.zeros(len(world.creators), bool)
         self.arrivals: list[int] = []
         self._departures: list[int] = []
         # The numbers of the last of each one's own items: those that were ever in the pool.
@@ -152,6 +153,7 @@ class FittedCreatorSide(CreatorSide):
         uniforms = world.upload_uniforms(streams)
         videos = state.draw_day(model, streams.step, uniforms, self.probabilities)
 
+        self.uploaded_today = videos > 0
         # Only those who did not upload can leave, so the draw of how many videos is free.
         left = self.leaving.end_day(forecast, self.exit_factors, uniforms[1])
         self._departures = world.creators[left].tolist()

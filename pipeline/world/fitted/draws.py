@@ -16,7 +16,7 @@ UNLOGGED_PENALTY = (0.0, 2.0)
 
 _FEED_SHARE, _FEED_SHARE_WITH_A_LOG = (0.2, 0.8), (0.5, 1.0)
 _WATCH_LENGTH_POWER = (0.3, 0.9)
-_BLOCK, _RANGES, _TRIES = 8, 8, 2000  # seeds, ranges, and the orders tried for each
+BLOCK, _RANGES, _TRIES = 8, 8, 2000  # seeds, ranges, and the orders tried for each
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,10 @@ class Draws:
     late_interest: float = 0  # added to the log of interest after day 10
 
 
-def ranges(data: RealPlatform, rules: FittedRules) -> dict[str, tuple[float, float]]:
+def ranges(data: RealPlatform, fit: WorldFit, rules: FittedRules) -> dict[str, tuple[float, float]]:
     """Return the two ends of each number that seeds draw evenly."""
     found = {name: ends(getattr(rules, name)) for name in RESPONSES}
+    found |= {name: own for name, own in fit.tested.items() if not rules.is_set(name)}
     found["feed_share"] = _FEED_SHARE_WITH_A_LOG if data.log else _FEED_SHARE
     if rules.feed_share is not None:
         found["feed_share"] = ends(rules.feed_share)
@@ -56,10 +57,12 @@ def ranges(data: RealPlatform, rules: FittedRules) -> dict[str, tuple[float, flo
 def draw(
     data: RealPlatform, fit: WorldFit, model: UploadModel, rules: FittedRules, seed: int
 ) -> Draws:
-    places = _places(seed // _BLOCK)[:, seed % _BLOCK].tolist()
+    places = latin_hypercube(seed // BLOCK)[:, seed % BLOCK].tolist()
     drawn = {
         name: low + place * (high - low)
-        for (name, (low, high)), place in zip(ranges(data, rules).items(), places, strict=False)
+        for (name, (low, high)), place in zip(
+            ranges(data, fit, rules).items(), places, strict=False
+        )
     }
     title, late, content, length = Streams(seed).stream("fitted").standard_normal(4).tolist()
     if data.log and "watch_length_power" not in drawn:
@@ -78,11 +81,11 @@ def draw(
 
 
 @cache
-def _places(block: int) -> Floats:
+def latin_hypercube(block: int) -> Floats:
     """Return a Latin hypercube, by range and seed, whose rows are as little correlated as found."""
     rng = Streams(block).stream("ranges")
-    rows = [rng.permutation(_BLOCK) - (_BLOCK - 1) / 2]
+    rows = [rng.permutation(BLOCK) - (BLOCK - 1) / 2]
     while len(rows) < _RANGES:
         orders = rng.permuted(np.tile(rows[0], (_TRIES, 1)), axis=1)
         rows.append(orders[np.abs(orders @ np.array(rows).T).max(axis=1).argmin()])
-    return (np.array(rows) + (_BLOCK - 1) / 2 + rng.random((_RANGES, _BLOCK))) / _BLOCK
+    return (np.array(rows) + (BLOCK - 1) / 2 + rng.random((_RANGES, BLOCK))) / BLOCK

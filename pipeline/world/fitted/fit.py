@@ -34,4 +34,5 @@ class WorldFit(BaseModel):
     upload_shift: float = 0
     arrivals_per_day: float | None = None  # in place of the fitted rate
 
+    tested: dict[str, tuple[float, float]] = {}  # the responses that [past_tests] measured
     reference: Reference = Reference()

@@ -55,9 +55,12 @@ def list_parameters(
 
 
 def _responses(world: FittedWorld, rules: FittedRules) -> Iterator[Parameter]:
-    for name, (low, high) in ranges(world.data, rules).items():
+    for name, (low, high) in ranges(world.data, world.fit, rules).items():
         source: Source = "set" if rules.is_set(name) else "assumed"
-        span = Parameter(name, (low + high) / 2, low, high, source, _RANGES[name])
+        note = _RANGES[name]
+        if name in world.fit.tested:
+            source, note = "tested", f"{note.partition('. ')[0].rstrip('.')}. From [past_tests]."
+        span = Parameter(name, (low + high) / 2, low, high, source, note)
         yield span if low < high else replace(span, low=None, high=None)
     yield from (setting(rules, name, note) for name, note in _SETTINGS.items())
     yield plain("response_half_life", HALF_LIFE_DAYS, "assumed", "Days, of the memory of reward.")

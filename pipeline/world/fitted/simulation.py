@@ -11,6 +11,7 @@ from pipeline.simulation.creators.protocol import OwnResponse, Profile
 from pipeline.simulation.engine.events import Census, Impressions, Step
 from pipeline.simulation.engine.shortlist import retrieve_by_shortlist
 from pipeline.simulation.engine.simulation import Simulation
+from pipeline.simulation.platform.viewer_side import ViewerSide
 from pipeline.simulation.rankers.protocol import Ranker
 from pipeline.simulation.rerankers.protocol import Candidates
 from pipeline.simulation.streams import Streams
@@ -35,8 +36,8 @@ class FittedSimulation(Simulation):
     def __init__(self, *arguments: Any, subscribers: Floats) -> None:
         super().__init__(*arguments)
         world, side = self._world, self._creator_side
-        self._creators = CreatorResponses(world, side)
-        self._viewers = ViewerResponses(world, self._viewer_side)
+        self.creators = CreatorResponses(world, side)
+        self.viewers = ViewerResponses(world, self._viewer_side)
         self._watch_time, self.tally = WatchTime(world), Tally(world)
         side.catalog = replace(side.catalog, followers=np.nan_to_num(subscribers))
         if log := world.data.log:
@@ -44,9 +45,17 @@ class FittedSimulation(Simulation):
             self._viewer_side.remember(past.viewers, past.items, past.days, past.clicked)
             self._note_seen(pair_keys(past.viewers, past.items))
 
+    @property
+    def creator_side(self) -> FittedCreatorSide:
+        return self._creator_side
+
+    @property
+    def viewer_side(self) -> ViewerSide:
+        return self._viewer_side
+
     def observed(self) -> dict[str, Columns]:
         """Return how people fare today, for a `Reference`."""
-        return self._creators.observed() | self._viewers.observed()
+        return self.creators.observed() | self.viewers.observed()
 
     def save(self) -> dict[str, Any]:
         return super().save() | {name: part.save() for name, part in self._parts.items()}
@@ -58,7 +67,7 @@ class FittedSimulation(Simulation):
 
     @property
     def _parts(self) -> dict[str, CreatorResponses | ViewerResponses | Tally]:
-        return {"creators": self._creators, "viewers": self._viewers, "tally": self.tally}
+        return {"creators": self.creators, "viewers": self.viewers, "tally": self.tally}
 
     @property
     def _own_response(self) -> float | None:
@@ -90,12 +99,12 @@ class FittedSimulation(Simulation):
         step, side = super()._step(streams), self._creator_side
         shown, expected = step.impressions, step.impressions.expected_watches
         side.keep_paces(step.decisions)
-        self.tally.add(shown, side.catalog, *self._creators.add(shown))
+        self.tally.add(shown, side.catalog, *self.creators.add(shown))
         satisfaction = expected * self._watch_time.quality(shown.items, side.catalog)
-        self._viewers.add(step.number, self._viewer_side.visitors, shown.viewers, satisfaction)
+        self.viewers.add(step.number, self._viewer_side.visitors, shown.viewers, satisfaction)
         if step.number > self._world.rules.warmup_steps:
-            self._creators.respond(self._own_response)
-            self._viewers.respond()
+            self.creators.respond(self._own_response)
+            self.viewers.respond()
         self._follow(shown, streams)
         self._note_seen(pair_keys(shown.viewers, shown.items))
         census = Census(
@@ -153,5 +162,5 @@ class FittedSimulation(Simulation):
                 drawn["reward_response"] = self._own_response
             rows["world_draws"] = [{"parameter": k, "value": v} for k, v in drawn.items()]
         if step == world.rules.steps:
-            rows["facts"] = self.tally.beside_the_data(self._creators.level)
+            rows["facts"] = self.tally.beside_the_data(self.creators.level)
         return rows

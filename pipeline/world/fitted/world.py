@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
-from pipeline.simulation.arrays import Floats, Ints
+from pipeline.simulation.arrays import Flags, Floats, Ints
 from pipeline.simulation.platform.catalog import Catalog
 from pipeline.simulation.platform.cohort import World, first_of
 from pipeline.simulation.streams import Streams
 from pipeline.simulation.viewers.taste import TasteModel
-from pipeline.world.fitted.data import YEAR, RealPlatform
+from pipeline.world.fitted.data import MONTH, YEAR, RealPlatform
 from pipeline.world.fitted.draws import Draws, draw
 from pipeline.world.fitted.fit import WorldFit
 from pipeline.world.fitted.interest import BAND_STARTS
@@ -100,6 +100,20 @@ class FittedWorld(World):
 
     def with_newcomers(self, by_real_creator: Any) -> Any:
         return np.append(by_real_creator, by_real_creator[self.templates])
+
+    @cached_property
+    def is_small(self) -> Flags:
+        """By creator, as in the metric small_creator_exposure."""
+        videos, real = self.data.videos, self.real_creators
+        known = np.bincount(videos.creators, ~np.isnan(videos.rewards))
+        means = np.bincount(videos.creators, np.nan_to_num(videos.rewards)) / np.maximum(known, 1)
+        rewards = (means * np.bincount(videos.creators))[real]
+        top = np.argsort(-rewards, kind="stable")[: -(-len(real) // 5)]
+        return ~np.isin(np.arange(len(self.sample.creator_ids)), real[top[rewards[top] > 0]])
+
+    def is_new(self, step: int) -> Flags:
+        """By creator, as in the metric new_creator_exposure."""
+        return step < np.append(self.data.first_days, self.joining_steps) + MONTH
 
     def real_catalog(self) -> Catalog:
         return self.data.catalog

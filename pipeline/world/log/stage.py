@@ -6,9 +6,15 @@ from pipeline.gates.check import Check
 from pipeline.orchestration.declaration import Stage
 from pipeline.report.blocks import Section
 from pipeline.report.published import Published
+from pipeline.settings.model import Settings
 from pipeline.storage.project import Project
 
 _log = logging.getLogger(__name__)
+
+
+def imitated_arms(settings: Settings) -> list[str | None]:
+    own = (s.ranker_options["arm"] for s in settings.scenarios.values() if s.ranker == "logged")
+    return sorted(set(own), key=str)
 
 
 def build(project: Project) -> list[Check]:
@@ -35,7 +41,7 @@ STAGE = Stage(
     build=build,
     gate_on="models.position_effect",
     inputs=("sample",),
-    settings=lambda settings: settings.impressions,
+    settings=lambda settings: [settings.impressions, imitated_arms(settings)],
     is_idle=lambda _, filled: not ("clean.videos" in filled and "clean.impressions" in filled),
     is_optional=True,
     sections=_sections,

@@ -11,10 +11,14 @@ from pipeline.settings.model import Settings
 from pipeline.simulation.threads import one_thread
 from pipeline.storage.database import Connection, records, replace_table
 from pipeline.storage.tables import store_rows
+from pipeline.world.clicks.log_fit import LogFit
+from pipeline.world.imitation.days import arm_number
+from pipeline.world.imitation.fitting import fit_policy
 from pipeline.world.loading import load_platform
 from pipeline.world.log.position import measure_position
 from pipeline.world.log.queries import Log
 from pipeline.world.log.rates import measure_rates
+from pipeline.world.log.stage import imitated_arms
 from pipeline.world.log.viewer import fit_viewer
 from pipeline.world.parameters import Parameter
 
@@ -27,14 +31,27 @@ def store_log_fit(connection: Connection, settings: Settings) -> None:
         position = measure_position(log)
         data, _ = load_platform(connection, cutoff, sample.items_per_creator, "private.log_viewers")
         viewer = fit_viewer(*log.rows(data), data, position, log.has_skips)
+        fit = viewer.fit and _with_arms(connection, viewer.fit)
+        arms = {arm_number(fit, named) for named in imitated_arms(settings)}
+        if fit:
+            fit = replace(
+                fit, policies={str(arm): fit_policy(data, fit, arm) for arm in sorted(arms)}
+            )
     saved = BytesIO()
-    np.savez(saved, **viewer.fit.as_arrays() if viewer.fit else {})
+    np.savez(saved, **fit.as_arrays() if fit else {})
     replace_table(connection, "private.log_fit", pa.table({"arrays": [saved.getvalue()]}))
     measured = [*measure_rates(log), *viewer.measures]
     store_rows(connection, "models.position_effect", position.rows)
     store_rows(connection, "models.log_measures", list(map(asdict, measured)))
     store_rows(connection, "eval.click_prediction", viewer.scores)
     store_rows(connection, "eval.click_calibration", viewer.calibration)
+
+
+def _with_arms(connection: Connection, fit: LogFit) -> LogFit:
+    names, is_random = (
+        connection.sql("select name, is_random from arms order by number").fetchnumpy().values()
+    )
+    return replace(fit, arm_names=np.array(names, str), is_random_arm=np.array(is_random, bool))
 
 
 def with_log_details(connection: Connection, listed: list[Parameter]) -> list[Parameter]:

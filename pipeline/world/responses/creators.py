@@ -61,6 +61,8 @@ class CreatorResponses:
         by_age = reward_by_age(world.data, world.rules.max_item_age)
         self._due_by_age, self._bands = by_age / by_age.sum(), _bands_of_appeal(world)
         self._watches, self._due = np.zeros((2, len(world.creators)))
+        # In a simulated experiment, a factor on each one's views, and the part of `_due` it added.
+        self.boosts, self._boosted = np.ones(len(world.creators)), np.zeros(len(world.creators))
         self._newcomers = np.zeros(2)  # fading sums of their weighted signals, and of the weights
         # The feed's watches of an upload in the burn-in: over all, and for each one's band.
         self.level, self._usual = 1.0, np.ones(len(world.creators))
@@ -86,7 +88,9 @@ class CreatorResponses:
             return total
 
         self._watches = added(self._watches, shown.items, shown.expected_watches)
-        self._due = added(self._due, live, due)
+        due_today = added(np.zeros(len(self._due)), live, due)
+        self._due = KEPT * self._due + due_today
+        self._boosted = KEPT * self._boosted + (self.boosts - 1) * due_today
         if catalog.step == warmup:
             self._get_used()
         return live, due * self._other.of(catalog)[live]
@@ -95,7 +99,8 @@ class CreatorResponses:
         """`own_response` is a language model's. It was measured on all, and so does not fade."""
         side, draws, fade = self._side, self._world.draws, self._world.rules.response_fade
         reference, days = self._world.fit.reference, side.experience.astype(float)
-        signals = reference.signals_of(self._table(), draws.feed_share)
+        boosts = 1 + self._boosted / np.maximum(self._due, 1e-9)
+        signals = reference.signals_of(self._table(), draws.feed_share, boosts)
         classes, feelings = classes_of(days), felt(signals, days, fade)
         side.exit_factors = np.exp(-draws.exit_response * feelings - self._exit_offsets[classes])
 

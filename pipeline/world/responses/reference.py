@@ -72,11 +72,12 @@ class Reference(BaseModel):
                 parts[part] = {n: tuple(own[rows].round(5).tolist()) for n, own in table.items()}
         return cls(**parts)
 
-    def signals_of(self, creators: Columns, feed_share: float) -> Floats:
+    def signals_of(self, creators: Columns, feed_share: float, boosts: Floats | int = 1) -> Floats:
         """Return each creator's signal. Its columns of views are over those of the mean upload."""
         usual = creators["usual"] * np.array(self.drifts)[creators["kind"].astype(int)]
-        other = (1 - feed_share) * creators["other"] + _LEAST_VIEWS
-        ratios = (feed_share * creators["feed"] + other) / (feed_share * usual + other)
+        other = (1 - feed_share) * creators["other"]
+        views = boosts * (feed_share * creators["feed"] + other)
+        ratios = (views + _LEAST_VIEWS) / (feed_share * usual + other + _LEAST_VIEWS)
         return signal(ratios * creators["due"], creators["due"])
 
     def signals(self, part: str, feed_share: float) -> Floats:

@@ -23,6 +23,7 @@ class ViewerResponses:
     def __init__(self, world: FittedWorld, side: ViewerSide) -> None:
         self._world, self._side, users = world, side, len(world.sample.user_ids)
         self._earned, self._visits, self._usual = np.zeros(users), np.zeros(users), np.ones(users)
+        self.boost = 1.0  # on satisfaction, in a simulated experiment
         signals = np.array(world.fit.reference.viewers.get("signal", ()))
         self._visit_offset = log_mean_exp(world.draws.viewer_response * signals)
         self._churn_offset = log_mean_exp(-world.draws.churn_response * signals)
@@ -31,7 +32,8 @@ class ViewerResponses:
         """`viewers` and `satisfaction` are by impression."""
         warmup, users = self._world.rules.warmup_steps, len(self._visits)
         weight = burn_in_weight(step, warmup)
-        self._earned = KEPT * self._earned + weight * np.bincount(viewers, satisfaction, users)
+        earned = self.boost * np.bincount(viewers, satisfaction, users)
+        self._earned = KEPT * self._earned + weight * earned
         self._visits = KEPT * self._visits + weight * np.bincount(visitors, minlength=users)
         if step == warmup and self._earned.any():
             prior, mean = _PRIOR_VISITS * weight, self._earned.sum() / self._visits.sum()

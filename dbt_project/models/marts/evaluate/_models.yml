@@ -125,7 +125,7 @@ models:
         description: The run, as in sim.runs.
       - name: period
         data_type: varchar
-        description: all (every step after the warm-up), first (the first 14 of those), end (their last quarter) or middle (those between, if there are any). With 18 steps or fewer, first and end overlap.
+        description: all (every step after the warm-up), first (the first 14 of those), end (their last quarter) or middle (those between, if there are any). With 18 steps or fewer, first and end overlap. A past test of N days, other than 14, adds first_N.
       - name: first_step
         data_type: integer
         description: Its first step.

@@ -26,6 +26,8 @@ unit_tests:
           - {run_id: long, warmup_steps: 10, steps: 110}
           - {run_id: short, warmup_steps: 0, steps: 19}
           - {run_id: tiny, warmup_steps: 4, steps: 6}
+      - input: source('inputs', 'test_lengths')
+        rows: []
     expect:
       format: csv
       rows: |

@@ -16,6 +16,10 @@ periods as (
         unnest([warmup_steps, warmup_steps, first_ends, middle_ends]) + 1 as first_step,
         unnest([steps, first_ends, middle_ends, steps]) as last_step
     from marks
+    union all
+    select run_id, 'first_' || days, warmup_steps + 1, least(warmup_steps + days, steps)
+    from marks
+    cross join {{ source('inputs', 'test_lengths') }}
 )
 
 select * from periods where first_step <= last_step order by run_id, first_step, period

@@ -1,0 +1,1 @@
+"""Experiments that a team really ran: as candidates, as evidence of responses, and as a check."""

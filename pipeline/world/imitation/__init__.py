@@ -1,0 +1,1 @@
+"""Learns to rank as the ranker behind an impression log did."""
