@@ -116,7 +116,7 @@ class PastTest(Options):
         known = list(RESPONSE_OF["creators"])
         for metric in sorted(self.results.keys() - set(known)):
             raise ValueError(
-                f"'{metric}' is no metric that a test of creators can have; {suggest(metric, known)}"
+                f"'{metric}' is no metric of a test of creators; {suggest(metric, known)}"
             )
         return self
 

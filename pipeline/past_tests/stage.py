@@ -10,7 +10,7 @@ from pipeline.gates.check import Check
 from pipeline.orchestration.declaration import Stage
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
-from pipeline.simulation.runs.plan import plugin_fingerprints
+from pipeline.simulation.runs.plugins import load_plugin
 from pipeline.simulation.runs.revisions import current_revisions
 from pipeline.storage.database import Connection
 from pipeline.storage.project import Project
@@ -32,9 +32,7 @@ def settings_read(settings: Settings) -> object:
 
 def files_read(project: Project) -> object:
     names = {name for s in _from_tests(project.settings).values() for name in s.plugins}
-    return names and {
-        name: own for name, own in plugin_fingerprints(project).items() if name in names
-    }
+    return [load_plugin(name, project.config_folder).fingerprint for name in sorted(names)]
 
 
 def revisions(project: Project) -> object:

@@ -153,7 +153,7 @@ def runs(warehouse, *names):
     test, world = OfflineTest.of(sample), World.draw(sample, PaperRules())
     brief = World.draw(sample, PaperRules(steps=11))
     run(brief, agents(brief))  # compiles
-    for name in names or RANKERS:
+    for name in names or [name for name in RANKERS if name != "logged"]:
         start = process_time()
         rows = test.score(
             build("ranker", name, {}, Setup(World.draw(test.training, PaperRules()), 0))

@@ -4,7 +4,7 @@
 
 The folder has been run until `world`, with default settings.
 
-experiment: Hu et al.'s boost of small creators, at the ends and the middle of the default responses.
+experiment: Hu et al.'s boost at the ends and the middle of the default responses, and Eckles et al.'s.
 forecast:   today's platform with the default responses, against none.
 nothing:    a year of empty slates, where all views come from the feed.
 placebo:    mf against itself with one more dimension, at 200 viewers and 180 days.
@@ -19,13 +19,14 @@ import numpy as np
 from scipy import stats
 from threadpoolctl import threadpool_limits
 
+from pipeline.past_tests.responses import Trials
 from pipeline.simulation.runs.worlds import Worlds
-from pipeline.simulation.setup import Setup
 from pipeline.storage.project import Project
+from pipeline.world.fitted.bench import Bench
 from pipeline.world.fitted.calibration import calibrate
 from pipeline.world.settings import RESPONSES, FittedRules, Targets, ends
 from tests.simulation.planted import scenario, simulation, totals
-from tests.world.experiments import BOOST, BOOST_DAYS, CLASSES, small_creators_uploads
+from tests.world.experiments import CLASSES, HU
 
 SEEDS, YEAR = 8, {"steps": 365, "warmup_steps": 10}
 
@@ -37,12 +38,16 @@ def outcomes(ground, own, today, seeds=SEEDS):
 
 
 def report(name, ours, theirs):
-    parts = []
-    for key in ours[0]:
-        logs = np.log([max(a[key], 1e-9) / b[key] for a, b in zip(ours, theirs, strict=True)])
-        low, high = np.expm1(stats.ttest_1samp(logs, 0).confidence_interval())
-        parts.append(f"{key} {np.expm1(logs.mean()):+.1%} [{low:+.1%}, {high:+.1%}]")
-    print(f"{name}: {'; '.join(parts)}", flush=True)
+    logs = {
+        key: np.log([max(a[key], 1e-9) / b[key] for a, b in zip(ours, theirs, strict=True)])
+        for key in ours[0]
+    }
+    print(f"{name}:", "; ".join(f"{key} {interval(own)}" for key, own in logs.items()), flush=True)
+
+
+def interval(logs):
+    low, high = np.expm1(stats.ttest_1samp(logs, 0).confidence_interval())
+    return f"{np.expm1(logs.mean()):+.1%} [{low:+.1%}, {high:+.1%}]"
 
 
 def compare(name, ground, rules, seeds=SEEDS, baseline="mf", **keys):
@@ -52,15 +57,18 @@ def compare(name, ground, rules, seeds=SEEDS, baseline="mf", **keys):
 
 
 def experiment(ground):
-    defaults = {name: ends(getattr(FittedRules(), name)) for name in RESPONSES}
+    today = scenario(YEAR)
+    trials = Trials(Bench(), *ground, today.components, today.simulation)
+    defaults = {name: ends(getattr(FittedRules(), name)) for name in RESPONSES[:2]}
     for place in (0, 0.5, 1):
-        rules = {name: low + place * (high - low) for name, (low, high) in defaults.items()}
-        own = scenario(rules | {"warmup_steps": 10, "steps": 40 + BOOST_DAYS, "feed_share": 1})
-        boosted, usual = (
-            sum(small_creators_uploads(simulation(ground, own, n), boost) for n in range(4))
-            for boost in (BOOST, 1)
-        )
-        print(f"experiment at {place:.0%} of each range: uploads {boosted / usual - 1:+.1%}")
+        responses = {name: low + place * (high - low) for name, (low, high) in defaults.items()}
+        effects = trials.effects(HU, responses, SEEDS)["uploads"]
+        print(f"Hu et al., at {place:.0%} of each range: uploads {interval(effects)}", flush=True)
+    middles = {name: sum(own) / 2 for name, own in defaults.items()}
+    # Eckles, Kizilcec and Bakshy give an elasticity for all who post, and no length.
+    eckles = HU.model_copy(update={"creators": "all", "days": 28, "reward_change": 1.0})
+    effects = trials.effects(eckles, middles, SEEDS)["uploads"] * np.log(1.1) / np.log(2)
+    print(f"Eckles et al., for 10% more feedback: uploads {interval(effects)}", flush=True)
 
 
 def forecast(ground):
@@ -86,8 +94,7 @@ def reverse(ground):
     (data, fit), rules = ground, YEAR | {"viewers": 400}
     compare("pop against mf", ground, rules, ranker="pop")
     pop = scenario(rules, ranker="pop")
-    arguments = pop.components, pop.simulation, Targets(), lambda w: Setup(w, w.seed), {}
-    tuned = calibrate(data, fit, *arguments)
+    tuned = calibrate(data, fit, pop.components, pop.simulation, Targets(), Bench())
     compare("mf against pop", (data, tuned.fit), rules, baseline="pop")
 
 

@@ -5,6 +5,7 @@
 
 The platforms of tests/twin share no code with creatorsim, which gets only their files and rankers.
 With --long-run they have creators and viewers that respond, and it is also told those responses.
+With --hides logger the baseline is `logged`; with --hides changes each is given by `from_test`.
 
 Signs and nearness (within a third, or 4 points) are scored on true effects of 3% or more, and
 coverage on all. No loser should be shipped. Winners shipped shows what wide intervals cost.
@@ -64,6 +65,7 @@ def arguments():
     parser.add_argument("--platforms", nargs="+")
     parser.add_argument("--changes", nargs="+", choices=CHANGES)
     parser.add_argument("--evidence", nargs="+", choices=("log", "comments"))
+    parser.add_argument("--hides", choices=("logger", "changes"), default="")
     parser.add_argument("--seeds", type=int)
     parser.add_argument("--workers", type=int)
     parser.add_argument("--truth-only", action="store_true", help="does not run creatorsim")
@@ -89,8 +91,8 @@ def main():
                 continue
             for evidence in twin.evidence:
                 if evidence in (given.evidence or twin.evidence):
-                    folder = Path(given.work or scratch) / f"{name}-{evidence}"
-                    parts.append(predict(twin, evidence, changes, folder, **overrides))
+                    folder = Path(given.work or scratch) / f"{name}-{evidence}{given.hides}"
+                    parts.append(predict(twin, evidence, changes, folder, given.hides, **overrides))
                     print_rows(parts[-1])
     if parts:
         print_scores(rows := pd.concat(parts))

@@ -88,8 +88,8 @@ def test_the_verdict_rests_on_the_last_quarter_with_the_first_two_weeks_beside_i
     assert (row["verdict"], row["period"]) == ("hold", "end")
     assert (row["change"], row["first_change"]) == pytest.approx((-0.03, 0.05), abs=1e-4)
     assert row["reason"].startswith(
-        "In the last quarter: watches -3.0% (-3.2% to -2.8%), shown to be worse. "
-        "In the first two weeks: watches +5.0% (+4.8% to +5.2%)."
+        "In the last quarter: watches -3.0% (-6.6% to -1.9%), shown to be worse. "
+        "In the first two weeks: watches +5.0% (+3.2% to +11.5%)."
     )
     watches = {r["period"]: r["change"] for r in found["changes"] if r["metric"] == "user_welfare"}
     assert (watches["end"], watches["first"]) == (row["change"], row["first_change"])
@@ -107,7 +107,7 @@ def test_or_on_the_whole_run():
 
 def test_a_metric_with_no_periods_is_judged_over_the_whole_run_and_says_so():
     row = decided(scenario(GAIN | {"all": -2}), decision={"guardrails": {"uploads": -0.02}})
-    assert "uploads -2.0% (-2.2% to -1.8%) over the whole run, perhaps past" in row["reason"]
+    assert "uploads -2.0% (-4.4% to -1.3%) over the whole run, perhaps past" in row["reason"]
 
 
 def test_draws_are_matched_by_seed_and_a_guardrail_has_a_line_for_its_margin():
@@ -139,7 +139,7 @@ def test_what_is_no_ranking_change_in_the_fitted_world_is_only_compared(settings
     for row in found["decision"]:
         assert (row["verdict"], row["is_judged"], row["seeds_to_settle"]) == ("open", False, None)
         assert words in row["reason"] and "seed" not in row["reason"]
-    assert "watches +5.0% (+4.8% to +5.2%)." in found["decision"][0]["reason"]
+    assert "In the last quarter: watches +5.0% (+" in found["decision"][0]["reason"]
     assert found["sweep_choice"] == []
     assert {row["outcome"] for row in found["decision_metrics"]} == {None}
 

@@ -22,10 +22,13 @@ panel.conditions = ["majority"]
 backtest.cutoff = 2024-01-01
 collect.channels = ["@someone"]
 adapters.tuned.scenario = "base"
+past_tests.last.active_viewers = { change = 0.01, low = 0.0, high = 0.02 }
 
 [scenarios]
 base = { creator = "creagent", expert_notes = true }
 student = { creator = "distilled", teacher = "base" }
+as_logged = { ranker = "logged" }
+as_tested = { from_test = "last" }
 swept = { ranker = ["pop", "mf"] }
 tested = { creator = "creagent", ranker = "pop", rollout = 0.5, expert_notes = true }
 """ + "".join(
@@ -63,6 +66,7 @@ def test_each_table_is_an_asset_under_some_settings_and_comes_after_what_it_read
     graph = build_definitions(empty.path).resolve_asset_graph()
     shown = {name_of(node.key) for node in graph.asset_nodes}
     by_data = {"clean.impressions", "panel.interviews", "ops.failed_files", "ops.exports"}
+    by_data |= {"models.item_vectors", "eval.replay"}
     by_data |= {name for name, table in tables().items() if table.stage == "impressions"}
     assert tables().keys() - shown == by_data
     assert shown >= {"raw.youtube_api", "sim.simulations", "warehouse", "report"}

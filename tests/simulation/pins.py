@@ -22,10 +22,12 @@ from pipeline.simulation.engine.phases import build_simulation
 from pipeline.simulation.platform.cohort import World
 from pipeline.simulation.platform.rules import PaperRules
 from pipeline.simulation.rankers.baselines import RandomRanker
+from pipeline.simulation.setup import Setup
 from pipeline.simulation.viewers.features import FEATURES
 from pipeline.world.fitted.fit import FITTED_WORLD_VERSION
 from pipeline.world.uploads.model import UPLOAD_MODEL_VERSION
 from tests.agents.minds import Script, act, setup_for
+from tests.past_tests import logs
 from tests.simulation import planted
 from tests.simulation.worlds import GENRES, sample
 
@@ -109,6 +111,8 @@ def _distilled():
 
 
 def result(owner):
+    if owner == "ranker.logged":
+        return _logged()
     role, name = owner.split(".")
     usual = _AGENTS if role == "study" and BUILT_IN[owner].needs_llm else {}
     scenes = _SCENES.get(owner, [usual])
@@ -129,6 +133,18 @@ def _play(role, scene):
         list(aside)
         return shadow.means
     return [_digest(list(build_simulation([phase], setup, {}, study, options)))]
+
+
+def _logged():
+    """It exists only in a world with a log. Its weights are given, as a fit ends where it may."""
+    world = logs.world(logs.ground(), seed=0)
+    weights = np.random.default_rng(0).normal(size=len(world.data.log.policies["0"]))
+    data = replace(world.data, log=replace(world.data.log, policies={"0": weights}))
+    shadow = _Shadow(build("ranker", "logged", {}, Setup(replace(world, data=data), 0)))
+    shadow.score(
+        np.arange(20), np.flatnonzero(data.item_days > -20), data.catalog, np.random.default_rng(0)
+    )
+    return shadow.means
 
 
 def _digest(steps):

@@ -1,6 +1,7 @@
 """Worked cases for cfd, lbr, bandit and simuline."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -31,7 +32,7 @@ def simuline(items=REAL_ITEMS, **options):
 
 
 class SetLuck:
-    """Gives set normal draws, and keeps the chances of the genres."""
+    """Gives set normal draws."""
 
     def __init__(self, *normals):
         self.normals = list(normals)
@@ -39,15 +40,12 @@ class SetLuck:
     def standard_normal(self, size):
         return np.array(self.normals.pop(0), float)
 
-    def choice(self, count, p):
-        self.probabilities = p.tolist()
-        return p.argmax()
-
 
 def probabilities(policy, items, *normals, audience=None):
-    luck = SetLuck(*normals)
-    policy.create([replace(view(items, genres=TWO, audience=audience), luck=luck)])
-    return luck.probabilities
+    with patch("pipeline.simulation.creators.gradient.draw_creation") as draw:
+        policy.create([replace(view(items, genres=TWO, audience=audience), luck=SetLuck(*normals))])
+    weights = draw.call_args.args[1]
+    return (weights / weights.sum()).tolist()
 
 
 def shares_of(*weights):

@@ -60,8 +60,9 @@ class TestDcn(RankerSuite):
 
 def test_every_built_in_ranker_is_tested_and_can_be_checkpointed():
     suites = {s.component: s for s in RankerSuite.__subclasses__() if s.__module__ == __name__}
-    assert RANKERS.keys() <= suites.keys()
-    assert all(declares_state(suites[name]().build()) for name in RANKERS)
+    names = RANKERS.keys() - {"logged"}  # it needs a log; see tests/past_tests/test_logged.py
+    assert names <= suites.keys()
+    assert all(declares_state(suites[name]().build()) for name in names)
 
 
 class Sound:

@@ -15,8 +15,12 @@ from tests.twin.truth import WARMUP_DAYS
 PRIMARY = "user_welfare"
 
 
-def settings(twin, evidence, changes):
-    """The tables of creatorsim.toml. Of the truth, they hold only the responses."""
+def settings(twin, evidence, changes, hides=""):
+    """The tables of creatorsim.toml. Of the truth, they hold only the responses.
+
+    If it `hides` the "logger", the baseline is `logged`, and the logger is one more candidate. If
+    it hides the "changes", each is known only by what a test of two weeks would truly show.
+    """
     spec = twin.spec
     tables = {
         "llm": {"model": "none"},
@@ -34,7 +38,13 @@ def settings(twin, evidence, changes):
         },
         "decision": {"period": _decided_period(twin), "guardrails": {}},
     }
+    if hides == "logger":
+        tables["scenarios.imitation"] = {"creator": "history", "ranker": "logged"}
     for name in ("logger", *changes):
+        if hides == "changes" and name != "logger":
+            tables[f"past_tests.{name}"] = twin.short_test(name)
+            tables[f"scenarios.{name}"] = {"from_test": name}
+            continue
         options = {"warmup_steps": WARMUP_DAYS, **asdict(spec.logger)}
         scenario = {"creator": "history", "ranker": "twin_policies.plugin:Ranker"}
         if name != "logger":
@@ -46,34 +56,32 @@ def settings(twin, evidence, changes):
     return tables
 
 
-def write_folder(twin, evidence, changes, folder):
+def write_folder(twin, evidence, changes, folder, hides=""):
     twin.export(evidence, folder / "raw")
     (package := folder / "twin_policies").mkdir(exist_ok=True)
     (package / "__init__.py").write_text("")
     for name in ("policies.py", "plugin.py"):
         shutil.copy2(Path(__file__).with_name(name), package)
     lines = []
-    for name, table in settings(twin, evidence, changes).items():
+    for name, table in settings(twin, evidence, changes, hides).items():
         lines += [f"[{name}]", *(f"{key} = {_toml(value)}" for key, value in table.items()), ""]
     (folder / "creatorsim.toml").write_text("\n".join(lines))
 
 
-def predict(twin, evidence, changes, folder, **overrides):
+def predict(twin, evidence, changes, folder, hides="", **overrides):
     """A row for each change, period and metric, with the truth beside the prediction."""
-    write_folder(twin, evidence, changes, folder)
+    write_folder(twin, evidence, changes, folder, hides)
     results = compare(folder, **overrides)
-    found = results.table("period_comparison").set_index(["scenario", "period", "metric"])
-    relative = found[["difference", "ci_low", "ci_high"]].div(found["baseline_mean"], axis=0)
-    predicted = dict(zip(relative.index, relative.to_numpy(), strict=True))
-    for row in results.table("decision_metrics").itertuples():  # the verdict's own intervals
-        predicted[row.scenario, _decided_period(twin), row.metric] = (
-            row.change,
-            row.ci_low,
-            row.ci_high,
-        )
+    found = results.table("changes").set_index(["scenario", "period", "metric"])
+    predicted = dict(
+        zip(found.index, found[["change", "ci_low", "ci_high"]].to_numpy(), strict=True)
+    )
     verdicts = results.decision.set_index("scenario")["verdict"]
     rows = []
-    for key, effect in twin.truth(changes).items():
+    truth = twin.truth(changes)
+    if hides == "logger":
+        truth = {("logger", *key[1:]): (0.0, 0.0) for key in truth} | truth
+    for key, effect in truth.items():
         if key not in predicted:
             raise RuntimeError(f"creatorsim gave no prediction of {key} in {folder}.")
         is_decided = key[1:] == (_decided_period(twin), PRIMARY)

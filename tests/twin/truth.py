@@ -80,6 +80,34 @@ class Twin:
                 break
         return effects
 
+    def short_test(self, change):
+        """What a test of 14 days would report, as a table of [past_tests]."""
+        logger, logs = self.spec.logger, []
+        for future in range(1, FEWEST_FUTURES + 1):
+            arms = [self._fortnight(p, future) for p in (policies.CHANGES[change](logger), logger)]
+            logs.append(np.log(arms[0] / arms[1]))
+        means, margins = np.mean(logs, 0), 1.96 * np.std(logs, 0, ddof=1) / np.sqrt(len(logs))
+        figures = np.expm1([means, means - margins, means + margins]).T
+        return {
+            metric: {
+                key: f"{100 * value:.3f}%"
+                for key, value in zip(("change", "low", "high"), own, strict=True)
+            }
+            for metric, own in zip(("user_welfare", "new_creator_exposure"), figures, strict=True)
+        }
+
+    def _fortnight(self, policy, future):
+        """Its watches, and the share of its impressions that are of new creators."""
+        platform, watches, are_new = deepcopy(self._warm(future)), 0, [True]
+        for _ in range(14):
+            shown, items = platform.step(policy), platform.items
+            firsts = np.full(items["creator"].max() + 1, np.inf)
+            np.minimum.at(firsts, items["creator"], items["day"])
+            tenures = items["day"].max() - firsts[items["creator"][shown.item]]
+            watches += shown.watches.sum()
+            are_new += (tenures < policies.NEWCOMER_DAYS).tolist()
+        return np.array([watches, np.mean(are_new)])
+
     def _effects(self, change, changed, logged):
         for period, days in self.periods.items():
             for column, metric in enumerate(METRICS):

@@ -135,9 +135,10 @@ def test_planted_spreads_are_recovered_and_a_fit_survives_being_stored():
     (data, _), _ = platform()
     stored = LogFit.from_arrays({k: np.asarray(v) for k, v in data.log.as_arrays().items()})
     for fit in (data.log, stored):
-        assert {name: fit.clicks[name].spread for name in SPREADS} == pytest.approx(
-            SPREADS, abs=0.13
-        )
+        found = {name: fit.clicks[name].spread for name in SPREADS}
+        # With one genre, a viewer's taste for it cannot be told from its own readiness to click.
+        found["viewer"] = np.hypot(found["viewer"], fit.clicks["genre"].spread)
+        assert found == pytest.approx(SPREADS, abs=0.13)
         assert fit.clicks["pair"].spread < 1.96 * fit.clicks["pair"].spread_error  # none is planted
         assert (fit.slate_size, fit.oldest_age) == (SLATE, 29)
         assert fit.watches["length"].value == pytest.approx(0.5, abs=0.03)

@@ -201,7 +201,11 @@ def test_nothing_held_out_or_past_a_cutoff_reaches_a_prediction(log):
     keep_a_tenth(log)
     backtest = {"cutoff": date(2023, 2, 20)}
     before, cut = predicted(), fit(log, backtest=backtest)
-    log.execute("update clean.impressions set clicked = not clicked where shown_at >= '2023-02-20'")
+    # Only in the last slot, since a slot is predicted given any click above it.
+    log.execute("""
+        update clean.impressions set clicked = not clicked, watch_seconds = 0
+        where shown_at >= '2023-02-20' and position = 4
+    """)
 
     assert predicted() == before
     assert fit(log, backtest=backtest) == cut

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from pipeline.past_tests.responses import Trials
 from pipeline.simulation.streams import Streams
+from pipeline.world.fitted.bench import Bench
 from pipeline.world.fitted.world import FittedWorld
 from pipeline.world.settings import RESPONSES
 from pipeline.world.uploads.leaving import Leaving
 from tests.simulation.planted import Planted, scenario, simulation, totals, tuned
-from tests.world.experiments import BOOST, BOOST_DAYS, CLASSES, small_creators_uploads
+from tests.world.experiments import CLASSES, HU
 
 NONE = dict.fromkeys(RESPONSES, 0)
 RULES = {"steps": 100, "warmup_steps": 10, "viewers": 100, "feed_share": 1}
@@ -105,11 +107,10 @@ def test_leaving_takes_nothing_from_the_forecast():
 
 def test_a_short_boost_raises_uploads_by_less_than_the_full_elasticity():
     """In 15 days, only part of a change enters a memory with a half-life of 30."""
-    rules = NONE | {"reward_response": 0.1, "response_fade": 1e9, "steps": 10 + BOOST_DAYS}
-    boosted, usual = (
-        small_creators_uploads(simulation(ground(), own(rules)), boost) for boost in (BOOST, 1)
-    )
-    assert 0 < np.log(boosted / usual) < 0.1 * np.log(BOOST)
+    today = own({"response_fade": 1e9})
+    trials = Trials(Bench(), *ground(), today.components, today.simulation)
+    [effect] = trials.effects(HU, {"reward_response": 0.1}, seeds=1)["uploads"]
+    assert 0 < effect < 0.1 * np.log1p(HU.reward_change)
 
 
 def test_viewers_who_get_clicks_but_short_watches_come_less():
