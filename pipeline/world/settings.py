@@ -62,7 +62,7 @@ class FittedRules(Rules):
     leave_after_skip: float = _with_default("leave_after_skip", 0.0, ge=0, le=1)
 
     reward_response: Assumed = Field(
-        default=Range(low=0.25, high=0.55),  # from benchmark `responses experiment`
+        default=Range(low=0.22, high=0.47),  # from benchmark `responses experiment`
         description="The elasticity of a newcomer's daily odds of an upload to its views per "
         "upload. Like the other responses, it is a number or a range from which each seed draws.",
     )

@@ -30,6 +30,8 @@ from pipeline.storage.project import Project
 
 # On one core.
 _SECONDS_PER_RUN = 1.0
+_SECONDS_PER_STEP = 0.008
+_SECONDS_PER_UPLOAD = 5e-4
 _SECONDS_PER_SLATE = 2.5e-5
 _NEURAL_SECONDS_PER_SLATE = 1.5e-3
 # A scenario's seeds are rehearsed until either is reached. The last one stands for the rest.
@@ -219,7 +221,11 @@ def _alignment_tasks(project: Project, sample: Sample) -> Iterator[Task]:
 def _seconds(run: PlannedRun) -> float:
     rules = run.scenario.simulation
     each = _NEURAL_SECONDS_PER_SLATE if run.scenario.needs_torch else _SECONDS_PER_SLATE
-    return _SECONDS_PER_RUN + each * len(run.world.viewers) * rules.viewer_activity * rules.steps
+    slates = float(run.world.visit_probabilities[run.world.viewers].sum())
+    uploads = float(run.world.rates[: run.world.creator_count].sum())
+    return _SECONDS_PER_RUN + rules.steps * (
+        _SECONDS_PER_STEP + each * slates + _SECONDS_PER_UPLOAD * uploads
+    )
 
 
 def _task(
