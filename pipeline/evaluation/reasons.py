@@ -11,6 +11,11 @@ from pipeline.past_tests.designs import settling_test
 from pipeline.report.metrics import PERIODS, in_sentence, percent
 from pipeline.report.wording import counted, listed, one_line
 
+IN_THE_TEST = (
+    "The doubt is in what its test leaves open, which seeds cannot settle. A larger test, or one "
+    "that reports small and new creators' exposure, would narrow it."
+)
+
 _CRASH = re.compile(r"\b(raised|died)\b")  # a run can also fail by a time limit, or at its gate
 _LONGEST_ERROR = 300
 _UNCORRECTED = "once corrected for the candidates that share its baseline"

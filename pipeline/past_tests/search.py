@@ -26,6 +26,7 @@ _WATCHES = ("user_welfare", "click_rate", "watch_time")
 _SIZES = ("small_creator_exposure", "exposure_gini")
 _NEW = "new_creator_exposure"
 _PROBES = {"accuracy": 0.3, "small": 0.5, "new": 1.0, "length": 0.5}
+_MOVED = {"accuracy": _WATCHES, "small": _SIZES, "new": (_NEW,), "length": ("watch_time",)}
 _STRONGEST = 12.0
 _MOST_TRIES = 6
 _OWN_BLOCKS = 1_000_000  # so that these draws are not those of the world's ranges
@@ -44,7 +45,11 @@ class Aims:
     def of(cls, test: PastTest) -> "Aims":
         told = {m: r for m, r in test.results.items() if m in (*_WATCHES, *_SIZES, _NEW)}
         aims = {
-            metric: (result.log, result.error, max(result.error / 2, abs(result.log) / 20, 0.002))
+            metric: (
+                result.log,
+                result.error,
+                max(result.error / 2, abs(result.log) / 20, 0.002 / (1 + result.change)),
+            )
             for metric, result in told.items()
         }
         # What was not reported is assumed to have moved either way, by more for a larger change.
@@ -130,7 +135,9 @@ class _Search:
         tolerances = self._aims.tolerances
         probes = np.array([_PROBES[name] for name in self._aims.weights])
         if not self._slopes.size:
-            self._slopes = np.column_stack([effect(probe) for probe in np.diag(probes)]) / probes
+            self._slopes = np.column_stack(
+                [self._probe(effect, name) for name in self._aims.weights]
+            )
         tried = []
         for _ in range(_MOST_TRIES):
             step = self._step(wanted, probes)
@@ -145,6 +152,18 @@ class _Search:
             if np.abs(misses).max() <= 1:
                 break
         _, self._weights, self._effects = min(tried, key=lambda entry: entry[0])
+
+    def _probe(self, effect: Callable[[Floats], Floats], name: str) -> Floats:
+        """Return one weight's slopes. Where slots are kept, it does nothing until it is large."""
+        aims = self._aims
+        own = np.isin(aims.metrics, _MOVED[name])
+        axis = np.array(aims.weights) == name
+        sign = -1 if aims.means[own][0] < 0 else 1
+        for size in sign * _PROBES[name] * 2.0 ** np.arange(4):
+            effects = effect(size * axis)
+            if (np.abs(effects[own]) >= np.minimum(np.abs(aims.means[own]) / 2, 0.05)).any():
+                break
+        return np.asarray(effects / size)
 
     def _step(self, wanted: Floats, probes: Floats) -> Floats:
         """A slight cost on each weight keeps one that does nothing from growing without end."""

@@ -51,7 +51,7 @@ sources:
           - {name: predicted_low, data_type: double, description: "Its 95% interval, as in eval.changes."}
           - {name: predicted_high, data_type: double, description: The other end.}
           - {name: was_fitted, data_type: boolean, description: "Whether the prediction was fitted to this test, and so is no evidence."}
-          - {name: is_right, data_type: boolean, description: "Whether the two differ by no more than their intervals allow, and not in a sign that the test shows."}
+          - {name: is_right, data_type: boolean, description: "Whether the two differ by no more than their intervals allow or a twentieth, and not in a sign that the test shows."}
           - {name: test_is_right, data_type: boolean, description: "Whether that is so of most of the test's metrics, the primary among them."}
 
       - name: replay

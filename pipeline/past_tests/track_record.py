@@ -19,6 +19,7 @@ from pipeline.storage.database import Connection, records
 Row = dict[str, Any]
 
 _FIRST_DAYS = 14  # of the period `first`
+_NEAR = 0.05  # of a change; that near is right, however exact both figures are
 
 
 def period_of(test: PastTest) -> str:
@@ -163,4 +164,5 @@ def _is_right(real: Result, predicted: Change) -> bool | None:
         return False
     ours, theirs = (high, real.low) if change < real.change else (low, real.high)
     reach = 0 if ours is None else ours - change
-    return abs(change - real.change) <= hypot(reach, theirs - real.change)
+    allowed = max(hypot(reach, theirs - real.change), _NEAR * abs(real.change))
+    return abs(change - real.change) <= allowed
