@@ -12,7 +12,7 @@ from pipeline.evaluation.catalogue import Metric, meant_metric
 from pipeline.evaluation.pairs import Change, Pair
 from pipeline.past_tests.settings import PastTest, Result
 from pipeline.report.metrics import percent
-from pipeline.report.wording import listed
+from pipeline.report.wording import counted, listed
 from pipeline.settings.model import Settings
 from pipeline.storage.database import Connection, records
 
@@ -142,7 +142,7 @@ class Objections:
     def to(self, scenario: str) -> list[str]:
         found = []
         if 2 * self.wrong > self.tried:
-            found.append(f"The simulator missed {self.wrong} of your {self.tried} past tests.")
+            found.append(f"The simulator missed {self.wrong} of {counted(self.tried, 'past test')}.")
         if missed := self.missed.get(scenario):
             found.append(f"No change to the baseline gave the test's {listed(list(missed))}.")
         return found

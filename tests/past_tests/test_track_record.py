@@ -45,7 +45,7 @@ def test_nothing_ships_once_most_tests_are_missed(reals, verdict):
     gain = candidate(options={"objections": objections.to("new")}, user_welfare=5 + NOISE)
     row = decided(ALONE, gain)
     assert row["verdict"] == verdict
-    assert row["reason"].startswith("The simulator missed 2 of your 3") == (verdict == "open")
+    assert row["reason"].startswith("The simulator missed 2 of 3 past") == (verdict == "open")
 
 
 def test_a_test_that_was_fitted_to_is_no_evidence_and_a_miss_is_named():

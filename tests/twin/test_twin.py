@@ -1,6 +1,7 @@
 """The twin test in small. tests/benchmarks/twin.py is the whole of it."""
 
 import pandas as pd
+import pytest
 
 from tests.twin.scoring import PRIMARY, judged, predict, scores
 from tests.twin.truth import Twin
@@ -14,6 +15,13 @@ def test_changes_to_an_invented_platform_are_predicted_from_two_weeks_of_its_log
     found = scores(watches)
     assert found["right sign"] == found["near"] == (2, 2), watches.to_string()
     assert found["losers shipped"] == (0, 1), watches.to_string()
+
+
+@pytest.mark.slow
+def test_the_logger_is_imitated_within_4_percent(tmp_path):
+    rows = predict(Twin("plain", tmp_path), "log", ["fresher"], tmp_path / "data", "logger")
+    watches = rows[rows["metric"] == PRIMARY].set_index("change")
+    assert abs(watches["predicted"]["logger"]) < 0.04 and watches["is_near"].all()
 
 
 def test_each_score_counts_its_own_kind_of_miss():
