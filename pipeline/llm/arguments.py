@@ -73,20 +73,33 @@ def reasoning(settings: LlmSettings) -> dict[str, Any]:
     taken = load_litellm().get_supported_openai_params(settings.model)
     if taken is not None and "reasoning_effort" not in taken:
         raise InputError(f"'{settings.model}' takes no llm.reasoning_effort. Leave that out.")
-    return arguments
+    if "claude" not in settings.model or not (
+        thinking := _sent(settings, arguments).get("thinking")
+    ):
+        return arguments
+    # Claude's thinking counts toward max_tokens, and it takes no temperature beside it.
+    if (budget := thinking.get("budget_tokens", 0)) >= settings.max_tokens - 1:
+        raise InputError(
+            f"'{settings.model}' may think for {budget:,} tokens at that llm.reasoning_effort, and "
+            f"llm.max_tokens must hold its reply too. Raise that to {budget + 1024:,} or more."
+        )
+    return arguments | {"temperature": None}
 
 
 def drops_temperature(settings: LlmSettings) -> bool:
     """litellm leaves it out, in silence, for a model that allows only its own."""
     if settings.provider in _OLLAMA:  # they take it, and litellm would ask the server
         return False
+    asked = {"temperature": settings.temperature, "max_tokens": settings.max_tokens}
+    sent = _sent(settings, asked | reasoning(settings))
+    return bool(sent and sent.get("temperature") != settings.temperature)
+
+
+def _sent(settings: LlmSettings, asked: dict[str, Any]) -> dict[str, Any]:
+    """Return what litellm makes of these arguments, or nothing if it refuses them."""
     litellm = load_litellm()
     try:
         model, provider, *_ = litellm.get_llm_provider(settings.model, api_base=settings.api_base)
-        asked = {"temperature": settings.temperature, "max_tokens": settings.max_tokens}
-        sent = litellm.get_optional_params(
-            model=model, custom_llm_provider=provider, **asked, **reasoning(settings)
-        )
+        return dict(litellm.get_optional_params(model=model, custom_llm_provider=provider, **asked))
     except litellm.BadRequestError:  # the call itself will say what is wrong
-        return False
-    return bool(sent.get("temperature") != settings.temperature)
+        return {}

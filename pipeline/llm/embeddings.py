@@ -27,7 +27,7 @@ from pipeline.llm.settings import LlmSettings
 from pipeline.llm.store import CallStore
 from pipeline.simulation.arrays import Floats
 
-_BATCH = 64
+_BATCH = 32  # the most that text-embeddings-inference takes by default
 _LONGEST = 2000  # characters, which every embedding model takes
 _REQUEST = Request(purpose="embedding", subject="", system="", prompt="", seed=0)
 

@@ -22,6 +22,7 @@ _ADVICE = {
     404: "Check llm.model and llm.api_base.",
 }
 _SAMPLING_WORDS = re.compile(r"top_k|top_p|min_p")
+_FILTERED = re.compile(r"content[_ ](policy|filter|exists risk)", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"credit balance is too low|reached your specified .{0,20}API usage limits")
 _QUOTA = re.compile(r"insufficient_quota|exceeded your current quota")
 _TOO_LONG = re.compile(r"exceeds the (available |model's )?context|longer than the context")
@@ -58,7 +59,7 @@ def diagnose(
     if names & {"ConnectError", "ConnectTimeout", "ConnectionRefusedError"}:
         advice = "Check that the server is up, and llm.api_base."
         return ServerError(Kind.UNREACHABLE, f"{words} {words_of(causes[-1])}", advice)
-    is_filtered = status == 400 and re.search(r"content[_ ](policy|filter)", words, re.IGNORECASE)
+    is_filtered = status == 400 and _FILTERED.search(words)
     if is_filtered or isinstance(error, litellm.ContentPolicyViolationError):
         return ServerError(Kind.PROMPT_REFUSED, words)
     if isinstance(error, litellm.ContextWindowExceededError) or _TOO_LONG.search(whole):

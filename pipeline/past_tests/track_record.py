@@ -142,7 +142,9 @@ class Objections:
     def to(self, scenario: str) -> list[str]:
         found = []
         if 2 * self.wrong > self.tried:
-            found.append(f"The simulator missed {self.wrong} of {counted(self.tried, 'past test')}.")
+            found.append(
+                f"The simulator missed {self.wrong} of {counted(self.tried, 'past test')}."
+            )
         if missed := self.missed.get(scenario):
             found.append(f"No change to the baseline gave the test's {listed(list(missed))}.")
         return found

@@ -37,6 +37,12 @@ def test_embeddings_are_priced_and_count_against_the_limits(store):
     assert logged(store, "cost_usd") == [pytest.approx(5 * 0.02 / 1e6)]
 
 
+def test_no_request_has_over_32_texts(store):
+    with ModelServer() as server:
+        embedder(server, store).embed([f"text {number}" for number in range(40)])
+    assert [len(body["input"]) for body in server.requests] == [32, 8]
+
+
 def test_a_wrong_model_is_named_with_its_setting(store):
     server = ModelServer(first=[Fault(404, "no such model")])
     with server, pytest.raises(InputError, match=r"(?s)no such model.*llm\.embedding_model"):

@@ -116,10 +116,11 @@ def test_a_refused_schema_is_dropped_for_good(store, words):
     assert ["response_format" in body for body in server.requests] == [True] + [False] * 4
 
 
-def test_a_content_filter_costs_one_answer_and_not_the_run(store):
+@pytest.mark.parametrize("words", ["content_policy_violation", "Content Exists Risk"])
+def test_a_content_filter_costs_one_answer_and_not_the_run(store, words):
     def filtered(body):
         is_refused = "rude" in body["messages"][1]["content"]
-        return Fault(400, "content_policy_violation") if is_refused else valid_reply(body)
+        return Fault(400, words) if is_refused else valid_reply(body)
 
     with ModelServer(filtered) as server:
         refused, answered = served(server, store).fill([form(prompt="rude"), form()])

@@ -190,6 +190,14 @@ def test_a_model_that_only_reasons_is_stopped_after_one_call(store, thought):
     assert len(server.requests) == 3
 
 
+def test_claude_thinks_within_max_tokens_and_gets_no_temperature_beside_it(provider):
+    with pytest.raises(InputError, match=r"think for 1,024 tokens.*Raise that to 2,048"):
+        provider.ask(CLAUDE, reasoning_effort="low")
+    provider.ask(CLAUDE, reasoning_effort="low", max_tokens=2048)
+    [body] = provider.bodies
+    assert body["thinking"]["budget_tokens"] < body["max_tokens"] and "temperature" not in body
+
+
 def test_reasoning_effort_is_refused_for_a_model_that_would_ignore_it(provider):
     with pytest.raises(InputError, match=r"takes no llm\.reasoning_effort"):
         provider.ask("gemini/gemma-3-27b-it", reasoning_effort="low")
