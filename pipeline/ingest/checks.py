@@ -6,7 +6,7 @@ from pipeline.gates.check import Check
 from pipeline.gates.rules import REBUILD, Rule, equal, measure, some_rows, validate, within, zero
 from pipeline.ingest.outliers import BOT, STRAY_DATE
 from pipeline.ingest.tables import INPUT_TABLES
-from pipeline.ingest.tables.impressions import ONLY_CLICKED_FROM
+from pipeline.ingest.tables.impressions import ONLY_CLICKED_FROM, ONLY_DATES
 from pipeline.project_files import read_sql
 from pipeline.storage.database import Connection
 
@@ -45,6 +45,7 @@ def check_clean(
             "No {name} were found in raw/.",
             "Add a file of them (an impression log can stand in for comments); "
             "docs/data.md lists the columns that each kind needs. "
+            "A file that a query in inputs/ reads gives no other rows. "
             "Videos alone are enough only for [supply], with no scenario.",
         ),
         Rule(
@@ -70,7 +71,7 @@ def check_clean(
             "Make them all with one model.",
         ),
     )
-    tables += _check_outliers(connection)
+    tables += _check_outliers(connection) + _check_events(connection)
     if not needs_comments:
         return files + tables
     rows = dict(zip(held["name"], held["rows"], strict=True))
@@ -104,6 +105,38 @@ def _check_outliers(connection: Connection) -> list[Check]:
     )
 
 
+def _check_events(connection: Connection) -> list[Check]:
+    counted = measure(connection, "clean_events")
+    if not counted["events"].any():
+        return []
+    return validate(
+        counted,
+        Rule(
+            "some events follow an impression",
+            within("joined", low=1),
+            "None of the {events:,} clicks and progress events in {file} follows an impression of "
+            "its video to its viewer.",
+            "Add the impression events, with the same ids. If each row is a video shown already, "
+            "say what was clicked in inputs/impressions.sql: see docs/data.md#queries.",
+        ),
+        Rule(
+            "a progress event gives the time watched so far",
+            zero("steps"),
+            "The watch times of the progress events in {file} do not rise, so each may be the time "
+            "since the last event, and not the total so far.",
+            "Sum them in inputs/impressions.sql: see docs/data.md#queries.",
+        ),
+        Rule(
+            "every click has an impression",
+            zero("lone_clicks"),
+            "Clicks that follow no impression of their video, and are left out: {lone_clicks:,} of "
+            "{clicks:,}.",
+            "clean.rejects gives their places. A click from search or a link has none.",
+            "warning",
+        ),
+    )
+
+
 def _check_busiest(connection: Connection) -> list[Check]:
     return validate(
         measure(connection, "clean_busiest"),
@@ -118,7 +151,18 @@ def _check_busiest(connection: Connection) -> list[Check]:
 
 
 def _check_impressions(connection: Connection) -> list[Check]:
-    return validate(
+    merged = validate(
+        connection.execute(read_sql("gates/clean_dates"), {"note": ONLY_DATES}).df(),
+        Rule(
+            "no impressions merge for lack of a time of day",
+            zero("merged"),
+            "A log has dates with no time of day, so {merged:,} of its rows count as repeats of "
+            "others, as in {file}.",
+            "Export it with full times, or with a slate_id.",
+            "warning",
+        ),
+    )
+    return merged + validate(
         measure(connection, "clean_impressions"),
         Rule(
             "some impressions are of known videos",

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import secrets
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,15 +11,18 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
+from pipeline.ingest import table_formats, units
 from pipeline.ingest.announce import announce
 from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.exclusions import NOBODY, YOUTUBE_ROLES, Exclusions, Screen
 from pipeline.ingest.listing import READER_VERSION, RawFile, is_stray
 from pipeline.ingest.merge import merge
+from pipeline.ingest.queries import Query
 from pipeline.ingest.readers import creagent, headers
 from pipeline.ingest.readers.detect import read_batches
+from pipeline.ingest.readers.drafts import offer_query
 from pipeline.ingest.readers.file_names import NO_VIDEO_ID
-from pipeline.ingest.rows import NotData, Source, Unreadable
+from pipeline.ingest.rows import Doubt, NotData, Source, Unreadable
 from pipeline.ingest.salts import Salts
 from pipeline.ingest.settings import CleanSettings
 from pipeline.ingest.staging import Reading, Staging
@@ -39,6 +43,7 @@ def build_clean(
     columns: ColumnSettings,
     forgotten: Exclusions = NOBODY,
     salts: Salts | None = None,
+    queries: Sequence[Query] = (),
 ) -> None:
     """Leaves `clean.*` and `ops.files` current. A bad file is logged there, and does not raise."""
     salts = salts or Salts.of(settings.salt)
@@ -49,14 +54,20 @@ def build_clean(
         forgotten.screening(salts) as screen,
     ):
         earlier, readings = stage.manifest.readings, {}
-        for file in files:
+        verdicts = _not_to_read(files, queries)
+        sources = [(file, Source(raw / file.path, settings, columns)) for file in files]
+        sources += [
+            (RawFile(q.name, 0, 0), Source(q.path, settings, columns, query=q)) for q in queries
+        ]
+        for file, source in sources:
             name = file.path.encode(errors="backslashreplace").decode()  # it may not be Unicode
             name = forgotten.masked(name)
-            reading = earlier.get(name)
-            if reading is None or not _still_holds(reading, file):
-                reading = _read(
-                    file, Source(raw / file.path, settings, columns), stage, screen, forgotten
-                )
+            verdict, reading = verdicts.get(file.path), earlier.get(name)
+            digest = source.query.digest if source.query else ""
+            version = file.size, file.modified_ns, digest + str(verdict or "")
+            if reading is None or not _still_holds(reading, version):
+                reading = _read(file, source, verdict, stage, screen, forgotten)
+                reading.digest = version[2]
             readings[name] = reading
         stage.manifest.readings = readings
         stage.save()
@@ -79,20 +90,39 @@ def _fingerprint(
     return hashlib.sha256(json.dumps(deciding).encode()).hexdigest()
 
 
-def _still_holds(reading: Reading, file: RawFile) -> bool:
+def _not_to_read(files: list[RawFile], queries: Sequence[Query]) -> dict[str, Exception]:
+    """Return the verdict on each file or query that is decided by what lies around it."""
+    in_tables = table_formats.verdicts(files)
+    verdicts: dict[str, Exception] = {
+        file.path: NotData(f"is read by {query.name}.") for query in queries for file in query.files
+    }
+    for query in queries:
+        if any(file.path in in_tables for file in query.files):
+            verdicts[query.name] = NotData("reads a table that is refused.")
+    return verdicts | in_tables
+
+
+def _still_holds(reading: Reading, version: tuple[int, int, str]) -> bool:
     # A file can become readable without changing, as when its permissions are corrected.
-    is_same = (reading.size, reading.modified_ns) == (file.size, file.modified_ns)
+    is_same = (reading.size, reading.modified_ns, reading.digest) == version
     return is_same and reading.status != "unreadable"
 
 
 def _read(
-    file: RawFile, source: Source, stage: Staging, screen: Screen, forgotten: Exclusions
+    file: RawFile,
+    source: Source,
+    verdict: Exception | None,
+    stage: Staging,
+    screen: Screen,
+    forgotten: Exclusions,
 ) -> Reading:
     reading = Reading(
         id=secrets.randbits(63), size=file.size, modified_ns=file.modified_ns, status="read"
     )
     converter = Converter(source, lambda: read_batches(replace(source)))
     try:
+        if verdict:
+            raise verdict.with_traceback(None)
         if is_stray(file):
             raise NotData("is not a data file, by its name.")
         for batch in read_batches(source):
@@ -109,11 +139,15 @@ def _read(
         reading.unused_columns = [
             forgotten.masked(c) for c, is_so in source.unused.items() if is_so
         ]
+        reading.lengths = source.lengths
         reading.doubtful_video_id = source.doubtful_video_id if any(reading.rows.values()) else None
     except NotData as reason:
         reading.status, reading.note = "skipped", str(reason)
     except Unreadable as cause:
-        reading.status, reading.note = "unreadable", str(cause)
+        note = str(cause)
+        if isinstance(cause, Doubt):
+            note += offer_query(source, file.path, cause.draft)
+        reading.status, reading.note = "unreadable", forgotten.masked(note)
     reading.format = source.format
     return reading
 
@@ -127,7 +161,7 @@ def _judged_together(
     has_providers = any(reading.format == creagent.PROVIDERS for reading in readings.values())
     is_in_doubt = any(reading.doubtful_video_id for reading in read)
     videos = stage.video_ids({reading.id for reading in read}) if is_in_doubt else set()
-    refusals = {}
+    refusals = units.implausible(readings, stage)
     for name, reading in readings.items():
         doubtful = reading.doubtful_video_id
         if doubtful and doubtful not in videos and not forgotten.holds("video", doubtful):

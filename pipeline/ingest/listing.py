@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-READER_VERSION = 6  # raise it when the same file would give other rows, so that all are read again
+READER_VERSION = 7  # raise it when the same file would give other rows, so that all are read again
 
 _STRAY = re.compile(
     r"""(^|/)( \. | ~\$ | __MACOSX/ | _temporary/ | _delta_log/ | _(started|committed)_\d )
       | (^|/)( (readme|licen[cs]e)(\.txt)? | thumbs\.db | desktop\.ini | _success )$
       | (^|/)_(common_)?metadata$
       | \.( part|partial|crdownload|download|tmp|ytdl|swp|lock|crc )$ | ~$
-      | \.( md|rst|pdf|docx?|pptx?|html?|log|py|ipynb|sh|toml|ya?ml|gdf|gexf )$
+      | \.( md|rst|pdf|docx?|pptx?|html?|py|ipynb|sh|toml|ya?ml|gdf|gexf )$
       | \.( jpe?g|png|gif|webp|svg|mp[34]|m4a|mkv|webm|opus|vtt|srt|description )$
       | \.live_chat\.json$""",
     re.IGNORECASE | re.VERBOSE,

@@ -1,8 +1,6 @@
 """Brings the clean tables in line with the staged rows, redoing only the keys that changed."""
 
-import glob
 from collections.abc import Collection
-from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -10,10 +8,11 @@ import pyarrow as pa
 from pipeline.ingest import outliers
 from pipeline.ingest.rows import KINDS, Kind
 from pipeline.ingest.salts import Salts
-from pipeline.ingest.staging import Staging, define_macros
+from pipeline.ingest.staging import Staging, define_macros, view_parts
 from pipeline.ingest.statements import statement
 from pipeline.ingest.tables import INPUT_TABLES
 from pipeline.project_files import read_sql
+from pipeline.storage.database import scalar
 
 REBUILD_FROM_ROWS = 100_000  # when most rows are new, starting again is quicker than matching keys
 
@@ -22,6 +21,7 @@ _TABLES = {
     *(f"ingest.{kind}_aside" for kind in KINDS),
     *("clean.rejects", "ops.files", "ingest.merged", "ingest.busiest"),
 }
+_HAS_EVENTS = "select exists (from staged where event is not null)"
 _READINGS = pa.schema({"reading_id": pa.int64(), "file": pa.string()})
 
 
@@ -58,7 +58,7 @@ def merge(
             con.execute(read_sql("clean/remark_replies"))
         con.execute(read_sql("clean/mark_histories"))
         for kind, found in outliers.find_outliers(con, set_aside).items():
-            _view(con, "staged", staging.paths(kind, set(live)))
+            view_parts(con, "staged", staging.paths(kind, set(live)))
             outliers.set_aside(con, kind, found)
         con.execute(read_sql("clean/end_merge"))
         con.execute("commit")
@@ -95,20 +95,14 @@ def _merge_kind(
     parts = staging.paths(kind, live | changed)
     if not parts:
         return
-    _view(con, "staged", parts)
+    view_parts(con, "staged", parts)
     table, steps = INPUT_TABLES[kind], []
     if changed_parts := staging.paths(kind, changed):
-        _view(con, "changed_parts", changed_parts)
+        view_parts(con, "changed_parts", changed_parts)
         scope = "scope_all" if is_first else "scope_changed"
         steps = [scope, "reject_faults", *table.merge_steps]
+        if kind == "impressions" and scalar(con, _HAS_EVENTS):
+            steps = ["scope_events", *steps[1:], "join_events"]
         steps += ["find_busiest"] if table.person else []
     for step in [*steps, "count_staged"]:
         con.execute(statement(step, kind))
-
-
-def _view(con: duckdb.DuckDBPyConnection, name: str, parts: list[Path]) -> None:
-    paths = ", ".join("'" + glob.escape(str(path)).replace("'", "''") + "'" for path in parts)
-    con.execute(
-        f"create or replace temp view {name} as "
-        f"from read_parquet([{paths}], hive_partitioning = false)"
-    )

@@ -25,12 +25,17 @@ class CleanSettings(Options):
         description="The outliers that go to `clean.rejects`: rows dated far from the rest, and "
         "those of a viewer or commenter who is far more active than anyone else.",
     )
+    youtube_categories: bool | None = Field(
+        default=None,
+        description="Whether a table's category numbers are YouTube's, and get its names. Unset, "
+        "they are if its videos or channels have YouTube's ids.",
+    )
     # These three apply only to a file whose own content leaves the question open.
     date_order: DateOrder | None = Field(
         default=None, description="Settles `03/04/2021` in a file with no day above 12."
     )
     decimal_mark: DecimalMark | None = Field(
-        default=None, description="Settles `12.000` in a file whose counts all look so."
+        default=None, description="Settles `12.000` or `3.725` in a file whose numbers all look so."
     )
     encoding: str | None = Field(
         default=None, description='The code page of files that are not Unicode, such as `"cp1251"`.'

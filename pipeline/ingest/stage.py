@@ -9,6 +9,7 @@ from pipeline.gates.check import Check, failures
 from pipeline.ingest.exclusions import YOUTUBE_ROLES
 from pipeline.ingest.interview_files import respondent_of
 from pipeline.ingest.listing import RawFile
+from pipeline.ingest.queries import Query, find_queries, query_texts
 from pipeline.ingest.rows import KINDS
 from pipeline.orchestration.declaration import Stage
 from pipeline.privacy.forgotten import Forgotten
@@ -31,7 +32,18 @@ def settings_read(settings: Settings) -> object:
 def files_read(project: Project) -> list[object]:
     """The demo's are not among them, as the settings alone decide those."""
     forgotten = Forgotten.read(project.folder).fingerprint(*YOUTUBE_ROLES, "respondent")
-    return [*([] if project.folder.is_demo else _own_files(project)), *filter(None, [forgotten])]
+    own = (
+        []
+        if project.folder.is_demo
+        else [*_own_files(project), *query_texts(project.config_folder).items()]
+    )
+    return [*own, *filter(None, [forgotten])]
+
+
+def queries_of(project: Project) -> list[Query]:
+    if project.folder.is_demo:
+        return []
+    return find_queries(project.config_folder, project.folder.raw, _own_files(project))
 
 
 def _own_files(project: Project) -> list[RawFile]:
@@ -63,7 +75,7 @@ def build(project: Project) -> list[Check]:
         forgotten = Forgotten.read(folder)
         tables = [file for file in files if not respondent_of(file.path)]
         options = settings.clean, settings.columns, forgotten, salts_of(project)
-        build_clean(connection, folder.raw, tables, project.staging, *options)
+        build_clean(connection, folder.raw, tables, project.staging, *options, queries_of(project))
         list_failed_files(connection, settings.clean.max_reject_share)
         added = [check for s in _stages() for check in s.clean(project, connection)]
         if failures(added):

@@ -5,6 +5,7 @@ count, and it is replaced in one step after the parts are written, so a kill lea
 rows that nothing refers to.
 """
 
+import glob
 from collections import defaultdict, deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -21,6 +22,7 @@ from pipeline.ingest.rows import Kind
 from pipeline.ingest.salts import Salts
 from pipeline.ingest.statements import statement
 from pipeline.project_files import read_sql
+from pipeline.storage.database import literal
 
 PART_BYTES = 32_000_000  # small files share a part, and a large file has many
 WRITERS = 2  # hashing and writing a part takes longer than reading it
@@ -38,6 +40,8 @@ class Reading(BaseModel):
     rows: dict[Kind, int] = {}
     unused_columns: list[str] = []
     doubtful_video_id: str | None = None
+    lengths: dict[Kind, tuple[str, bool]] = {}  # as in `Source`
+    digest: str = ""  # of what else decided it: a query, or the files around it
 
 
 class Part(BaseModel):
@@ -87,6 +91,15 @@ class Staging:
             for name, part in self.manifest.parts.items()
             if part.kind == kind and part.readings & holding
         ]
+
+    def first_paths(self, kind: Kind, holding: set[int]) -> list[Path]:
+        """Return enough parts to hold some rows of each of these readings."""
+        paths, left = [], set(holding)
+        for name, part in self.manifest.parts.items():
+            if part.kind == kind and part.readings & left:
+                paths.append(self._folder / name)
+                left -= part.readings
+        return paths
 
     def video_ids(self, holding: set[int]) -> set[str]:
         wanted = pc.field("reading_id").isin(holding)
@@ -140,11 +153,19 @@ class Staging:
 
     def _write(self, kind: Kind, rows: pa.Table) -> tuple[str, Part]:
         path = self._folder / f"{kind}-{uuid4().hex}.parquet"
-        repeating = ["reading_id", "unit", "reason"]
+        repeating = ["reading_id", "unit", "reason", "event"]
         counted = [*repeating, "video_id"]  # so that a search for null skips the part
         pq.write_table(rows, path, use_dictionary=repeating, write_statistics=counted)
         readings = set(rows["reading_id"].unique().to_pylist())
         return path.name, Part(kind=kind, size=path.stat().st_size, readings=readings)
+
+
+def view_parts(con: duckdb.DuckDBPyConnection, name: str, parts: list[Path]) -> None:
+    paths = ", ".join(literal(glob.escape(str(path))) for path in parts)
+    con.execute(
+        f"create or replace temp view {name} as "
+        f"from read_parquet([{paths}], hive_partitioning = false)"
+    )
 
 
 def raw_connection(salts: Salts) -> duckdb.DuckDBPyConnection:

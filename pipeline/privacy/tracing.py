@@ -13,6 +13,7 @@ from pipeline.ingest.readers.survey import SurveySource
 from pipeline.ingest.readers.survey_headers import RESPONDENT
 from pipeline.ingest.rows import NotData, Source, Unreadable
 from pipeline.ingest.salts import Salts
+from pipeline.ingest.stage import queries_of
 from pipeline.ingest.staging import raw_connection
 from pipeline.ingest.values.typed import Converter
 from pipeline.privacy.erasure.person import Person
@@ -84,7 +85,7 @@ def trace(
             for source in sources:
                 for kind in _batches(scratch, source, known_by_kind):
                     if _look(found, scratch, f"raw_{kind}", **known_by_kind[kind]):
-                        found.paths.add(source.path)
+                        found.paths.update(source.files)
             person.hashes |= own_hashes()
     for connection in tables:
         _look(found, connection, "lookalikes", ids=person.ids | namesakes, texts=person.texts)
@@ -99,12 +100,16 @@ def hashes_of(given: str, salts: Salts) -> set[str]:
 
 
 def raw_sources(projects: list[Project], is_data: bool) -> list[Source]:
-    return [
-        Source(project.folder.raw / file.path, project.settings.clean, project.settings.columns)
-        for project in projects
-        for file in list_raw(project.folder.raw)
-        if not (is_data and is_stray(file))
-    ]
+    """Return every raw file, or with `is_data` the files and queries that cleaning reads."""
+    sources = []
+    for project in projects:
+        raw, options = project.folder.raw, (project.settings.clean, project.settings.columns)
+        queries = queries_of(project) if is_data else []
+        queried = {file for query in queries for file in query.files}
+        files = (f for f in list_raw(raw) if f not in queried and not (is_data and is_stray(f)))
+        sources += [Source(raw / file.path, *options) for file in files]
+        sources += [Source(query.path, *options, query=query) for query in queries]
+    return sources
 
 
 def raw_authors(sources: list[Source], salts: Salts) -> Iterator[str]:

@@ -5,7 +5,7 @@ with slates as (
 ),
 
 shown as (
-    select video_id, count(*) as n, count(*) filter (clicked or watch_seconds > 0) as taken
+    select video_id, count(*) as n, count(*) filter (clicked) as taken
     from clean.impressions
     group by video_id
 )

@@ -6,7 +6,7 @@ from (
     from clean.comments
     where not is_creator_reply
     union all
-    select viewer_id, video_id, shown_at, null from clean.impressions where clicked or watch_seconds > 0
+    select viewer_id, video_id, shown_at, null from clean.impressions where clicked
 )
 where coalesce(happened_at < $cutoff::date, true)
 group by all

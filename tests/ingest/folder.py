@@ -14,6 +14,7 @@ import duckdb
 from pipeline.ingest.clean import build_clean
 from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.listing import list_raw
+from pipeline.ingest.queries import find_queries
 from pipeline.ingest.salts import Salts
 from pipeline.ingest.settings import CleanSettings
 from pipeline.ingest.staging import Staging
@@ -60,6 +61,11 @@ class Folder:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
 
+    def query(self, kind: str, text: str) -> None:
+        path = self.raw.with_name("inputs") / f"{kind}.sql"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
     def build(self, columns: dict[str, Any] | None = None, **settings: Any) -> Tables:
         """Builds on what earlier builds left, and checks that no row went missing."""
         with connect(self.database) as con:
@@ -83,7 +89,9 @@ class Folder:
             add(stage, kind, reading_id, rows)
 
         with patch.object(Staging, "add", noting_ids):
-            build_clean(con, self.raw, list_raw(self.raw), staging, *options, self.forgotten)
+            files = list_raw(self.raw)
+            queries = find_queries(self.raw.parent, self.raw, files)
+            build_clean(con, self.raw, files, staging, *options, self.forgotten, queries=queries)
         kinds = ("comments", "videos", "channels", "impressions")
         names = [*(f"clean.{kind}" for kind in kinds), "clean.rejects", "ops.files"]
         tables = Tables(

@@ -15,7 +15,15 @@ from pipeline.settings.model import Settings
 CASES = sorted((Path(__file__).parent / "cases").iterdir())
 SETTINGS = {
     "backslash-quotes": {"clean": {"backslash_escapes": ["comments.csv"]}},
+    "own-category-numbers": {
+        "columns": {"channel_id": "author_id", "published_at": "upload_dt", "genre": "tag"}
+    },
+    "watch-in-milliseconds": {"columns": {"watch_ms": "watch_time"}},
     "survey-export": {"panel": {"demographics": ["age"]}},
+}
+REFUSED = {
+    "daily-video-stats": ["item_daily_features.csv has no comment's id", "may describe videos"],
+    "delta-table": ["raw/feed/ is a Delta table", "Export the table's current rows"],
 }
 
 
@@ -28,7 +36,7 @@ def test_a_case_gives_its_right_values(case, tmp_path):
     load_panel(con, raw, list_raw(raw), settings, NOBODY)
 
     assert {sql: con.execute(sql).fetchall()[0][0] for sql in expected} == expected
-    assert (
-        con.execute("from ops.files where status = 'unreadable' or rows_invalid > 0").fetchall()
-        == []
-    )
+    failed = "select note from ops.files where status = 'unreadable' or rows_invalid > 0"
+    notes, words = con.execute(failed).fetchall(), REFUSED.get(case.name, [])
+    assert len(notes) == bool(words), notes
+    assert all(each in notes[0][0] for each in words), notes

@@ -72,7 +72,9 @@ def test_the_snapshot_with_more_views_wins_whatever_the_file_times(folder: Folde
     folder.write("b.csv", f"{VIDEOS}v,c,20,{NOON},Title,5\n")
     os.utime(folder.raw / "a.csv", (1, 1))
 
-    assert pick(folder.build().videos, "genre", "view_count", "title") == [("Music", 900, "Title")]
+    assert pick(folder.build().videos, "genre", "view_count", "title") == [
+        ("Category 10", 900, "Title")
+    ]
 
 
 def test_an_id_reused_on_another_video_is_a_fault_not_a_duplicate(folder: Folder) -> None:

@@ -20,7 +20,12 @@ from pipeline.ingest.values.times import parse_time
         "4.3.2021, 15:06",
         "March 4, 2021 at 10:06:00 am -05:00",
         "04-Mar-2021 15:06",
+        "2021-03-04 15:06:00 +0000 UTC",
+        "2021-03-04 16:06:00.000 +0100 CET m=+0.012",
+        "2021-03-04T16:06:00+01:00[Europe/Berlin]",
+        "202103041506",
         "20210304150600",
+        "20210304150600000",
         "1614870360",
         "1614870360000000000",
         "1.61487036E+9",
@@ -44,6 +49,8 @@ def test_spellings_of_one_time(text: str) -> None:
         "1.61487E+12",
         "2021-03-04 15:06 CST",
         "2021-03-04 25:06",
+        "2021-03-04T15:06[Europe/Berlin]",
+        "2021030425",
     ],
 )
 def test_what_is_not_surely_a_time_gives_none(text: str) -> None:

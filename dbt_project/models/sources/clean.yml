@@ -167,7 +167,7 @@ sources:
         columns:
           - name: file
             data_type: varchar
-            description: The file's path under raw/.
+            description: The file's path under raw/, or a query's name such as inputs/videos.sql.
           - name: kind
             data_type: varchar
             description: >-
@@ -183,7 +183,7 @@ sources:
           - name: is_fault
             data_type: boolean
             description: >-
-              False for a duplicate, a comment that is not on a video, a row of someone who is
+              False for a duplicate, a comment that is not on a video, an event that is not an impression, a row of someone who is
               forgotten, and a row set aside for its date or as a bot's; true for the rest.
           - name: record_id
             data_type: varchar
@@ -204,7 +204,7 @@ sources:
         columns:
           - name: file
             data_type: varchar
-            description: The file's path under raw/.
+            description: The file's path under raw/, or a query's name such as inputs/videos.sql.
           - name: format
             data_type: varchar
             description: The export or container that its content showed it to be.
@@ -244,7 +244,7 @@ sources:
         columns:
           - name: file
             data_type: varchar
-            description: The file's path under raw/.
+            description: The file's path under raw/, or a query's name such as inputs/videos.sql.
           - name: reason
             data_type: varchar
             description: What is wrong with it.

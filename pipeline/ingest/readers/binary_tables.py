@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import IO, Any
@@ -13,15 +13,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from pipeline.ingest.readers.cells import BATCH_ROWS, FIRST_ROWS, Grid, strings
+from pipeline.ingest.readers.cells import BATCH_ROWS, FIRST_ROWS, Grid, Rows, strings
 from pipeline.ingest.readers.content import check_expansion
 from pipeline.ingest.readers.headers import HEADER_ROWS, find_header
-from pipeline.ingest.readers.names import SPELLINGS, plain
-from pipeline.ingest.readers.survey import IS_SURVEY, open_table
+from pipeline.ingest.readers.names import plain
+from pipeline.ingest.readers.side_files import names_interactions
+from pipeline.ingest.readers.survey import IS_SURVEY, SurveyTable, open_table
+from pipeline.ingest.readers.table import Table
 from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
-from pipeline.ingest.values.vectors import is_list_of_floats
 
-_PARQUET_ROWS = 100_000
+ARROW_ROWS = 100_000
 
 # openpyxl lets through whatever the zip, the XML or its own checks raise.
 _DAMAGE = (
@@ -39,20 +40,27 @@ def read_parquet(source: Source, file: IO[bytes]) -> Iterator[Batch]:
     source.format = "parquet"
     try:
         parquet = pq.ParquetFile(file, pre_buffer=False)
-        empty = _flattened(parquet.schema_arrow.empty_table())
-        parts = map(_flattened, parquet.iter_batches(_PARQUET_ROWS, use_threads=False))
-        table, position = None, 1
-        for rows in chain(parts, [empty]):
-            positions = pa.array(np.arange(position, position + len(rows)))
-            named = zip(map(plain, rows.column_names), rows.columns, strict=True)
-            grid = Grid([_flat(name, column.combine_chunks()) for name, column in named], positions)
-            table = table or open_table(source, rows.column_names, "row", grid.first_rows())
-            yield from table.batches(grid) if len(rows) else [table.empty()]
-            position += len(rows)
+        parts = parquet.iter_batches(ARROW_ROWS, use_threads=False)
+        yield from read_arrow(source, parquet.schema_arrow, parts, open_table)
     except (pa.ArrowException, OSError) as error:
         raise Unreadable(
             "is a Parquet file that is damaged or cut short. Copy or export it again."
         ) from error
+
+
+def read_arrow(
+    source: Source,
+    schema: pa.Schema,
+    parts: Iterable[pa.RecordBatch],
+    opened: Callable[[Source, list[str], str, Rows], Table | SurveyTable],
+) -> Iterator[Batch]:
+    table, position = None, 1
+    for rows in map(_flattened, chain(parts, [schema.empty_table()])):
+        positions = pa.array(np.arange(position, position + len(rows)))
+        grid = Grid([_decoded(column.combine_chunks()) for column in rows.columns], positions)
+        table = table or opened(source, rows.column_names, "row", grid.first_rows())
+        yield from table.batches(grid) if len(rows) else [table.empty()]
+        position += len(rows)
 
 
 def _flattened(rows: pa.RecordBatch | pa.Table) -> pa.Table:
@@ -66,18 +74,14 @@ def _flattened(rows: pa.RecordBatch | pa.Table) -> pa.Table:
     return table
 
 
-def _flat(name: str, column: pa.Array) -> pa.Array:
+def _decoded(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     if column.type in (pa.large_string(), pa.string_view()):
         column = column.cast(pa.string())
-    if pa.types.is_floating(column.type):  # pandas makes floats of whole numbers that have gaps
-        column = pc.if_else(pc.is_nan(column), None, column)
-        with suppress(pa.ArrowInvalid):
-            column = column.cast(pa.int64())
-    if name in SPELLINGS["videos"]["vector"] and is_list_of_floats(column.type):
-        return column
-    return strings(column.to_pylist()) if pa.types.is_nested(column.type) else column
+    return (
+        pc.if_else(pc.is_nan(column), None, column) if pa.types.is_floating(column.type) else column
+    )
 
 
 def read_workbook(source: Source, file: IO[bytes]) -> Iterator[Batch]:
@@ -91,7 +95,7 @@ def read_workbook(source: Source, file: IO[bytes]) -> Iterator[Batch]:
                 )
             size = sum(member.file_size for member in archive.infolist())
         check_expansion(size, source.path.stat().st_size)
-        source.format = "xlsx"
+        source.format, source.has_typed_numbers = "xlsx", True
         with catch_warnings(action="ignore"):  # about styles, which are not read
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         yield from _read_sheets(source, book.worksheets)
@@ -122,10 +126,11 @@ def _read_sheets(source: Source, sheets: list[Any]) -> Iterator[Batch]:
             source.notes.add(f"Sheet '{sheet.title}' has no known header and is skipped.")
             widest = max(head, key=lambda row: sum(map(bool, row)))
             passed_over.append(head[head.index(widest) :])
-    if not has_table:
-        for header, *first_rows in passed_over:
+    for header, *first_rows in passed_over:
+        if not has_table or names_interactions(header):
             with suppress(NotData):  # otherwise it raises, with what the header lacks
                 open_table(source, header, "row", first_rows)
+    if not has_table:
         raise NotData("is a workbook that holds no data.")
 
 

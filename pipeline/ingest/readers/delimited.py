@@ -23,8 +23,9 @@ import pyarrow.csv
 from pipeline.ingest import limits
 from pipeline.ingest.readers.cells import FIRST_ROWS, Grid, Rows, strings
 from pipeline.ingest.readers.headers import HEADER_ROWS, KAGGLE_VIDEOS, find_header
+from pipeline.ingest.readers.side_files import judge_text
 from pipeline.ingest.readers.survey import open_table
-from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
+from pipeline.ingest.rows import Batch, Source, Unreadable
 
 QUICK_FROM_BYTES = 32_000  # below this, setting Arrow up costs more than it saves
 
@@ -70,6 +71,7 @@ def read_delimited(source: Source, blocks: Iterator[bytes]) -> Iterator[Batch]:
     has_escapes = any(map(source.path.match, source.settings.backslash_escapes))
     dialect = Dialect(separator, "\\" if has_escapes else None)
     source.format = "tsv" if separator == "\t" else "csv"
+    source.separator, source.lines_above = separator, position - 1
     table = open_table(source, header, "row", _first_rows(first[offset:], dialect))
     yield table.empty()
     rest = b""
@@ -95,8 +97,8 @@ def _find_table(source: Source, head: bytes) -> tuple[str, list[str], int, int]:
     width = len(rows[index])
     is_table = width > 2 and sum(len(row) == width for row in islice(rows, index, None)) > 1
     named_as_data = _DATA_SUFFIXES & {suffix.lower() for suffix in source.path.suffixes}
-    if score < 2 and not is_table and not named_as_data:
-        raise NotData("is text, but not a table.")
+    if score < 2 and not named_as_data:
+        judge_text(source, [line.decode(errors="ignore") for line in lines], is_table=is_table)
     return separator, rows[index], index + 1, sum(map(len, lines[: index + 1]))
 
 

@@ -12,6 +12,7 @@ from pipeline.ingest.readers.content import unpacked
 from pipeline.ingest.readers.decoding import as_utf8
 from pipeline.ingest.readers.delimited import read_delimited
 from pipeline.ingest.readers.json_files import read_json
+from pipeline.ingest.readers.query import read_query
 from pipeline.ingest.rows import Batch, NotData, Source, Unreadable
 
 _BINARY = {b"PAR1": read_parquet, b"PK\x03\x04": read_workbook}
@@ -28,6 +29,9 @@ _WEB_PAGE = re.compile(rb"(?is)\s*<(!doctype html|html)(?!.*<table)")
 
 
 def read_batches(source: Source) -> Iterator[Batch]:
+    if source.query:
+        yield from read_query(source, source.query)
+        return
     blocks = unpacked(source)
     head = next(blocks, b"")
     blocks = chain([head], blocks)

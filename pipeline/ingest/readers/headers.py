@@ -5,24 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.ingest.column_settings import ColumnSettings
-from pipeline.ingest.readers.cells import Rows
+from pipeline.ingest.readers import events, kinds, outcomes, slates
+from pipeline.ingest.readers.cells import Rows, Sample
+from pipeline.ingest.readers.clocks import choose_time
+from pipeline.ingest.readers.drafts import draft_of, is_data
 from pipeline.ingest.readers.names import SPELLINGS, known_names, name_of, plain
 from pipeline.ingest.readers.survey_headers import RESPONDENT, survey_kind
-from pipeline.ingest.rows import Kind, NotData, Unreadable
+from pipeline.ingest.rows import Doubt, Kind, Source, Unreadable
 from pipeline.ingest.tables import INPUT_TABLES
 from pipeline.ingest.values.ids import VIDEO_LINK
 
 HEADER_ROWS = 30  # how far down a header is looked for
 
-_ABOUT_A_CHANNEL = {"", "url", "channelurl", "description", "country", "videocount", "viewcount"}
-_OF_A_LOG = re.compile(
-    r"click|watch|dwell|impress|shown|skip|^play|^(event(type|name)?|action|label)$"
-)
-_SEARCH_RESULTS = {"idvideoid", "snippetresourceidvideoid"}
 # These give the video only where they hold links to videos.
 _LINKS = ("videourl", "videolink", "video", "pageurl", "webpageurl", "url", "link", "commenturl")
-_LOOKED_AT = {*_LINKS, "time", "parent"}
-_WHOLE_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d|\d{10}")
 
 # Exports told by these headers, with the columns that mean something else in them.
 TAKEOUT, DOWNLOADER = "takeout", "youtube-comment-downloader"
@@ -45,11 +41,17 @@ _OF_APPROXIMATE_TIMES = {
 @dataclass(frozen=True)
 class Layout:
     kind: Kind
-    names: list[str]  # the header's, made plain
+    sample: Sample
     indexes: dict[str, int]  # of our columns in the header
+    mapped: set[str]  # those that the user named under [columns]
     export: str | None
     has_clock: bool = False  # whether a `time` column holds the time of day
     has_approximate_times: bool = False
+    has_slates: bool = False  # whether a row lists several videos
+
+    @property
+    def names(self) -> list[str]:
+        return self.sample.names
 
     @property
     def time(self) -> str:
@@ -65,25 +67,35 @@ def find_header(rows: Rows, columns: ColumnSettings) -> tuple[int, int]:
     return (max(scores), scores.index(max(scores))) if scores else (0, 0)
 
 
-def lay_out(header: Sequence[str], first_rows: Rows, columns: ColumnSettings) -> Layout:
-    known, spelled = known_names(columns), list(map(plain, header))
+def lay_out(source: Source, header: Sequence[str], first_rows: Rows, *, is_nested: bool) -> Layout:
+    """Raise `Doubt` unless the table's kind and the meaning of its columns are certain."""
+    known, spelled = known_names(source.columns), list(map(plain, header))
     names = [name_of(cell, known) for cell in header]
     # A header that is spelled as we know it goes before one that only ends so.
     names = [own if name in spelled else name for name, own in zip(names, spelled, strict=True)]
-    values = {name: _values(first_rows, at) for at, name in enumerate(names) if name in _LOOKED_AT}
+    sample = Sample(header, names, first_rows)
     export, special = next(
         ((name, special) for name, marks, special in _EXPORTS if marks <= set(names)), (None, {})
     )
-    links = [n for n in _LINKS if any(re.search(VIDEO_LINK, v) for v in values.get(n, []))]
-    chosen = {ours: list(map(plain, theirs)) for ours, theirs in columns.headers().items()}
+    links = [
+        n for n in _LINKS if any(re.search(VIDEO_LINK, v) for v in sample.values(sample.find(n)))
+    ]
+    chosen = _chosen(source, names)
     found = {kind: _match(names, kind, chosen, special, links) for kind in SPELLINGS}
-    if _SEARCH_RESULTS & set(names) and not found["videos"].keys() & {"genre", "category_id"}:
-        raise NotData("holds search results or a playlist's entries, which lack a video's genre.")
-    kind = "impressions" if _is_log(names, found) else _kind(names, found)
+    events.find_column(source, sample, found["impressions"], is_mapped="event" in chosen)
+    has_slates = slates.find_columns(sample, found["impressions"])
+    if source.query and not is_nested:
+        kind = source.query.kind
+    else:
+        is_known = bool(export or is_nested)
+        kind = kinds.kind_of(
+            source, sample, found, chosen, is_known=is_known, has_slates=has_slates
+        )
     if kind is None:
-        raise Unreadable(
+        raise Doubt(
             f"is not a table of {' or '.join(reversed(SPELLINGS))}: {_describe(header)}. Map its "
-            'headers under [columns], as in video_id = "its header", or move it out of raw/.'
+            'headers under [columns], as in video_id = "its header", or move it out of raw/.',
+            draft_of("impressions", sample, found["impressions"]),
         )
     indexes = found[kind]
     for index in indexes.values():
@@ -91,23 +103,38 @@ def lay_out(header: Sequence[str], first_rows: Rows, columns: ColumnSettings) ->
             raise Unreadable(f"has two columns named '{header[index]}'. Rename or remove one.")
     if kind == "comments" and set(names) == {"videoid", "commenttext", "likes", "replies"}:
         export = KAGGLE_COMMENTS
-    times = values.get("time", [])
+    # Under this name a video has a count, or the comments themselves.
+    counted = sample.values(at := sample.find("comments"))
+    if kind == "videos" and at is not None and counted and all(v[0].isdigit() for v in counted):
+        indexes.setdefault("comment_count", at)
+    times = sample.values(sample.find("time"))
     has_clock = any(re.match(r"\d\d?:\d\d", time) for time in times)
     is_approximate = (
         not _OF_APPROXIMATE_TIMES.get(kind, set()).isdisjoint(names)
-        or ("timestamp" in names and "root" in values.get("parent", []))  # as yt-dlp has them
+        or ("timestamp" in names and "root" in sample.values(sample.find("parent")))  # yt-dlp's
         or (kind == "comments" and any(" ago" in time for time in times))
     )
-    layout = Layout(kind, names, indexes, export, has_clock, is_approximate)
-    is_day = layout.time in indexes and names[indexes[layout.time]] == "date"
-    if is_day and layout.time not in chosen and times and all(map(_WHOLE_TIME.match, times)):
-        indexes[layout.time] = names.index("time")
-    _require(layout, header)
+    mapped = {ours for ours, at in indexes.items() if names[at] in chosen.get(ours, [])}
+    has_slates = has_slates and kind == "impressions"
+    layout = Layout(kind, sample, indexes, mapped, export, has_clock, is_approximate, has_slates)
+    if kind == "impressions" and not has_slates:
+        outcomes.find_click_time(sample, indexes)
+    _require(layout, source)
+    if kind in ("impressions", "comments") and layout.time not in mapped and not has_clock:
+        choose_time(source, sample, kind, indexes)
+    if kind == "impressions":
+        outcomes.require_certain(sample, indexes, has_slates=has_slates)
     return layout
 
 
-def _values(rows: Rows, index: int) -> list[str]:
-    return [cell.strip() for row in rows for cell in row[index : index + 1] if cell.strip()]
+def _chosen(source: Source, names: list[str]) -> dict[str, list[str]]:
+    """Return the headers of [columns] that the table has. A query's own names go before those."""
+    chosen = {
+        ours: [name for name in map(plain, theirs) if name in names]
+        for ours, theirs in source.columns.headers().items()
+        if not (source.query and plain(ours) in names)
+    }
+    return {ours: theirs for ours, theirs in chosen.items() if theirs}
 
 
 def _match(
@@ -131,64 +158,26 @@ def _match(
     return indexes
 
 
-def _is_log(names: list[str], found: dict[Kind, dict[str, int]]) -> bool:
-    """Whether its rows are things shown. Read as comments, each would be an interaction."""
-    log, comments, videos = found["impressions"], found["comments"], found["videos"]
-    if "comment_id" in comments and names[comments["comment_id"]] != "id":
-        return False
-    describes = videos.keys() & {"genre", "category_id", "title"}
-    is_said = comments.keys() & {"text", "parent_id", "author_name"}
-    has_outcome = log.keys() & INPUT_TABLES["impressions"].needs[-1]
-    if "viewer_id" not in log or log["viewer_id"] in videos.values():
-        return bool(has_outcome and "video_id" in log and not describes and not is_said)
-    if names[log["viewer_id"]] == "authorid":
-        return bool(has_outcome and not describes and not is_said)
-    is_shown = log.keys() & {"position", "slate_id", "arm"} or any(map(_OF_A_LOG.search, names))
-    return bool(has_outcome or (is_shown and not is_said and not describes))
-
-
-def _kind(names: list[str], found: dict[Kind, dict[str, int]]) -> Kind | None:
-    comments, videos, channels = found["comments"], found["videos"], found["channels"]
-    has_genre = bool(videos.keys() & {"genre", "category_id"})
-    has_video = "video_id" in comments
-    # A header that a table of videos would use too proves nothing.
-    own = {ours for ours, index in comments.items() if index not in videos.values()}
-    if "comment_id" in own and names[comments["comment_id"]] != "id":
-        return "comments"
-    if has_genre and "title" in videos and "text" not in own and "channel_id" not in videos:
-        return "videos"  # its author, if it has one, is the channel
-    if "author_id" in own:
-        return "comments"
-    if "subscriber_count" in channels and not has_video:
-        return "channels"
-    if has_genre and not {"text", "author_name"} <= comments.keys():
-        return "videos"
-    if comments.keys() & {"text", "author_name", "parent_id"}:
-        return "comments"
-    if has_video:
-        is_videos = videos.keys() & {"channel_id", "title"} and "author_id" not in comments
-        return "videos" if is_videos else "comments"
-    # With several unknown columns, this may well be a table of videos under other headers.
-    telling = [index for ours, index in channels.items() if ours != "created_at"]
-    unknown = [name for index, name in enumerate(names) if index not in telling]
-    if "channel_id" in videos and len(set(unknown) - _ABOUT_A_CHANNEL) <= 1:
-        return "channels"
-    return None
-
-
-def _require(layout: Layout, header: Sequence[str]) -> None:
-    needs = INPUT_TABLES[layout.kind].needs
-    missing = [group for group in needs if not layout.indexes.keys() & group]
+def _require(layout: Layout, source: Source) -> None:
+    given = {
+        *layout.indexes,
+        *(["clicked"] if slates.has_labels(layout.sample, layout.indexes) else []),
+    }
+    missing = [group for group in INPUT_TABLES[layout.kind].needs if given.isdisjoint(group)]
     if not missing or layout.export == KAGGLE_COMMENTS:
         return
     what = " and no ".join(" or ".join(group) for group in missing)
+    lack = f"has no {what} column: {_describe(layout.sample.header)}."
+    if source.query:
+        raise Unreadable(f"{lack} Name one so with `as`.")
     fix = " and ".join(f'{group[0]} = "its header"' for group in missing)
     effect = (
         " Comments with no commenter cannot give interactions." if "author_id" in missing[0] else ""
     )
-    raise Unreadable(
-        f"holds {layout.kind} but has no {what} column: {_describe(header)}.{effect} "
-        f"If the column has another name, set {fix} under [columns]."
+    raise Doubt(
+        f"holds {layout.kind} but {lack}{effect} "
+        f"If the column has another name, set {fix} under [columns].",
+        draft_of(layout.kind, layout.sample, layout.indexes),
     )
 
 
@@ -196,6 +185,6 @@ def _describe(header: Sequence[str]) -> str:
     """Lists the header, unless it may be a row of data, which can hold a commenter's name."""
     if not "".join(header).strip():
         return f"it has no header in its first {HEADER_ROWS} lines"
-    if any(re.search(r"\d{4}|^@|^UC[\w-]{22}|.{60}", cell) for cell in header):
+    if is_data(header):
         return "its first row looks like data, not like a header"
     return "its columns are " + ", ".join(cell.strip() for cell in header[:30] if cell.strip())

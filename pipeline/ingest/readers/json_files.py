@@ -34,6 +34,7 @@ def read_json(source: Source, blocks: Iterator[bytes]) -> Iterator[Batch]:
     first = next(blocks)
     has_lines = is_lines(first)
     source.format = "json lines" if has_lines else "json"
+    source.has_typed_numbers = True
     values = (line_values if has_lines else streamed_values)(chain([first], blocks))
     values = _without_errors(source, values)
     head = list(islice(values, 20))

@@ -21,10 +21,18 @@ _BUILT_IN = frozenset(
 # The steps to a value in the API's JSON, which flattening leaves in front of its name.
 _PATH = re.compile(r"items\d*|snippet|toplevelcomment|statistics|stats|contentdetails|comment")
 
+# RecBole writes user_id:token, and other tools user_id (string).
+_TYPE = re.compile(
+    r"(?<=\w)\s*[:(]+\s*"
+    r"((token|float)(_seq)?|u?int(eger)?|bigint|long|float|double|str(ing)?|varchar|bool(ean)?)"
+    r"\d*\)?\s*$"
+)
+
 
 @lru_cache(maxsize=4096)
 def plain(header: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
+    name = unicodedata.normalize("NFKC", header).casefold()
+    return re.sub(r"[\W_]+", "", _TYPE.sub("", name))
 
 
 def known_names(columns: ColumnSettings) -> frozenset[str]:

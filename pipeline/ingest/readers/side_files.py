@@ -10,8 +10,8 @@ from pipeline.ingest.column_settings import ColumnSettings
 from pipeline.ingest.readers.cells import Rows
 from pipeline.ingest.readers.file_names import looks_random
 from pipeline.ingest.readers.names import SPELLINGS, known_names, name_of, plain
-from pipeline.ingest.rows import Source
-from pipeline.ingest.values.times import parse_time
+from pipeline.ingest.rows import Doubt, Draft, NotData, Source
+from pipeline.ingest.values.times import possible_time
 
 _SUBJECTS = {
     "person": ("author_id", "author_name", "viewer_id", "channel_id", "channel_title"),
@@ -24,6 +24,48 @@ _SUBJECTS = {
 }
 _OF_A_LOG = re.compile(r"status|error|^level|quota|token|query|^target$|^weight$|^done$")
 _OF_A_SUMMARY = re.compile(r"count|total|^num|^views$|^likes$|^comments$|^$")
+
+_KEY = r"(ids?|key|uuid|guid|hash|name|no|idx|index|code|token|list)?$"
+_PARTS_OF_AN_INTERACTION = [
+    re.compile(
+        r"(user|viewer|visitor|member|customer|client|account|listener|reader|person|session|device"
+        rf"|cookie|^u){_KEY}"
+    ),
+    re.compile(
+        r"(video|item|article|content|media|movie|song|track|post|product|news|clip|photo|doc"
+        rf"|episode|^[iv])s?{_KEY}"
+    ),
+    re.compile(r"clicked|click$|^(watch|dwell|play)(ed|ratio)?$|^(rating|label|event|action)$"),
+]
+_NAMED_AS_A_LOG = re.compile(r"(?i)impression|click|interaction|behaviou?r|exposure|\.inter$")
+_OF_A_PROGRAM = re.compile(r"\b(DEBUG|INFO|WARN|WARNING|ERROR|Traceback)\b|^\[\w+\] ")
+
+
+def names_interactions(header: Iterable[str]) -> bool:
+    """Whether it names two of a person, an item and an outcome, in any platform's words."""
+    names = list(map(plain, header))
+    return sum(any(map(part.search, names)) for part in _PARTS_OF_AN_INTERACTION) > 1
+
+
+def judge_text(source: Source, lines: Sequence[str], *, is_table: bool) -> None:
+    """Pass on text with no known header only if it is a table. Lines of a log are never skipped."""
+    keyed = (re.findall(r"(\w+)\"?\s*[=:]", line) for line in lines)
+    has_keys = any(map(names_interactions, keyed))
+    is_output = any(map(_OF_A_PROGRAM.search, lines))
+    if is_table and not is_output and not has_keys:
+        return
+    is_named = _NAMED_AS_A_LOG.search(source.path.name) and len(lines) > 1 and not is_output
+    is_spaced = any(names_interactions(line.split()) for line in lines[:1] if "_" in line)
+    # As in 7::12::1614859200, with any separator.
+    has_numbers = sum(bool(re.fullmatch(r"\d+([^\w\n.-]+[\d.]+)+\s*", line)) for line in lines) > 2
+    if has_keys or is_named or is_spaced or has_numbers:
+        source.format = "text"
+        raise Doubt(
+            "is text that may hold interactions, but is not a table with a header. If it holds "
+            "none, move it out of raw/.",
+            Draft("impressions", [], {}),
+        )
+    raise NotData("is text, but not a table.")
 
 
 def lists_properties(header: Sequence[str], rows: Rows, columns: ColumnSettings) -> bool:
@@ -38,8 +80,12 @@ def looks_like_data(source: Source, header: Sequence[str], rows: Rows) -> bool:
     names = [name_of(cell, known) for cell in header]
     rows = [row for row in rows if any(row)]
     if not rows:
-        return len(header) > 2 and any(map(_is_time, header))  # a row with no header
+        return len(header) > 2 and any(map(possible_time, header))  # a row with no header
     subjects = _subjects(names, source.columns)
+    is_named = _NAMED_AS_A_LOG.search(source.path.name) and len(header) > 1
+    has_no_header = len(header) > 1 and all(re.fullmatch(r"[\d.]+", cell) for cell in header)
+    if names_interactions(header) or is_named or has_no_header:
+        return True
     if "start" in names and "person" not in subjects:  # a video's captions
         return False
     if "text" in subjects or ("person" in subjects and len(subjects) > 1):
@@ -75,11 +121,4 @@ def _names_within(header: Sequence[str], rows: Rows, known: frozenset[str]) -> s
 
 def _is_record(row: Sequence[str]) -> bool:
     has_id = any(len(cell) == 11 and " " not in cell and looks_random(cell) for cell in row)
-    return any(map(_is_time, row)) or (has_id and any(" " in cell for cell in row))
-
-
-def _is_time(cell: str) -> bool:
-    text = cell.strip()[:50]
-    return len(text) > 5 and bool(
-        parse_time(text, lambda: "dmy") or parse_time(text, lambda: "mdy")
-    )
+    return any(map(possible_time, row)) or (has_id and any(" " in cell for cell in row))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from pipeline.ingest.readers.cells import Grid, Rows
+from pipeline.ingest.readers.cells import Grid, Rows, simple
 from pipeline.ingest.readers.names import plain
 from pipeline.ingest.readers.side_files import lists_properties, looks_like_data
 from pipeline.ingest.readers.survey_headers import RESPONDENT, WAVE, SurveyKind, survey_kind
@@ -99,7 +99,7 @@ def open_table(
 
 
 def _cells(column: pa.Array) -> list[str]:
-    texts = column.cast(pa.string()).to_pylist()
+    texts = simple(column).cast(pa.string()).to_pylist()
     tidied = {text: _tidy(text or "") for text in set(texts)}
     return [tidied[text] for text in texts]
 

@@ -7,17 +7,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.ingest import limits
-from pipeline.ingest.readers import headers
-from pipeline.ingest.readers.cells import Grid, Rows
-from pipeline.ingest.readers.file_names import partition_of, video_id_in
+from pipeline.ingest.readers import events, headers, outcomes, slates
+from pipeline.ingest.readers.cells import Grid, Rows, simple
+from pipeline.ingest.readers.file_names import looks_random, partition_of, video_id_in
 from pipeline.ingest.readers.names import NESTED_COMMENTS, known_names, plain
 from pipeline.ingest.readers.records import grid_of, nested_records
 from pipeline.ingest.rows import NOT_ON_A_VIDEO, Batch, NotData, Source, Unreadable
 from pipeline.ingest.tables import INPUT_TABLES
-from pipeline.ingest.values import ids
+from pipeline.ingest.values import ids, labels
 from pipeline.ingest.values.markup import without_markup
+from pipeline.ingest.values.vectors import is_list_of_floats
 
 _ROW_NUMBERS = re.compile(r"|unnamed\d+|indexlevel\d+")  # pandas' names for them
+_NO_UNIT = re.compile(r"(time|duration)$")
+# A channel's id, a link, the API's path to a category, and the demo, which imitates YouTube.
+_OF_YOUTUBE = re.compile(r"\bUC[\w-]{22}|youtu\.?be|snippet.categoryId|^demo-video-")
 
 
 class Table:
@@ -28,19 +32,25 @@ class Table:
     ) -> None:
         self._source, self._header, self._unit, self._depth = source, header, unit, depth
         held = set(map(plain, header))
-        partition = {} if depth else partition_of(source.path)
+        partition = {} if depth or source.query else partition_of(source.path)
         self._partition = {name: v for name, v in partition.items() if plain(name) not in held}
+        values = [value or "" for value in self._partition.values()]
+        padded = [[*[*row, *[""] * len(header)][: len(header)], *values] for row in first_rows]
         self._layout = layout = headers.lay_out(
-            [*header, *self._partition], first_rows, source.columns
+            source, [*header, *self._partition], padded, is_nested=depth > 0
         )
+        self._has_youtube_categories = layout.kind == "videos" and _is_youtubes(source, layout)
         self._video_id: str | None = None
         if not depth:
-            source.format = layout.export or source.format
+            source.format = source.format if source.query else layout.export or source.format
             self._require_usable(first_rows)
+            self._note_unit()
         self._nested = [
             index
             for index, name in enumerate(layout.names)
-            if name in NESTED_COMMENTS and layout.kind in ("comments", "videos")
+            if name in NESTED_COMMENTS
+            and layout.kind in ("comments", "videos")
+            and index not in layout.indexes.values()
         ]
         self._list_unused([*header, *self._partition])
 
@@ -52,13 +62,25 @@ class Table:
         layout, count = self._layout, len(grid.positions)
         partition = (pa.repeat(pa.scalar(v, pa.string()), count) for v in self._partition.values())
         cells = [*grid.columns, *partition]
-        columns = {ours: self._tidied(ours, cells[at]) for ours, at in layout.indexes.items()}
+        columns = {ours: cells[at] for ours, at in layout.indexes.items()}
         if grid.faults is not None:
             columns["fault"] = grid.faults
         if layout.time in columns and "time" in layout.names:
             clocks = cells[layout.names.index("time")]
             columns[layout.time] = _with_clock(columns[layout.time], clocks)
         batch = Batch(layout.kind, columns, self._unit, grid.positions)
+        if batch.kind == "impressions":
+            outcomes.refuse_totals(
+                layout.sample, layout.indexes, cells, has_slates=layout.has_slates
+            )
+            events.name_events(layout.sample, layout.indexes, batch)
+            if layout.has_slates:
+                batch = slates.one_row_each(self._source, layout.sample, layout.indexes, batch)
+        batch.columns = columns = {n: self._tidied(n, each) for n, each in batch.columns.items()}
+        if "clicked_at" in columns:
+            outcomes.complete_click_times(batch)
+        if batch.kind == "videos":
+            self._complete_genres(batch)
         if batch.kind == "comments":
             self._complete_comments(batch, grid)
         if batch.kind == "videos" and "channel_title" in columns:
@@ -67,7 +89,7 @@ class Table:
             yield _channels_named_in(batch)
         yield batch
         for index in self._nested:
-            yield from self._nested_batches(batch, self._header[index], cells[index])
+            yield from self._nested_batches(batch, self._header[index], simple(cells[index]))
 
     def without_filler(self, grid: Grid) -> Grid:
         """Drops empty rows, and the header where joined files repeat it."""
@@ -109,6 +131,8 @@ class Table:
             source.notes.add("There is no channel id, so a channel's title stands for it.")
         if layout.kind != "comments" or "video_id" in layout.indexes:
             return
+        if source.query:
+            raise Unreadable("has no video_id column. Name one so with `as`.")
         try:
             self._video_id, is_sure = video_id_in(source.path)
         except Unreadable:
@@ -129,20 +153,52 @@ class Table:
                 self._source.unused.setdefault(cell.strip(), True)
 
     def _tidied(self, ours: str, column: pa.Array) -> pa.Array:
+        if ours in _ID_COLUMNS:
+            self._refuse_rounded(ours, column)
+        if ours != "vector" or not is_list_of_floats(column.type):
+            column = simple(column)
+        if ours in _ID_COLUMNS and not pa.types.is_binary(column.type):
+            column = ids.as_ids(column)
         if column.type != pa.string():
             return column
-        if ours in _ID_COLUMNS:
-            column = ids.without_placeholders(column)
         if ours == "author_name":  # it stands in for a missing id
             return ids.without_placeholders(column, holds_names=True)
         if ours == "video_id":
             return ids.video_ids(column)
         if ours == "channel_id":
             return ids.channel_ids(column)
-        is_as_typed = self._layout.names[self._layout.indexes[ours]] == "textoriginal"
-        if ours in ("text", "title", "description", "channel_title") and not is_as_typed:
-            return without_markup(column)
+        if ours in ("text", "title", "description", "channel_title"):
+            is_as_typed = self._layout.names[self._layout.indexes[ours]] == "textoriginal"
+            return column if is_as_typed else without_markup(column)
         return column
+
+    def _refuse_rounded(self, ours: str, column: pa.Array) -> None:
+        if not pa.types.is_floating(column.type):
+            return
+        exact_below = 2**53 if pa.types.is_float64(column.type) else 2**24
+        if (pc.max(pc.abs(column)).as_py() or 0) >= exact_below:
+            raise Unreadable(
+                f"holds {ours} as floating-point numbers that are too long to be exact, so "
+                "different ids may have become one. Export that column as text."
+            )
+
+    def _note_unit(self) -> None:
+        """Leave word for `pipeline.ingest.units`, which judges lengths against other files."""
+        layout = self._layout
+        if ours := next((name for name in layout.indexes if name in _LENGTHS), None):
+            at = layout.indexes[ours]
+            is_bare = not any(re.search(r"[:a-zA-Z]", value) for value in layout.sample.values(at))
+            is_open = is_bare and ours not in layout.mapped and _NO_UNIT.search(layout.names[at])
+            self._source.lengths[layout.kind] = layout.sample.header[at].strip(), not is_open
+
+    def _complete_genres(self, batch: Batch) -> None:
+        columns = batch.columns
+        if not self._has_youtube_categories:
+            for name in columns.keys() & {"genre", "category_id"}:
+                columns[name] = labels.without_youtube_names(columns[name])
+        elif "genre" in self._layout.mapped and "category_id" in columns:
+            genres = pc.utf8_trim_whitespace(columns["genre"].cast(pa.string())).fill_null("")
+            columns["category_id"] = pc.if_else(pc.equal(genres, ""), columns["category_id"], None)
 
     def _complete_comments(self, batch: Batch, grid: Grid) -> None:
         columns, export = batch.columns, self._layout.export
@@ -193,6 +249,18 @@ class Table:
 
 
 _ID_COLUMNS = {c.name for table in INPUT_TABLES.values() for c in table.columns if c.type == "id"}
+_LENGTHS = {c.name for table in INPUT_TABLES.values() for c in table.columns if c.type == "seconds"}
+
+
+def _is_youtubes(source: Source, layout: headers.Layout) -> bool:
+    """Whether a table of videos numbers its categories as YouTube does."""
+    if source.settings.youtube_categories is not None:
+        return source.settings.youtube_categories
+    videos = layout.sample.values(layout.indexes.get("video_id"))
+    channels = layout.sample.values(layout.indexes.get("channel_id"))
+    shaped = sum(len(video) == 11 and looks_random(video) for video in videos)
+    has_mark = any(map(_OF_YOUTUBE.search, [*videos, *channels, *layout.sample.header]))
+    return bool(layout.export) or has_mark or 2 * shaped >= max(len(videos), 1)
 
 
 def _with_clock(dates: pa.Array, clocks: pa.Array) -> pa.Array:

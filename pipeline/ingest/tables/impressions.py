@@ -3,6 +3,7 @@
 from pipeline.ingest.tables.declaration import Column, InputTable
 
 ONLY_CLICKED_FROM = 0.98  # a log with a click in more of its slates has left the others out
+ONLY_DATES = "Its times are dates alone."
 
 IMPRESSIONS = InputTable(
     "impressions",
@@ -11,7 +12,7 @@ IMPRESSIONS = InputTable(
             "viewer_id",
             "id",
             "viewerid userid uid viewer user memberid visitorid customerid accountid profileid "
-            "userpseudoid anonymousid authorid",
+            "userpseudoid anonymousid distinctid username",
             value="salted(viewer)",  # as a commenter is, so that one person is one user
             storage="not null",
         ),
@@ -20,7 +21,8 @@ IMPRESSIONS = InputTable(
             "shown_at",
             "time",
             "shownat impressiontime impressiontimestamp impressionat impressedat servedat "
-            "displayedat eventtime eventtimestamp timestamp timestampms ts timems datetime "
+            "displayedat requesttime requesttimestamp requestedat eventtime eventtimestamp eventts "
+            "occurredat timestamp timestampms ts timems datetime "
             "loggedat createdat date time",
             storage="not null",
         ),
@@ -30,22 +32,40 @@ IMPRESSIONS = InputTable(
             "flag",
             "clicked isclick isclicked hasclicked wasclicked didclick click clicks watched "
             "iswatched",
-            value="coalesce(clicked, seconds > 0, false)",
+            # An autoplay feed gives every row a watch time, so the log's own word goes first.
+            value="clicked_at is not null or coalesce(clicked, seconds > 0, false)",
             must_parse=True,
             storage="not null",
+        ),
+        Column(
+            "clicked_at",
+            "time",
+            "clickedat clicktime clicktimestamp clickts clickedtime clickat",
+            "reading",
+            must_parse=True,
+        ),
+        # What a row of an event stream adds to an impression. See join_events.sql.
+        Column(
+            "event",
+            "text",
+            "event eventname eventtype feedbacktype interactiontype actiontype behaviortype",
+            "merging",
+            value="nullif(event, 'impression')",
         ),
         Column(
             "watch_seconds",
             "seconds",
             "watchseconds watchedseconds secondswatched watchtimeseconds watchtimesec watchtimes "
-            "watchsecs watchsec watchtime watchduration playtime viewtime dwelltime dwellseconds",
+            "watchsecs watchsec playseconds dwellseconds watchtime watchduration playtime "
+            "playduration viewtime dwelltime",
             value="seconds",
             must_parse=True,
         ),
         Column(
             "watch_ms",
             "seconds",
-            "watchms watchedms watchtimems watchdurationms playtimems viewtimems dwelltimems",
+            "watchms watchedms watchtimems watchdurationms playtimems viewtimems dwelltimems "
+            "playms dwellms playdurationms watchtimemillis watchtimemsec watchtimemilliseconds",
             "reading",
             must_parse=True,
         ),
@@ -76,7 +96,7 @@ IMPRESSIONS = InputTable(
         ("viewer_id",),
         ("video_id",),
         ("shown_at",),
-        ("clicked", "watch_seconds", "watch_ms", "watch_minutes"),
+        ("clicked", "clicked_at", "event", "watch_seconds", "watch_ms", "watch_minutes"),
     ),
     derived={
         "viewer": "author_of(viewer_id, null)",

@@ -14,7 +14,7 @@ VIDEOS = InputTable(
         Column(
             "genre",
             "genre",
-            "genre videocategorylabel categoryname category",
+            "genre videocategorylabel categoryname category videocategory",
             # YouTube's own name for a number goes first: a label beside it may be in any language.
             value="if(not starts_with(category_id, 'Category '), category_id, "
             "coalesce(tidy(genre), category_id))",
@@ -24,7 +24,7 @@ VIDEOS = InputTable(
         Column("published_at", "time", f"{PUBLISHED} uploaddate"),
         Column("view_count", "count", "viewcount views"),
         Column("like_count", "count", "likecount likes"),
-        Column("comment_count", "count", "commentcount commenttotal"),
+        Column("comment_count", "count", "commentcount commenttotal commentscount numcomments"),
         Column(
             "list_position",
             "count",
@@ -33,8 +33,23 @@ VIDEOS = InputTable(
         Column(
             "duration_seconds",
             "seconds",
-            "durationseconds durationsec durationsecs lengthseconds videoduration duration",
-            value="nullif(duration_seconds, 0)",  # the API's length of a live stream
+            "durationseconds durationsec durationsecs durations lengthseconds videodurationseconds "
+            "videoduration duration",
+            # The API gives a live stream a length of 0.
+            value="nullif(coalesce(duration_seconds, duration_ms / 1000, "
+            "duration_minutes * 60), 0)",
+        ),
+        Column(
+            "duration_ms",
+            "seconds",
+            "durationms durationmillis durationmsec lengthms videodurationms approxdurationms",
+            "reading",
+        ),
+        Column(
+            "duration_minutes",
+            "seconds",
+            "durationminutes durationmin durationmins lengthminutes runtimeminutes",
+            "reading",
         ),
         Column(
             "vector",

@@ -45,16 +45,25 @@ def parse_count(text: str, decimal_mark: Callable[[], DecimalMark]) -> int | Non
     return int(number) if number < 2**63 and number == int(number) else None
 
 
+def mark_shown_by(text: str) -> DecimalMark | None:
+    """Return the decimal mark of a file that holds this count, if the count shows it."""
+    if _OPEN.fullmatch(text):
+        return None
+    if (match := _GROUPED.fullmatch(text)) and match[1] in ".,":
+        return "," if match[1] == "." else "."
+    if match := re.fullmatch(r"\d+([.,])0+", text):
+        return "." if match[1] == "." else ","
+    return None
+
+
 def find_decimal_mark(values: Iterable[str], setting: DecimalMark | None) -> DecimalMark:
     """The mark that a file's other counts show; failing that, the setting."""
     example, has_bare = "", False
     for text in values:
         if _OPEN.fullmatch(text):
             example = text
-        elif (match := _GROUPED.fullmatch(text)) and match[1] in ".,":
-            return "," if match[1] == "." else "."
-        elif match := re.fullmatch(r"\d+([.,])0+", text):
-            return "." if match[1] == "." else ","
+        elif mark := mark_shown_by(text):
+            return mark
         has_bare = has_bare or text.isdigit()
     if has_bare:  # a file that wrote three decimals would write them on every count
         return "," if "." in example else "."

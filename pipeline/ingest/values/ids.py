@@ -15,7 +15,18 @@ _REAL_AUTHOR = r"UC[\w-]{22}|@"
 # What R, pandas, databases and JavaScript write. Case matters: Nan and Na are people's names.
 _WRITTEN_FOR_NOTHING = [
     *("NA", "N/A", "n/a", "<NA>", "nan", "NaN", "None", "null", "NULL", "\\N", "undefined"),
-    *("[deleted]", "[removed]", "(null)", "<null>", "(not set)"),
+    *(
+        "[deleted]",
+        "[removed]",
+        "(null)",
+        "<null>",
+        "<nil>",
+        "(not set)",
+        "(none)",
+        "\\\\N",
+        "ᴺᵁᴸᴸ",
+    ),
+    "00000000-0000-0000-0000-000000000000",
 ]
 _WORDS_FOR_NO_ID = [
     *("na", "n.a.", "nan", "nat", "n/a", "none", "null", "nil", "false", "-", "--", "?", ".", "-1"),
@@ -47,6 +58,14 @@ def _padded(words: set[str]) -> pa.Array:
 _NO_IDS, _NO_NAMES = _padded({*_NO_ID, *_WRITTEN_FOR_NOTHING}), _padded({*_WRITTEN_FOR_NOTHING})
 
 
+def as_ids(column: pa.Array) -> pa.Array:
+    """Return ids as text, with 11.0 as 11: pandas and warehouses write whole numbers so."""
+    column = column.cast(pa.string())
+    if holds_any(column, b".,"):
+        column = pc.replace_substring_regex(column, r"^\s*(-?\d+)(?:\.0+|,00?)\s*$", r"\1")
+    return without_placeholders(column)
+
+
 def without_placeholders(column: pa.Array, *, holds_names: bool = False) -> pa.Array:
     """Otherwise all the strangers with no id would be one person."""
     return _emptied(column, pc.is_in(column, _NO_NAMES if holds_names else _NO_IDS))
@@ -65,7 +84,7 @@ def without_shared_ids(ids: pa.Array, names: pa.Array) -> pa.Array:
 
 def video_ids(column: pa.Array) -> pa.Array:
     """A link to a channel or a playlist names no video. Other sites' addresses stay as ids."""
-    if not _holds_any(column, b"/?&"):
+    if not holds_any(column, b"/?&"):
         return column
     others = _emptied(column, pc.match_substring_regex(column, _ON_YOUTUBE))
     return pc.coalesce(_extract(column, VIDEO_LINK), _extract(column, _WITH_QUERY), others)
@@ -79,7 +98,7 @@ def _extract(column: pa.Array, pattern: str) -> pa.Array:
     return pc.struct_field(pc.extract_regex(column, pattern), "id")
 
 
-def _holds_any(column: pa.Array, marks: bytes) -> bool:
+def holds_any(column: pa.Array, marks: bytes) -> bool:
     """A look at all its bytes at once, which is far quicker than a pattern on each value."""
     buffer = column.buffers()[-1]
     return buffer is not None and any(map(bytes(buffer).__contains__, marks))

@@ -3,6 +3,9 @@
 import html
 import re
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from pipeline.ingest.values.literals import parse_literal
 
 # The same in every region. Those that YouTube no longer assigns are still on old videos.
@@ -56,6 +59,12 @@ def parse_category(text: str) -> str | None:
     """As `parse_genre`, for a column of ids, where other words are placeholders such as n/a."""
     genre = parse_genre(text)
     return genre if genre.casefold() in _BY_SPELLING or genre.startswith("Category ") else None
+
+
+def without_youtube_names(column: pa.Array) -> pa.Array:
+    """Name another platform's category numbers `Category N`, which the parsers leave alone."""
+    number = r"^\s*0*(\d+)(?:[.,]0+)?\s*$"
+    return pc.replace_substring_regex(column.cast(pa.string()), number, r"Category \1")
 
 
 def parse_tags(text: str) -> list[str] | None:

@@ -15,10 +15,15 @@ from pipeline.ingest.settings import DateOrder
 # Outside these, a value is a placeholder such as 0, or a number that is no time.
 EARLIEST, LATEST = datetime(1990, 1, 1), datetime(2100, 1, 1)
 
+# As seconds, 2024030110 would lie in 2034. From here up, ten digits are a date and an hour.
+FIRST_PACKED_HOUR = 1990010100
+
 _NUMBER = re.compile(r"\d{5,19}(\.\d+)?|\d\.\d{8,}[eE]\+?\d\d?")  # fewer digits have lost the time
 _CLOCK = re.compile(
     r"(?:T|,?\s+(?:at\s+)?)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([AP]M)?"
-    r"\s*(?:Z|UTC|GMT)?\s*(?:([+-])(\d\d?):?(\d\d)?)?$",
+    r"\s*(?:Z|UTC|GMT)?\s*(?:([+-])(\d\d?):?(\d\d)?"
+    # Go, Java and JavaScript name the zone after its offset.
+    r"(?: [A-Z]{3,5}| [+-]\d+| \([\w ]+\))?(?: m=[+-][\d.]+)?)?(?:\[[\w/+-]+\])?$",
     re.IGNORECASE,
 )
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
@@ -34,6 +39,14 @@ def parse_time(text: str, date_order: Callable[[], DateOrder]) -> datetime | Non
     except (ValueError, OverflowError):
         return None
     return time if EARLIEST <= time < LATEST else None
+
+
+def possible_time(text: str) -> datetime | None:
+    """Return the time that a cell may hold, in either order of day and month."""
+    text = text.strip()[:60]
+    if len(text) <= 5:
+        return None
+    return parse_time(text, lambda: "dmy") or parse_time(text, lambda: "mdy")
 
 
 def find_date_order(values: Iterable[str], setting: DateOrder | None) -> DateOrder:
@@ -82,8 +95,12 @@ def _from_number(text: str) -> datetime:
     digits = len(str(int(number)))
     if digits == 5 and 38_000 < number < 55_000:  # a spreadsheet's count of days, 2004 to 2050
         return datetime(1899, 12, 30) + timedelta(seconds=round(number * 86_400))
-    if digits in (8, 14):
-        return datetime.strptime(str(int(number)).ljust(14, "0"), "%Y%m%d%H%M%S")
+    packed = str(int(number)).ljust(17, "0")
+    if digits in (8, 14, 17) or (
+        digits in (10, 12) and FIRST_PACKED_HOUR <= int(packed[:10]) < 21e8
+    ):
+        month, day, hour, minute, second = (int(packed[at : at + 2]) for at in range(4, 14, 2))
+        return datetime(int(packed[:4]), month, day, hour, minute, second, int(packed[14:]) * 1000)
     per_second = 1000 ** max(0, (digits - 9) // 3)  # seconds, milli-, micro- or nanoseconds
     return datetime(1970, 1, 1) + timedelta(microseconds=int(number * 10**6 / per_second))
 
@@ -99,6 +116,8 @@ def _from_text(text: str, date_order: Callable[[], DateOrder]) -> datetime:
     if clock is None:
         return midnight
     hour, minute, second, half, sign, zone_hours, zone_minutes = clock.groups("")
+    if clock[0].endswith("]") and not sign and not re.search(r"Z\[|UTC|GMT", clock[0]):
+        raise ValueError(text)  # a zone's name alone gives no offset
     seconds = float(second.replace(",", ".") or 0)
     if seconds >= 61 or (half and int(hour) > 12):
         raise ValueError(text)
