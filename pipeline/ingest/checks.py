@@ -19,7 +19,7 @@ def check_clean(
     files = validate(
         measure(connection, "clean_files"),
         Rule("raw/ holds files", some_rows(), "raw/ holds no files.", "Add your exports to it."),
-        Rule("every file can be read", zero("is_unreadable"), "{file}: {note}", ALL_FAILED),
+        Rule("every file can be read", zero("is_unreadable"), "{note}", ALL_FAILED),
         Rule(
             "few of a file's rows are invalid",
             within("invalid_share", high=max_reject_share),
@@ -239,7 +239,7 @@ def check_files(connection: Connection) -> list[Check]:
     """What the clean gate asks of a folder that has no YouTube data."""
     return validate(
         measure(connection, "clean_files"),
-        Rule("every file can be read", zero("is_unreadable"), "{file}: {note}", ALL_FAILED),
+        Rule("every file can be read", zero("is_unreadable"), "{note}", ALL_FAILED),
         Rule(
             "rows read = rows kept + rows rejected",
             equal("rows_read", "rows_accounted"),

@@ -22,7 +22,8 @@ def implausible(readings: dict[str, Reading], stage: Staging) -> dict[str, str]:
     if not any(each.lengths for each in read.values()):
         return {}
     refusals: dict[str, str] = {}
-    with duckdb.connect() as con:
+    with duckdb.connect(config={"temp_directory": ""}) as con:
+        con.execute("set enable_progress_bar = false")
         con.execute(
             "create view videos as select 0 as reading_id, '' as video_id, 0 as duration_seconds"
         )

@@ -31,9 +31,13 @@ update clean.impressions set clicked = true where rowid in (select shown_row fro
 insert into joined from joined_events('progress');
 
 -- Only in a log with no clicks at all does playing stand for one.
+set variable has_clicks = (
+    select exists (from events where event = 'click') or exists (from clean.impressions where clicked)
+);
+
 update clean.impressions set
     watch_seconds = greatest(watch_seconds, seconds),
-    clicked = clicked or (coalesce(seconds > 0, true) and not exists (from events where event = 'click'))
+    clicked = clicked or (coalesce(seconds > 0, true) and not getvariable('has_clicks'))
 from (
     select shown_row, max(watch_seconds) as seconds
     from joined

@@ -1,6 +1,6 @@
 """Loading and fitting an impression log, beside bare DuckDB. Each step is a process of its own.
 
-python -m tests.benchmarks.impressions [--millions 50] [--parquet]
+python -m tests.benchmarks.impressions [--millions 50] [--parquet] [--query] [--load-only]
 """
 
 import argparse
@@ -60,12 +60,15 @@ def bare(root, _, is_parquet):
 
 def load(root, *_):
     from pipeline.ingest.clean import build_clean
+    from pipeline.ingest.stage import queries_of
     from pipeline.storage.project import Project
 
     project = Project.open(root)
     options = project.settings.clean, project.settings.columns
     with project.database() as connection:
-        build_clean(connection, root / "raw", project.raw_files(), project.staging, *options)
+        files, queries = project.raw_files(), queries_of(project)
+        build_clean(connection, root / "raw", files, project.staging, *options, queries=queries)
+        assert connection.execute("from clean.impressions limit 1").fetchall()
 
 
 def run(root, *stages):
@@ -89,6 +92,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--millions", type=float, default=50)
     parser.add_argument("--parquet", action="store_true", help="partitioned by day, not one CSV")
+    parser.add_argument("--query", action="store_true", help="through inputs/impressions.sql")
+    parser.add_argument("--load-only", action="store_true")
     parser.add_argument("--step", nargs=2, help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.step:
@@ -96,7 +101,11 @@ def main():
         return
     root, seconds = tempfile.mkdtemp(), {}
     try:
-        for name in STEPS:
+        if given.query:
+            files = "raw/log/*/*.parquet" if given.parquet else "raw/log.csv"
+            Path(root, "inputs").mkdir()
+            Path(root, "inputs/impressions.sql").write_text(f"from '{files}'")
+        for name in list(STEPS)[: 3 if given.load_only else None]:
             start = time.perf_counter()
             command = [sys.executable, "-m", __spec__.name, *sys.argv[1:], "--step", name, root]
             _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)

@@ -78,6 +78,17 @@ def test_events_join_their_impression_across_files_and_leave_with_their_file(fol
     assert folder.build() == before
 
 
+def test_an_events_video_may_lie_among_its_properties(folder):
+    events = [
+        {"userId": "a", "type": "track", "event": name, "ts": NOON, "properties": {"video_id": 7}}
+        for name in ("Video Shown", "Video Clicked")
+    ]
+
+    tables = build(folder, {"tracks.json": as_lines(events)})
+
+    assert pick(tables.impressions, "video_id", "clicked") == [("7", True)]
+
+
 def test_a_click_joins_the_impression_of_its_own_slate(folder):
     rows = ["00:00Z,impression,r1", "00:20Z,impression,r2", "00:30Z,click,r1", "00:40Z,click,r3"]
     log = f"{HEAD},type,request_id\n" + "".join(f"a,v,2021-03-04T12:{row}\n" for row in rows)
@@ -142,6 +153,10 @@ def test_a_table_whose_meaning_is_open_is_refused_with_its_doubt(folder):
         folder,
         {
             "views.csv": (stream(("v", "view", 0), ("v", "click", 1)), "none of these: view."),
+            "own.csv": (stream(("v", "seen", 0), ("v", "rec_click", 1), header="e"), ": seen."),
+            "days.csv": ("video_id,author_id,date,likes\nv,c,2021-03-04,9\n", "describe videos"),
+            "ranks.csv": (f"video_id,author,published_at,rank\nv,a,{NOON},1\n", "may be a log"),
+            "by_day.csv": (f"{day},views\na,v,2021-03-04,1,40\n", "may be a total"),
             "slots.csv": (f"{slate}\na,{NOON},7|8|9,2\n", "neither ids from it nor an outcome"),
             "records.jsonl": (as_lines(records), "as records"),
             "taps.csv": (f"{HEAD}\na,v,{NOON}\n", "a comment, a click or a video"),

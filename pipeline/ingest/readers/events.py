@@ -30,7 +30,8 @@ _WORDS = {
 _MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in words.split()}
 _SUBJECTS = {"video", "item", "content", "feed", "card", "tile", "thumbnail", "rec", "article"}
 _SUBJECTS |= {"recommendation", "product", "post", "media", "player", "playback", "event"}
-_VAGUE_HEADERS = {"action", "type", "activity", "kind", "verb", "behavior", "behaviour", "name"}
+_VAGUE_HEADERS = {"action", "type", "activity", "kind", "verb", "behavior", "behaviour", "evt"}
+_A_NAME = re.compile(r"[A-Za-z_.:-]{1,30}( [A-Za-z]+){0,2}")
 _MOST_NAMED = 8
 
 
@@ -76,10 +77,18 @@ def _likeliest(sample: Sample, log: dict[str, int], named: int | None) -> int | 
             {"click", "progress"},
         )
         return named if follows else None
-    vague = (
-        at for at in free if sample.names[at] in _VAGUE_HEADERS and has_known_event(sample, at)
-    )
-    return named if named is not None else next(vague, None)
+    return named if named is not None else next((at for at in free if _hints(sample, at)), None)
+
+
+def _hints(sample: Sample, index: int) -> bool:
+    """Whether its values speak of clicks or, under a header such as `type`, of watching."""
+    values, is_vague = sample.values(index), sample.names[index] in _VAGUE_HEADERS
+    if not all(_A_NAME.fullmatch(value) for value in values):
+        return False
+    if is_vague and has_known_event(sample, index):
+        return True
+    words = "click|impress|view|seen|shown|watch|play|ping" if is_vague else "click|impress"
+    return any(re.search(words, value.lower()) for value in values)
 
 
 def name_events(sample: Sample, indexes: dict[str, int], batch: Batch) -> None:
@@ -105,9 +114,9 @@ def _unknown_events(sample: Sample, indexes: dict[str, int], names: list[str]) -
     cases = "".join(f" when {literal(name)} then 'other'" for name in unknown)
     text = f"{{{at}}}::varchar"
     return Doubt(
-        f"is an event stream whose column {sample.quoted(at)} has events that may be impressions, "
+        f"looks like an event stream, and its column {sample.quoted(at)} has events that may be impressions, "
         f"clicks, progress or none of these: {', '.join(unknown) or 'numbers or ids'}. A query "
-        "must rename each to impression, click, progress or other.",
+        "must rename each to impression, click, progress or other, or leave the column out.",
         draft_of(
             "impressions",
             sample,

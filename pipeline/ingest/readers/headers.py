@@ -84,6 +84,7 @@ def lay_out(source: Source, header: Sequence[str], first_rows: Rows, *, is_neste
     found = {kind: _match(names, kind, chosen, special, links) for kind in SPELLINGS}
     events.find_column(source, sample, found["impressions"], is_mapped="event" in chosen)
     has_slates = slates.find_columns(sample, found["impressions"])
+    kind: Kind | None
     if source.query and not is_nested:
         kind = source.query.kind
     else:
@@ -166,7 +167,7 @@ def _require(layout: Layout, source: Source) -> None:
     missing = [group for group in INPUT_TABLES[layout.kind].needs if given.isdisjoint(group)]
     if not missing or layout.export == KAGGLE_COMMENTS:
         return
-    what = " and no ".join(" or ".join(group) for group in missing)
+    what = " and no ".join(" or ".join(group[:2]) for group in missing)
     lack = f"has no {what} column: {_describe(layout.sample.header)}."
     if source.query:
         raise Unreadable(f"{lack} Name one so with `as`.")

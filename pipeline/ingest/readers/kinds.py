@@ -18,11 +18,11 @@ _OF_A_LOG = re.compile(
 _OF_A_VIDEO = re.compile(
     r"upload|duration|^(video)?views?(count|cnt)?$|^(show|share|comment)s?(count|cnt|num)$"
 )
+_ROW_OR_CLOCK = re.compile(r"|unnamed\d+|index|time")
 _SEARCH_RESULTS = {"idvideoid", "snippetresourceidvideoid"}
 _NOT_INPUTS = {
     "livechatid": "holds live chats, which are not read as comments.",
     "playlistvideocreationtimestamp": "lists a playlist's videos.",
-    "playlistcreatetimestamp": "lists playlists.",
     "timeadded": "lists a playlist's videos.",
 }
 _OF_CHANGES = {"_hoodie_commit_time": "a Hudi table", "_change_type": "a Delta table's change feed"}
@@ -61,6 +61,9 @@ def _refuse_other_tables(sample: Sample, found: Found) -> None:
     for name in _NOT_INPUTS.keys() & set(sample.names):
         if "viewer_id" not in found["impressions"] and "genre" not in found["videos"]:
             raise NotData(_NOT_INPUTS[name])
+    has_rows = any(each.keys() & {"video_id", "viewer_id"} for each in found.values())
+    if "playlistid" in sample.names and not has_rows:
+        raise NotData("lists playlists.")
     for name in _OF_CHANGES.keys() & set(sample.header):
         raise Unreadable(
             f"is part of {_OF_CHANGES[name]}, which also holds rows that were deleted or replaced. "
@@ -84,7 +87,9 @@ def _is_log(sample: Sample, found: Found) -> bool:
         return bool(
             has_outcome and "video_id" in log and (is_event or not describes) and not is_said
         )
-    is_shown = log.keys() & {"position", "slate_id", "arm"} or any(map(_OF_A_LOG.search, names))
+    is_shown = log.keys() & {"position", "slate_id", "arm", "event"} or any(
+        map(_OF_A_LOG.search, names)
+    )
     return bool(has_outcome or (is_shown and not is_said and not describes))
 
 
@@ -112,12 +117,19 @@ def _require_comments(source: Source, sample: Sample, found: Found) -> None:
             f"that was only shown. {settle} If it is a log, set viewer_id and clicked there.",
             draft_of("impressions", sample, {"viewer_id": person} | found["impressions"]),
         )
-    others = (at for at in range(len(names)) if at not in comments.values())
-    for at in others:
-        if _OF_A_VIDEO.search(names[at]) or _OF_A_LOG.search(names[at]):
+    # Under our own name for the time, only a telling column raises doubt. Otherwise any does.
+    time = comments.get("published_at")
+    is_ours = time is None or names[time] == "publishedat"
+    has_days = time is not None and names[time] == "date" and "time" not in names
+    has_days = has_days and not any(":" in value for value in sample.values(time))
+    of_a_log = {found["impressions"].get(ours) for ours in ("position", "slate_id", "arm")}
+    for at, name in enumerate(names):
+        is_other = at not in comments.values() and not _ROW_OR_CLOCK.fullmatch(name)
+        is_telling = at in of_a_log or _OF_A_VIDEO.search(name) or _OF_A_LOG.search(name)
+        if (is_other and (is_telling or not is_ours)) or (at == time and has_days):
             raise Doubt(
-                f"has no comment's id or text, and has {sample.quoted(at)}, so it may describe "
-                f"videos, with {sample.quoted(person)} as their creator. If you do not need it, "
+                f"has no comment's id or text, and has {sample.quoted(at)}, so it may be a log, or "
+                f"may describe videos by {sample.quoted(person)}. If you do not need it, "
                 f"move it out of raw/. {settle}",
                 draft_of("videos", sample, {"channel_id": person} | found["videos"]),
             )

@@ -18,8 +18,10 @@ NESTED_COMMENTS |= {"answers", "responses", "subcomments", "replycomments", "rep
 _BUILT_IN = frozenset(
     name for kind in SPELLINGS.values() for names in kind.values() for name in names
 )
-# The steps to a value in the API's JSON, which flattening leaves in front of its name.
-_PATH = re.compile(r"items\d*|snippet|toplevelcomment|statistics|stats|contentdetails|comment")
+# The steps to a value in the API's JSON or an event's, which flattening leaves in front of its name.
+_PATH = re.compile(
+    r"items\d*|snippet|toplevelcomment|statistics|stats|contentdetails|comment|(event)?properties"
+)
 
 # RecBole writes user_id:token, and other tools user_id (string).
 _TYPE = re.compile(

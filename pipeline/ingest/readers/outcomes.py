@@ -15,7 +15,7 @@ from pipeline.ingest.values.times import possible_time
 _TALLY = "(?:n|num|numberof|total|count|cnt|sum)"
 _SHOWINGS = re.compile(
     rf"{_TALLY}(impression|impr?|show|shown|exposure)s?|(impression|impr?|show|shown|exposure)s?{_TALLY}"
-    r"|impressions|imps|impr|shows|exposures|timesshown|timesseen"
+    r"|impressions?|n|count|cnt|imps|impr|shows|exposures|timesshown|timesseen"
 )
 # Beside a yes or no for each row, these are more likely to describe the video.
 _OTHER_TOTALS = re.compile(
@@ -76,11 +76,15 @@ def refuse_totals(
     is_single = log.keys() & {"event", "clicked_at"} or (
         clicked is not None and sample.names[clicked] != "clicks"
     )
+    is_by_day = sample.names[log["shown_at"]] == "date"
     counts = [
         at
         for at, name in enumerate(sample.names)
         if at not in log.values()
-        and (_SHOWINGS.fullmatch(name) or (not is_single and _OTHER_TOTALS.fullmatch(name)))
+        and (
+            _SHOWINGS.fullmatch(name)
+            or ((is_by_day or not is_single) and _OTHER_TOTALS.fullmatch(name))
+        )
     ]
     for at in [*counts, *([] if clicked is None else [clicked])]:
         if _has_total(cells[at]):

@@ -38,7 +38,7 @@ _PARTS_OF_AN_INTERACTION = [
     re.compile(r"clicked|click$|^(watch|dwell|play)(ed|ratio)?$|^(rating|label|event|action)$"),
 ]
 _NAMED_AS_A_LOG = re.compile(r"(?i)impression|click|interaction|behaviou?r|exposure|\.inter$")
-_OF_A_PROGRAM = re.compile(r"\b(DEBUG|INFO|WARN|WARNING|ERROR|Traceback)\b|^\[\w+\] ")
+_OF_A_PROGRAM = re.compile(r"\b(DEBUG|INFO|WARN|WARNING|ERROR|Traceback)\b|^\[\w+\] |:\d\d,\d{3} ")
 
 
 def names_interactions(header: Iterable[str]) -> bool:

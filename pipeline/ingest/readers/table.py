@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -157,8 +158,9 @@ class Table:
             self._refuse_rounded(ours, column)
         if ours != "vector" or not is_list_of_floats(column.type):
             column = simple(column)
-        if ours in _ID_COLUMNS and not pa.types.is_binary(column.type):
-            column = ids.as_ids(column)
+        if ours in _ID_COLUMNS:
+            with suppress(pa.ArrowException):  # the converter refuses what is not text
+                column = ids.as_ids(column)
         if column.type != pa.string():
             return column
         if ours == "author_name":  # it stands in for a missing id

@@ -96,7 +96,7 @@ IMPRESSIONS = InputTable(
         ("viewer_id",),
         ("video_id",),
         ("shown_at",),
-        ("clicked", "clicked_at", "event", "watch_seconds", "watch_ms", "watch_minutes"),
+        ("clicked", "watch_seconds", "watch_ms", "watch_minutes", "clicked_at", "event"),
     ),
     derived={
         "viewer": "author_of(viewer_id, null)",

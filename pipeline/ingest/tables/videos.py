@@ -5,7 +5,7 @@ from pipeline.ingest.tables.declaration import FETCHED_AT, PUBLISHED, Column, In
 VIDEOS = InputTable(
     "videos",
     columns=(
-        Column("video_id", "id", "videoid id", storage="not null"),
+        Column("video_id", "id", "videoid itemid id", storage="not null"),
         Column("channel_id", "id", "channelid", value="tidy(channel_id)", storage="not null"),
         Column("channel_title", "text", "channeltitle channelname", "reading"),
         Column("title", "text", "title videotitle", value="tidy(title)"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import chain
 from math import isfinite
 
 from pipeline.ingest.rows import Unreadable
@@ -56,8 +57,9 @@ def find_length_mark(
             return "." if match[1] == "." else ","
         elif text.isdigit():
             has_whole, has_ungrouped = has_whole or text != "0", has_ungrouped or len(text) > 3
-    if mark := next(filter(None, map(mark_shown_by, counts)), setting):
-        return mark
+    for mark in chain(map(mark_shown_by, counts), [setting]):
+        if mark:
+            return mark
     if has_ungrouped and len(marks) == 1:
         return "." if "." in marks else ","
     if marks == {","} and has_whole and separator == ",":  # decimal commas come with semicolons
