@@ -89,6 +89,13 @@ def test_an_events_video_may_lie_among_its_properties(folder):
     assert pick(tables.impressions, "video_id", "clicked") == [("7", True)]
 
 
+def test_a_comment_or_a_genre_that_spells_an_event_makes_no_stream(folder):
+    folder.write("c.csv", f"{HEAD},text\na,v,{NOON},Click\n")
+    folder.write("v.csv", f"video_id,channel_id,genre,timestamp\nv,c,Show,{NOON}\n")
+
+    assert pick(folder.build_afresh().files, "kind") == ["comments", "videos"]
+
+
 def test_a_click_joins_the_impression_of_its_own_slate(folder):
     rows = ["00:00Z,impression,r1", "00:20Z,impression,r2", "00:30Z,click,r1", "00:40Z,click,r3"]
     log = f"{HEAD},type,request_id\n" + "".join(f"a,v,2021-03-04T12:{row}\n" for row in rows)
@@ -152,7 +159,7 @@ def test_a_table_whose_meaning_is_open_is_refused_with_its_doubt(folder):
     assert_refused(
         folder,
         {
-            "views.csv": (stream(("v", "view", 0), ("v", "click", 1)), "none of these: view."),
+            "views.csv": (stream(("v", "view", 0), ("v", "click", 1)), "not certain: view."),
             "own.csv": (stream(("v", "seen", 0), ("v", "rec_click", 1), header="e"), ": seen."),
             "days.csv": ("video_id,author_id,date,likes\nv,c,2021-03-04,9\n", "describe videos"),
             "ranks.csv": (f"video_id,author,published_at,rank\nv,a,{NOON},1\n", "may be a log"),
@@ -188,6 +195,16 @@ def test_a_table_whose_meaning_is_open_is_refused_with_its_doubt(folder):
             "bare.txt": ("1,10\n1,11\n2,10\n", "inputs/impressions.sql"),
         },
     )
+
+
+def test_the_gate_warns_when_a_days_impressions_merge(folder):
+    folder.write("v.csv", f"{VIDEOS}v,c,10,2021-01-01,A,1\n")
+    folder.write("log.csv", "user_id,video_id,date,clicked\n" + "a,v,2021-03-04,1\n" * 3)
+    folder.build()
+
+    (warning,) = failures(gate(folder), "warning")
+
+    assert "no time of day, so 2 of its rows" in warning.message
 
 
 def test_a_programs_own_log_is_skipped_and_a_log_of_impressions_is_not(folder):

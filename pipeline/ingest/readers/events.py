@@ -46,24 +46,33 @@ def has_known_event(sample: Sample, index: int) -> bool:
     return any(meaning_of(value) not in (None, "other") for value in sample.values(index))
 
 
-def find_column(source: Source, sample: Sample, log: dict[str, int], *, is_mapped: bool) -> None:
-    """Set `log["event"]` if the table is an event stream, and remove it if it is not."""
+def find_column(
+    source: Source, sample: Sample, log: dict[str, int], texts: set[int], *, is_mapped: bool
+) -> None:
+    """Set `log["event"]` if the table is an event stream, and remove it if it is not.
+
+    `texts` are the columns of comments and titles, which may hold any word.
+    """
     named = log.pop("event", None)
     if source.event_header in sample.header:
         found: int | None = sample.header.index(source.event_header)
     else:
-        found = named if is_mapped else _likeliest(sample, log, named)
+        found = named if is_mapped else _likeliest(sample, log, texts, named)
     if found is not None:
         log["event"], source.event_header = found, sample.header[found]
         if log.get("clicked") == found:
             del log["clicked"]
 
 
-def _likeliest(sample: Sample, log: dict[str, int], named: int | None) -> int | None:
+def _likeliest(
+    sample: Sample, log: dict[str, int], texts: set[int], named: int | None
+) -> int | None:
     if not log.keys() & {"viewer_id", "shown_at"}:
         return None
     free = [
-        at for at in range(len(sample.names)) if at == log.get("clicked") or at not in log.values()
+        at
+        for at in range(len(sample.names))
+        if at == log.get("clicked") or at not in {*log.values(), *texts}
     ]
     meanings = {at: [meaning_of(value) for value in sample.values(at)] for at in free}
     for at in sorted(free, key=lambda at: at != named):
@@ -114,9 +123,9 @@ def _unknown_events(sample: Sample, indexes: dict[str, int], names: list[str]) -
     cases = "".join(f" when {literal(name)} then 'other'" for name in unknown)
     text = f"{{{at}}}::varchar"
     return Doubt(
-        f"looks like an event stream, and its column {sample.quoted(at)} has events that may be impressions, "
-        f"clicks, progress or none of these: {', '.join(unknown) or 'numbers or ids'}. A query "
-        "must rename each to impression, click, progress or other, or leave the column out.",
+        f"looks like an event stream, but {sample.quoted(at)} has events whose meaning is not "
+        f"certain: {', '.join(unknown) or 'numbers or ids'}. A query must rename each to "
+        "impression, click, progress or other, or leave the column out.",
         draft_of(
             "impressions",
             sample,

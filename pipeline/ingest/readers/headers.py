@@ -82,7 +82,8 @@ def lay_out(source: Source, header: Sequence[str], first_rows: Rows, *, is_neste
     ]
     chosen = _chosen(source, names)
     found = {kind: _match(names, kind, chosen, special, links) for kind in SPELLINGS}
-    events.find_column(source, sample, found["impressions"], is_mapped="event" in chosen)
+    texts = {*found["comments"].values(), *found["videos"].values()}
+    events.find_column(source, sample, found["impressions"], texts, is_mapped="event" in chosen)
     has_slates = slates.find_columns(sample, found["impressions"])
     kind: Kind | None
     if source.query and not is_nested:

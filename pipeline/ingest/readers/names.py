@@ -18,7 +18,7 @@ NESTED_COMMENTS |= {"answers", "responses", "subcomments", "replycomments", "rep
 _BUILT_IN = frozenset(
     name for kind in SPELLINGS.values() for names in kind.values() for name in names
 )
-# The steps to a value in the API's JSON or an event's, which flattening leaves in front of its name.
+# The steps to a value in the API's JSON or an event's, which flattening leaves before its name.
 _PATH = re.compile(
     r"items\d*|snippet|toplevelcomment|statistics|stats|contentdetails|comment|(event)?properties"
 )
