@@ -19,7 +19,7 @@ where coalesce(
 create or replace temp view log as
 select
     viewer_id, video_id, shown_at, slot, slate_id, clicked,
-    if(clicked, watch_seconds, null) as watch_seconds,  -- a video that played unasked is no watch
+    if(clicked, coalesce(watch_seconds, 0), 0) as watch_seconds,  -- a video that played unasked is no watch
     coalesce(arm in (from random_arms), false) as is_random
 from clean.impressions
 left join slots using (position)

@@ -241,15 +241,16 @@ def test_spellings_of_an_id_a_time_and_an_outcome(folder):
 def test_on_an_autoplay_feed_only_the_logs_own_clicks_are_interactions(folder):
     rows = (f"a,{video},{NOON},{int(video == 'w')},4000\n" for video in "uvw")
     folder.write("log.csv", f"{HEAD},is_click,play_time_ms\n" + "".join(rows))
+    folder.write("more.csv", f"{HEAD},is_click\na,x,{NOON},0\n")
     folder.build()
 
     with connect(folder.database) as con:
         found = con.execute(read_sql("world/interactions"), {"cutoff": None}).fetchall()
         con.execute(read_sql("impressions/log"))
-        fitted = con.execute("select shown, clicks, watches from viewers").fetchall()
+        fitted = con.execute("select shown, clicks, watches, seconds from viewers").fetchall()
 
     assert [row[1] for row in found] == ["w"]
-    assert fitted == [(3, 1, 1)]
+    assert fitted == [(4, 1, 1, 4)]
 
 
 def test_marks_in_a_length_are_read_as_the_file_shows_or_else_by_the_setting(folder):

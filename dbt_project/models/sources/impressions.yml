@@ -27,7 +27,7 @@ sources:
             description: Those that the factor rests on.
           - name: clicks
             data_type: bigint
-            description: Those of them that were clicked or watched.
+            description: Those of them that were clicked.
           - name: is_confounded
             data_type: boolean
             description: True without a random arm. What the ranker knew and the controls do not is then taken for position.
@@ -93,7 +93,7 @@ sources:
             description: The mean predicted chance of a click.
           - name: real_rate
             data_type: double
-            description: The share that were clicked or watched.
+            description: The share that were clicked.
 
       - name: click_calibration
         description: >-
@@ -116,4 +116,4 @@ sources:
             description: Their mean predicted chance of a click.
           - name: real_rate
             data_type: double
-            description: The share that were clicked or watched.
+            description: The share that were clicked.

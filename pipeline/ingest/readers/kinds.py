@@ -18,6 +18,7 @@ _OF_A_LOG = re.compile(
 _OF_A_VIDEO = re.compile(
     r"upload|duration|^(video)?views?(count|cnt)?$|^(show|share|comment)s?(count|cnt|num)$"
 )
+_OF_A_COMMENT = re.compile(r"comment(er(id)?|\w*at|date)|replies\w*|children")
 _ROW_OR_CLOCK = re.compile(r"|unnamed\d+|index|time")
 _SEARCH_RESULTS = {"idvideoid", "snippetresourceidvideoid"}
 _NOT_INPUTS = {
@@ -103,9 +104,7 @@ def _require_comments(source: Source, sample: Sample, found: Found) -> None:
     )
     if person is None or has_own_id or is_named or comments.keys() & {"text", "parent_id"}:
         return
-    if any(
-        name.startswith("comment") and name.endswith(("at", "date", "erid", "er")) for name in names
-    ):
+    if any(map(_OF_A_COMMENT.fullmatch, names)):
         return
     settle = (
         f'If each row is a comment, set author_id = "{sample.header[person].strip()}" under '
@@ -123,8 +122,9 @@ def _require_comments(source: Source, sample: Sample, found: Found) -> None:
     has_days = time is not None and names[time] == "date" and "time" not in names
     has_days = has_days and not any(":" in value for value in sample.values(time))
     of_a_log = {found["impressions"].get(ours) for ours in ("position", "slate_id", "arm")}
+    used = {names[at] for at in comments.values()}
     for at, name in enumerate(names):
-        is_other = at not in comments.values() and not _ROW_OR_CLOCK.fullmatch(name)
+        is_other = name not in used and not _ROW_OR_CLOCK.fullmatch(name)
         is_telling = at in of_a_log or _OF_A_VIDEO.search(name) or _OF_A_LOG.search(name)
         if (is_other and (is_telling or not is_ours)) or (at == time and has_days):
             raise Doubt(

@@ -80,7 +80,7 @@ models:
         description: 1 for the creator's newest item.
 
   - name: interactions
-    description: One row per sampled user and item that the user commented on, clicked or watched.
+    description: One row per sampled user and item that the user commented on or clicked.
     data_tests:
       - is_key: {name: interactions_key, arguments: {columns: [user_id, item_id]}}
       - relationships:
@@ -101,7 +101,7 @@ models:
         description: The item's creator.
       - name: interacted_at
         data_type: timestamp
-        description: The user's earliest comment, click or watch on the item, UTC; null where the source has no times.
+        description: The user's earliest comment or click on the item, UTC; null where the source has no times.
       - name: list_position
         data_type: bigint
         description: The order of a source that has no times; otherwise null.

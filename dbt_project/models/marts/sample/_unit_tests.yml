@@ -16,7 +16,7 @@ unit_tests:
     expect:
       rows: [{user_id: fan, item_id: known}]
 
-  - name: only_a_clicked_or_watched_impression_is_interest
+  - name: only_a_clicked_impression_is_interest
     model: stg_interest
     given:
       - input: ref('stg_viewer_comments')
@@ -38,7 +38,6 @@ unit_tests:
         user_id,item_id
         commenter,known
         clicker,known
-        autoplayer,known
 
   - name: the_newest_items_of_creators_with_enough_are_kept_and_ties_go_by_id
     model: int_candidate_items
