@@ -17,11 +17,9 @@ _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AP]M)?")
 def choose_time(source: Source, sample: Sample, kind: Kind, indexes: dict[str, int]) -> None:
     """Where the time is a date alone, take a full time of a known name, and ask about any other."""
     ours = "shown_at" if kind == "impressions" else "published_at"
-    if ours not in indexes or any(map(_has_clock, sample.values(indexes[ours]))):
+    if not holds_only_dates(sample, indexes.get(ours)):
         return
     date = indexes[ours]
-    if not any(map(possible_time, sample.values(date))):
-        return
     others = [at for at in range(len(sample.names)) if at not in indexes.values()]
     full = [at for at in others if any(map(_has_clock, sample.values(at)))]
     known = sample.find(*(n for n in SPELLINGS[kind][ours] if sample.find(n) in full))
@@ -48,6 +46,11 @@ def choose_time(source: Source, sample: Sample, kind: Kind, indexes: dict[str, i
         )
     if is_log:
         source.notes.add(ONLY_DATES)
+
+
+def holds_only_dates(sample: Sample, index: int | None) -> bool:
+    values = sample.values(index)
+    return not any(map(_has_clock, values)) and any(map(possible_time, values))
 
 
 def _has_clock(value: str) -> bool:

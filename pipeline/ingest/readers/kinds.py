@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from pipeline.ingest.readers import events
 from pipeline.ingest.readers.cells import Sample
+from pipeline.ingest.readers.clocks import holds_only_dates
 from pipeline.ingest.readers.drafts import draft_of
 from pipeline.ingest.rows import Doubt, Kind, NotData, Source, Unreadable
 from pipeline.ingest.tables import INPUT_TABLES
@@ -120,7 +121,7 @@ def _require_comments(source: Source, sample: Sample, found: Found) -> None:
     time = comments.get("published_at")
     is_ours = time is None or names[time] == "publishedat"
     has_days = time is not None and names[time] == "date" and "time" not in names
-    has_days = has_days and not any(":" in value for value in sample.values(time))
+    has_days = has_days and holds_only_dates(sample, time)
     of_a_log = {found["impressions"].get(ours) for ours in ("position", "slate_id", "arm")}
     used = {names[at] for at in comments.values()}
     for at, name in enumerate(names):
