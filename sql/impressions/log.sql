@@ -26,8 +26,8 @@ group by name;
 
 create or replace temp view log as
 select
-    viewer_id, video_id, shown_at, slot, slate_id, watch_seconds, coalesce(lower(arm), '') as arm_name,
-    clicked or coalesce(watch_seconds > 0, false) as clicked,
+    viewer_id, video_id, shown_at, slot, slate_id, clicked, coalesce(lower(arm), '') as arm_name,
+    if(clicked, coalesce(watch_seconds, 0), 0) as watch_seconds,  -- a video that played unasked is no watch
     coalesce(arm in (from random_arms), false) as is_random
 from clean.impressions
 left join slots using (position)
