@@ -5,12 +5,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
 from pipeline.errors import InputError
 from pipeline.ingest.interview_files import respondent_of
 from pipeline.ingest.listing import list_raw
 from pipeline.ingest.salts import Salts
 from pipeline.ingest.staging import define_macros
+from pipeline.ingest.values.ids import as_ids
 from pipeline.privacy.erasure.calls import has_subject
 from pipeline.privacy.erasure.person import Person
 from pipeline.privacy.forgotten import Forgotten
@@ -43,8 +45,9 @@ def identify(projects: list[Project], given: str, source: str | None) -> tuple[P
         databases = list(_databases(projects, salts, stack))
         found: dict[str, Trace] = {}
         if source != "panel":
+            as_read = as_ids(pa.array([given]))[0].as_py() or given  # 11 for 11.0
             sides: set[Side] = _SIDES.get(source, {"viewer", "creator"})
-            found |= _on_youtube(projects, given, sides, salts, databases)
+            found |= _on_youtube(projects, as_read, sides, salts, databases)
         if source in (None, "panel"):
             found["panel"] = _in_panel(projects, given, databases)
     roles = [role for role, each in found.items() if each.person.ids]

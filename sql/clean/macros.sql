@@ -62,3 +62,9 @@ end;
 
 -- As in the list of forgotten people.
 create or replace temp macro digest(id) as sha256('forgotten:' || id);
+
+-- The list may hold a whole number as a file spelt it, such as 11.0.
+create or replace temp macro digests(id) as [
+    digest(id || zeros)
+    for zeros in if(regexp_full_match(id, '-?\d+'), ['', '.0', '.00', '.000000', '.000000000', ',0', ',00'], [''])
+];

@@ -22,6 +22,13 @@ def staged(folder):
     return str(rows) + (folder.staging / "manifest.json").read_text()
 
 
+def test_someone_forgotten_under_a_number_as_a_file_spelt_it_stays_out(folder):
+    folder.write("v.csv", f"{VIDEOS}v1,{KEPT},10,{NOON},A,1\n")
+    folder.write("a.csv", f"{COMMENTS}first,v1,11.0,{NOON},secret\nsecond,v1,110,{NOON},hello\n")
+    folder.forgotten = NOBODY.plus([("commenter", "11.0")])
+    assert pick(folder.build().comments, "comment_id") == ["second"]
+
+
 @pytest.mark.parametrize("listed", ["ann", hashlib.md5(b"creatorsim:ann").hexdigest()[:20]])
 def test_a_commenters_rows_become_rejects_and_replies_to_them_stay(folder, listed):
     folder.write("v.csv", f"{VIDEOS}v1,{KEPT},10,{NOON},A,1\n")

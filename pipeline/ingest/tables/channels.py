@@ -1,6 +1,6 @@
 """clean.channels."""
 
-from pipeline.ingest.tables.declaration import FETCHED_AT, Column, InputTable
+from pipeline.ingest.tables.declaration import FETCHED_AT, Column, InputTable, listed
 
 CHANNELS = InputTable(
     "channels",
@@ -22,5 +22,5 @@ CHANNELS = InputTable(
     },
     key=("channel_id",),
     precedence="fetched_at desc nulls last",
-    is_forgotten="digest(tidy(channel_id)) in (from creators)",
+    is_forgotten=listed("tidy(channel_id)", "creators"),
 )

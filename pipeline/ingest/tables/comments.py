@@ -1,6 +1,6 @@
 """clean.comments."""
 
-from pipeline.ingest.tables.declaration import FETCHED_AT, PUBLISHED, Column, InputTable
+from pipeline.ingest.tables.declaration import FETCHED_AT, PUBLISHED, Column, InputTable, listed
 
 # Naming the compression spares trying a dictionary on each, which is two fifths of the insert.
 _VARIED = "using compression fsst"
@@ -100,7 +100,7 @@ COMMENTS = InputTable(
     key=("comment_id",),
     precedence="video_id is null, updated_at desc nulls last, is_time_approximate, "
     "fetched_at desc nulls last, text is null, list_position",
-    is_forgotten="digest(video_id) in (from videos) or digest(author) in (from commenters) "
+    is_forgotten=f"{listed('video_id', 'videos')} or {listed('author', 'commenters')} "
     # The list has only the hash of someone who was in no raw file when they were forgotten.
     "or exists (from unnest(aliases(author)) as own(hash) where digest(hash) in (from commenters))",
     person="author_id",

@@ -71,3 +71,8 @@ class InputTable:
     @property
     def key_hash(self) -> str:
         return f"hash({', '.join(self.key)})"
+
+
+def listed(person_id: str, role: str) -> str:
+    """Return the SQL for whether an id is in the list of forgotten people."""
+    return f"exists (from unnest(digests({person_id})) as own(one) where one in (from {role}))"

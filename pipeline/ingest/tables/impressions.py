@@ -1,6 +1,6 @@
 """clean.impressions."""
 
-from pipeline.ingest.tables.declaration import Column, InputTable
+from pipeline.ingest.tables.declaration import Column, InputTable, listed
 
 ONLY_CLICKED_FROM = 0.98  # a log with a click in more of its slates has left the others out
 ONLY_DATES = "Its times are dates alone."
@@ -113,6 +113,6 @@ IMPRESSIONS = InputTable(
     precedence="clicked desc, watch_seconds desc nulls last",
     person="viewer_id",
     time="shown_at",
-    is_forgotten="digest(video_id) in (from videos) or digest(viewer) in (from commenters) "
+    is_forgotten=f"{listed('video_id', 'videos')} or {listed('viewer', 'commenters')} "
     "or exists (from unnest(aliases(viewer)) as own(hash) where digest(hash) in (from commenters))",
 )

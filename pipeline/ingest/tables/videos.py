@@ -1,6 +1,6 @@
 """clean.videos."""
 
-from pipeline.ingest.tables.declaration import FETCHED_AT, PUBLISHED, Column, InputTable
+from pipeline.ingest.tables.declaration import FETCHED_AT, PUBLISHED, Column, InputTable, listed
 
 VIDEOS = InputTable(
     "videos",
@@ -79,5 +79,5 @@ VIDEOS = InputTable(
     # Views only grow, so between undated snapshots the one with more is the newer.
     precedence="fetched_at desc nulls last, view_count desc nulls last",
     time="published_at",
-    is_forgotten="digest(tidy(channel_id)) in (from creators)",
+    is_forgotten=listed("tidy(channel_id)", "creators"),
 )
