@@ -138,7 +138,7 @@ class _Search:
             self._slopes = np.column_stack(
                 [self._probe(effect, name) for name in self._aims.weights]
             )
-        tried = []
+        tried: list[tuple[Any, Floats, Floats]] = []
         for _ in range(_MOST_TRIES):
             step = self._step(wanted, probes)
             effects = effect(self._weights + step)

@@ -26,7 +26,8 @@ class Signals:
 
     def __init__(self, data: RealPlatform) -> None:
         self._data = data
-        self.tallies = {name: (np.zeros(0, np.int64), np.zeros((2, 0))) for name in _PRIORS}
+        empty = np.zeros(0, np.int64), np.zeros((2, 0))
+        self.tallies: dict[str, tuple[Ints, Floats]] = dict.fromkeys(_PRIORS, empty)
         self.tastes = np.zeros((len(data.sample.user_ids), data.catalog.vectors.shape[1]))
 
     def learn(
@@ -106,9 +107,10 @@ class Signals:
     def _add(self, name: str, keys: Ints, amounts: Floats) -> None:
         known, sums = self.tallies[name]
         kept = sums.sum(axis=0) > _FAINT
-        keys, places = np.unique(np.append(known[kept], keys), return_inverse=True)
-        both = np.hstack([_KEPT * sums[:, kept], amounts])
-        self.tallies[name] = keys, np.array([np.bincount(places, row, len(keys)) for row in both])
+        every: Ints = np.append(known[kept], keys)
+        distinct = np.unique(every)
+        places, both = np.searchsorted(distinct, every), np.hstack([_KEPT * sums[:, kept], amounts])
+        self.tallies[name] = distinct, np.stack([np.bincount(places, row) for row in both])
 
 
 def _features(sums: Floats, prior: float) -> Floats:
