@@ -27,6 +27,6 @@ Config = Annotated[
     typer.Option(
         envvar="CREATORSIM_CONFIG",
         metavar="FILE",
-        help="The settings. Default: DIR/creatorsim.toml, else the first-run preset.",
+        help="The settings. Default: DIR/creatorsim.toml, else the first-run or demo preset.",
     ),
 ]

@@ -59,11 +59,11 @@ class Project:
             settings = load_settings(config or real.config, changes)
             is_demo = settings.source == "demo"
         else:
-            settings = load_settings(PRESETS["first-run"], changes)
-            if not has_local_extra():
-                settings, left_out = without_llm(settings)
             # An emptied raw/ is no reason to publish the demo over real results.
             is_demo = holds_no_data(list_raw(real.raw)) and not real.publication_stamp.exists()
+            settings = load_settings(PRESETS["demo" if is_demo else "first-run"], changes)
+            if not has_local_extra():
+                settings, left_out = without_llm(settings)
         beside = (config or real.config).resolve().parent
         wording = Wording(read_texts(beside / "prompts"))
         own = {

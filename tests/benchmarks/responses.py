@@ -7,7 +7,7 @@ The folder has been run until `world`, with default settings.
 experiment: Hu et al.'s boost at the ends and the middle of the default responses, and Eckles et al.'s.
 forecast:   today's platform with the default responses, against none.
 nothing:    a year of empty slates, where all views come from the feed.
-placebo:    mf against itself with one more dimension, at 200 viewers and 180 days.
+placebo:    mf against itself with one more dimension, at 200 viewers and over all of 180 days.
 sizes:      pop against mf, at two numbers of viewers.
 reverse:    pop against mf, and mf against pop in a world that is tuned under pop.
 """
@@ -31,9 +31,9 @@ from tests.world.experiments import CLASSES, HU
 SEEDS, YEAR = 8, {"steps": 365, "warmup_steps": 10}
 
 
-def outcomes(ground, own, today, seeds=SEEDS):
-    """By seed, over the last quarter."""
-    after = own.simulation.steps - (own.simulation.steps - own.simulation.warmup_steps) // 4
+def outcomes(ground, own, today, seeds=SEEDS, share=0.25):
+    """By seed, over that share of the run's last steps."""
+    after = own.simulation.steps - int(share * (own.simulation.steps - own.simulation.warmup_steps))
     return [totals(simulation(ground, own, n, today, CLASSES), after) for n in range(seeds)]
 
 
@@ -50,9 +50,9 @@ def interval(logs):
     return f"{np.expm1(logs.mean()):+.1%} [{low:+.1%}, {high:+.1%}]"
 
 
-def compare(name, ground, rules, seeds=SEEDS, baseline="mf", **keys):
+def compare(name, ground, rules, seeds=SEEDS, baseline="mf", share=0.25, **keys):
     today = scenario(rules, ranker=baseline)
-    runs = (outcomes(ground, own, today, seeds) for own in (scenario(rules, **keys), today))
+    runs = (outcomes(ground, own, today, seeds, share) for own in (scenario(rules, **keys), today))
     report(name, *runs)
 
 
@@ -82,7 +82,7 @@ def nothing(ground):
 
 def placebo(ground):
     rules = YEAR | {"steps": 180, "viewers": 200}
-    compare("placebo", ground, rules, ranker_options={"dimensions": 17})
+    compare("placebo", ground, rules, share=1, ranker_options={"dimensions": 17})
 
 
 def sizes(ground):

@@ -115,7 +115,7 @@ def test_without_the_extra_the_demo_leaves_its_llm_out_and_settings_are_refused(
     monkeypatch.setattr(extra, "find_spec", lambda name: None)
     project = Project.open(empty.path)
     assert "creagent" in project.left_out
-    assert {"pop", "mf"} <= project.settings.scenarios.keys()
+    assert {"today", "proven_creators"} <= project.settings.scenarios.keys()
     assert {llm.model for llm in extra.models_in_use(project.settings)} <= {"none"}
     empty.cli("init")
     assert_refused(empty.cli("run"), "needs torch", "Install them: ", 'model = "none"')

@@ -10,6 +10,7 @@ from pipeline.ingest.demo.vocabulary import Floats, Ints, vocabulary
 DAY = 86_400
 LAST_UPLOAD = 1_735_689_600  # 2025-01-01, fixed so that the files do not depend on the clock
 LONGEST_SPAN_DAYS = 15 * 365
+CAREERS_SPAN_DAYS = 4 * 365
 MEDIAN_RATE, RATE_RANGE = 0.25, (0.03, 4.0)  # videos a day
 COMMERCIAL_SHARE = 0.45
 
@@ -51,14 +52,16 @@ def draw_channels(count: int, rng: np.random.Generator) -> Channels:
     )
 
 
-def draw_videos(count: int, channels: Channels, rng: np.random.Generator) -> Videos:
+def draw_videos(
+    count: int, channels: Channels, career_days: int | None, rng: np.random.Generator
+) -> Videos:
     """Videos in order of channel, then time."""
-    size = np.sqrt(channels.rate) * rng.lognormal(0, 0.5, len(channels.rate))
-    uploads = 1 + rng.multinomial(count - len(size), size / size.sum())
-    channel = np.repeat(np.arange(len(size)), uploads)
-
-    span = np.minimum(uploads / channels.rate, LONGEST_SPAN_DAYS) * DAY
-    published_at = LAST_UPLOAD - (rng.random(count) * span[channel]).astype(np.int64)
+    if career_days:
+        uploads, days_ago = _careers(count, channels, career_days, rng)
+    else:
+        uploads, days_ago = _lasting(count, channels, rng)
+    channel = np.repeat(np.arange(len(uploads)), uploads)
+    published_at = LAST_UPLOAD - (days_ago * DAY).astype(np.int64)
     published_at = published_at[np.lexsort((published_at, channel))]
 
     genre = _draw_genres(channels, channel, rng)
@@ -69,6 +72,27 @@ def draw_videos(count: int, channels: Channels, rng: np.random.Generator) -> Vid
     skill = np.where(genre == channels.genre[channel], 1.0, 0.5)
     appeal = channels.audience[channel] * skill * rng.lognormal(0, 0.9, count)
     return Videos(channel, genre, subject, published_at, appeal)
+
+
+def _lasting(count: int, channels: Channels, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    """Return each channel's number of videos, and how many days ago each video came."""
+    size = np.sqrt(channels.rate) * rng.lognormal(0, 0.5, len(channels.rate))
+    uploads = 1 + rng.multinomial(count - len(size), size / size.sum())
+    spans = np.minimum(uploads / channels.rate, LONGEST_SPAN_DAYS)
+    return uploads, rng.random(count) * spans.repeat(uploads)
+
+
+def _careers(
+    count: int, channels: Channels, mean_days: int, rng: np.random.Generator
+) -> tuple[Ints, Floats]:
+    """The same, where channels join at an even pace and each quits at some point."""
+    joined = (rng.permutation(len(channels.rate)) + 0.5) / len(channels.rate) * CAREERS_SPAN_DAYS
+    spans = np.minimum(rng.exponential(mean_days, len(joined)), joined)
+    size = np.sqrt(channels.rate) * spans
+    uploads = 1 + rng.multinomial(count - len(size), size / size.sum())
+    along = rng.random(count)
+    along[np.cumsum(uploads) - uploads] = 0  # it joins with a video
+    return uploads, joined.repeat(uploads) - along * spans.repeat(uploads)
 
 
 def _draw_genres(channels: Channels, channel: Ints, rng: np.random.Generator) -> Ints:

@@ -19,6 +19,12 @@ class DemoSettings(Options):
     comments: int = Field(
         default=160_000, ge=1, description="How many comments, creators' replies included."
     )
+    career_days: int | None = Field(
+        default=None,
+        ge=1,
+        description="With it, channels join all through four years, and upload for this many days "
+        "on average. Unset, none ever stops.",
+    )
 
     @model_validator(mode="after")
     def _sizes_fit(self) -> Self:

@@ -20,7 +20,7 @@ def write_demo(folder: Path, settings: DemoSettings) -> None:
     """Write comments.csv, videos.csv and channels.csv. The same settings give the same bytes."""
     rng = np.random.default_rng(settings.seed)
     channels = draw_channels(settings.channels, rng)
-    videos = draw_videos(settings.videos, channels, rng)
+    videos = draw_videos(settings.videos, channels, settings.career_days, rng)
     comment_count = np.zeros(settings.videos, dtype=np.int64)
 
     def counted_comments() -> Iterator[pa.Table]:
