@@ -1,15 +1,19 @@
-"""Writes the two reference pages from their declarations: `python -m docs.generate`."""
+"""Writes three reference pages from their declarations: `python -m docs.generate`."""
 
 import json
 from collections.abc import Iterator, Mapping
+from enum import Enum
 from itertools import groupby
 from pathlib import Path
-from typing import Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
+import typer
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from pipeline.agents.recagent.studies.registry import STUDIES
+from pipeline.cli.app import app
+from pipeline.orchestration.graph import stopping_points
 from pipeline.people.interviews.script import Question
 from pipeline.settings.model import Settings
 from pipeline.settings.scenario import Scenario
@@ -22,6 +26,19 @@ DOCS = Path(__file__).parent
 COMMAND = "python -m docs.generate"
 _NOTICE = f"<!-- Written by `{COMMAND}`. Edit the declarations, not this page. -->"
 _ROLES = COMPONENTS | {"study": STUDIES}
+
+_COMMANDS_OPENING = """\
+# Commands
+
+```sh
+creatorsim run --until sample --data study
+```
+
+Every command takes `--data DIR`, which defaults to `$CREATORSIM_DATA` or else `./data`. Each also
+takes `--config FILE`, which defaults to `$CREATORSIM_CONFIG`, or else `DIR/creatorsim.toml`, or
+else the `first-run` preset. The exit code is 0 on success, 2 for wrong input or settings, and 1
+otherwise. `sql` is read-only, and its `table` format stops at 1,000 rows.
+"""
 
 _SETTINGS_OPENING = """\
 # Settings
@@ -60,7 +77,33 @@ def pages() -> dict[Path, str]:
     return {
         DOCS / "settings.md": "\n".join([_NOTICE, _SETTINGS_OPENING, *_settings(), *_options()]),
         DOCS / "tables.md": "\n".join([_NOTICE, _TABLES_OPENING, *_tables()]),
+        DOCS / "commands.md": "\n".join([_NOTICE, _COMMANDS_OPENING, *_commands()]),
     }
+
+
+def _commands() -> Iterator[str]:
+    for name, command in typer.main.get_command(app).commands.items():
+        yield f"## `{name}`\n\n{command.help}\n"
+        if own := [each for each in command.params if each.name not in ("data", "config")]:
+            rows = "".join(_parameter(each, command.callback) for each in own)
+            yield f"| Argument | Default | Meaning |\n|---|---|---|\n{rows}"
+
+
+def _parameter(parameter: Any, function: Any) -> str:
+    name, meaning = parameter.opts[0], parameter.help
+    if not name.startswith("--"):
+        name = (parameter.metavar or name.upper()) + "..." * (parameter.nargs == -1)
+    elif not parameter.is_flag:
+        name += f" {parameter.metavar or parameter.name.upper()}"
+    declared = get_type_hints(function)[parameter.name]
+    for kind in (declared, *get_args(declared)):
+        if isinstance(kind, type) and issubclass(kind, Enum):
+            meaning += f" One of {_quoted(list(kind))}."
+    if parameter.name == "until":
+        meaning += f" One of {_quoted(stopping_points(Settings()))}."
+    has_default = parameter.default is not None and parameter.default is not False
+    default = "required" if parameter.required else f"`{parameter.default}`" * has_default
+    return f"| `{name}` | {default} | {_cell(meaning)} |\n"
 
 
 def _settings() -> Iterator[str]:
