@@ -1,6 +1,9 @@
 """Keeps the calls of one invocation within its limits, over all threads and processes.
 
 A call's cost is known only once it ends. So its worst case is charged first, and put right after.
+
+If a call costs more than its worst case, later calls are charged that much first, and twice that
+while others are in flight.
 """
 
 import time

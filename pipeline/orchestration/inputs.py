@@ -1,4 +1,8 @@
-"""The files that a user edits or delivers, and waiting for one of them to change."""
+"""The files that a user edits or delivers, and waiting for one of them to change.
+
+This one list serves `run --watch` and the UI's reloading. watchfiles says when to compare sizes and
+times. They are also compared every two seconds, since a network drive sends no events.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress

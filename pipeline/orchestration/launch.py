@@ -1,4 +1,8 @@
-"""Runs the definitions from the command line, into the instance that the UI shows."""
+"""Runs the definitions from the command line, into the instance that the UI shows.
+
+It selects the stages that have work, and any that Dagster shows as unsynced. As in a backfill, the
+partitions are made in a Dagster run of their own, so that a failed gate fails none of them.
+"""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""The specs of the assets: the tables that a project uses, and what each is made from."""
+"""The specs of the assets: the tables that a project uses, and what each is made from.
+
+Which clean tables have rows is known from the last publication. A stage that turns out to have
+work, and has no asset yet, is built by the step that needs it. An asset's code version is the
+fingerprint of all behind its stage, and its data version is the receipt.
+"""
 
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping

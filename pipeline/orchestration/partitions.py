@@ -1,4 +1,8 @@
-"""The partitions of `sim/simulations`: making them, and keeping what Dagster shows of them true."""
+"""The partitions of `sim/simulations`: making them, and keeping what Dagster shows of them true.
+
+An edit gives one scenario new partitions, and erases nothing. New data keeps the keys, so
+Materialize unsynced passes over this asset, and the next step makes those runs again.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress

@@ -1,4 +1,7 @@
-"""The experiment that would settle an assumed response."""
+"""The experiment that would settle an assumed response.
+
+Its size is for an interval half as wide as the range, with an assumed spread among people.
+"""
 
 from dataclasses import dataclass
 

@@ -2,6 +2,9 @@
 
 Each seed aims at its own draw from the test's intervals. It also draws what the test leaves open:
 the results that it did not report, and whether its accuracy is of tastes or of appeal.
+
+The part of the seeds' spread that their aims explain is later added to a verdict's standard error,
+and is never less than the test's own.
 """
 
 from collections.abc import Callable, Iterator

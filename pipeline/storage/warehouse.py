@@ -1,4 +1,8 @@
-"""The published warehouse: a finished copy of the build database, swapped in by a rename."""
+"""The published warehouse: a finished copy of the build database, swapped in by a rename.
+
+It stands alone, and opens in DuckDB 1.x and 2.x. That is why even a tiny one takes some 29 MB: each
+table fills a block of 256 KB, and DuckDB 1.0 refuses smaller blocks.
+"""
 
 import shutil
 from collections.abc import Collection, Iterator

@@ -1,4 +1,8 @@
-"""The condition `direct`: the model's probability of each option, given the record alone."""
+"""The condition `direct`: the model's probability of each option, given the record alone.
+
+An embedded model reads a record once for all of a fold's questions, with their options in the
+codebook's order. A server gives one pick, which counts as probability 1.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,7 @@
-"""A creator that treats genres as the arms of a bandit."""
+"""A creator that treats genres as the arms of a bandit.
+
+An item's reward is its watches per step, over its creator's mean.
+"""
 
 from collections.abc import Sequence
 

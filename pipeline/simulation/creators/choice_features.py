@@ -1,4 +1,10 @@
-"""How each genre looks to a creator that is about to choose one, from its own items alone."""
+"""How each genre looks to a creator that is about to choose one, from its own items alone.
+
+Four features are for the last item's genre: alone, and times the log of the streak, the creator's
+rate of switching and the last reward. Three are a genre's share of its items, its recent share and
+its mean reward. Five are for a genre that it never made: alone, and times its log items, its rate
+of switching, the last reward and the log share of genres that are still new.
+"""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Creators that nudge a unit vector over genres, x, towards what pays, u."""
+"""Creators that nudge a unit vector over genres, x, towards what pays, u.
+
+A genre is drawn in proportion to the positive part of x.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

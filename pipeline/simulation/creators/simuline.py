@@ -1,4 +1,8 @@
-"""SimuLine's creator: make something near one of your own recent hits."""
+"""SimuLine's creator: make something near one of your own recent hits.
+
+The eight heaviest words of the hit and of a real item near it become the new item's tags. So it
+reaches another genre only through shared words.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

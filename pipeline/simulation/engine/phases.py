@@ -1,4 +1,8 @@
-"""Builds a simulation from its phases: the first scenario of a lineage, and each fork of it."""
+"""Builds a simulation from its phases: the first scenario of a lineage, and each fork of it.
+
+An A/B test is a run like any other, whose last phase puts `Arms` in the ranker's place. It has no
+partition and no row in sim.runs.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

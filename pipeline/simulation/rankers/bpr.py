@@ -1,4 +1,7 @@
-"""Bayesian personalised ranking (Rendle et al., 2009)."""
+"""Bayesian personalised ranking (Rendle et al., 2009).
+
+A negative is never an item that the viewer clicked.
+"""
 
 import numba
 import numpy as np

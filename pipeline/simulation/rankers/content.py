@@ -1,4 +1,9 @@
-"""The viewers' side of a dot product with items' vectors."""
+"""The viewers' side of a dot product with items' vectors.
+
+Each viewer has two vectors: the mean of its real items, and an online logistic regression on its
+impressions. It weighs them by how well they predict the next step. That tells one creator's new
+items apart, and comes close to `mf` where content does not matter.
+"""
 
 import numpy as np
 from scipy import sparse

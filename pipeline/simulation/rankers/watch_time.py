@@ -1,4 +1,8 @@
-"""Turns a ranker of clicks into a ranker of the seconds that an impression is expected to earn."""
+"""Turns a ranker of clicks into a ranker of the seconds that an impression is expected to earn.
+
+The seconds are a power of the item's duration, times a factor for its creator and one for the item.
+A long item therefore gains only as far as length was seen to add seconds.
+"""
 
 from typing import Any
 

@@ -1,4 +1,9 @@
-"""The runs that the settings ask for, each with its id."""
+"""The runs that the settings ask for, each with its id.
+
+An id is a fingerprint of the sample, the scenario's name and resolved settings, the seed and the
+engine's version. Where they are used, so are the model, prompts, profiles, fitted parameters and
+plug-ins. The `data_version` is not in it, so a run that still holds moves on to a new version.
+"""
 
 import json
 from collections.abc import Collection

@@ -2,6 +2,9 @@
 
 It changes with any file that its plug-ins read, with the edited prompts that it uses, and with
 `run --force`.
+
+Each command looks once, and notes what it saw in runs/revisions.json. So a file that changes under
+way outdates the next run, and not this one.
 """
 
 import logging

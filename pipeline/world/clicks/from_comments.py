@@ -1,4 +1,8 @@
-"""Fits the strength of viewers' taste for content to interactions alone."""
+"""Fits the strength of viewers' taste for content to interactions alone.
+
+The weight is fitted on each viewer's second-last fifth of interactions, each against a neighbouring
+item of the same creator. `content_auc` scores it on the last fifth.
+"""
 
 from dataclasses import dataclass
 from typing import Self

@@ -1,4 +1,10 @@
-"""The chance of a click in each slot, against the first."""
+"""The chance of a click in each slot, against the first.
+
+It comes from a randomised arm if that has 100 clicks. Otherwise it comes from a Poisson model with
+a factor for each slot, video, viewer and genre, and viewer and creator, which is still confounded
+by whatever else the ranker knew. A slot with few clicks is shrunk toward a power of the slot, with
+a prior worth 10 clicks. Intervals come from eight sets of viewers.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,10 @@
-"""The vector of a title and its tags."""
+"""The vector of a title and its tags.
+
+An embedding model reads a video's title and first ten tags once. Its vectors, or the user's, are
+reduced by PCA, and TF-IDF rows by a truncated SVD. A video with no vector, or a title that is
+written during a run, is placed among the others by a ridge regression on its words. An item with no
+known word gets zeros.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

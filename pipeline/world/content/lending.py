@@ -1,4 +1,9 @@
-"""Chooses the real item that a simulated one borrows from."""
+"""Chooses the real item that a simulated one borrows from.
+
+It is one of the creator's own in that genre, or else a similar creator's. A newcomer borrows from
+the real creator whose traits it has. The draw is keyed by seed, creator and step, so it is the same
+in every scenario.
+"""
 
 import numpy as np
 

@@ -2,6 +2,9 @@
 
 Each round is one run with no responses, on a seed that no scenario uses. With a log and no target
 nothing is moved, so that agreement with the log is a real check.
+
+Plain agents stand in for LLM ones, `mf` for a neural ranker, and a part of the platform for one of
+over 2,000 viewers or 80 uploads a day.
 """
 
 from collections.abc import Callable

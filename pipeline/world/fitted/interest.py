@@ -1,4 +1,8 @@
-"""How interest in an item falls with its age."""
+"""How interest in an item falls with its age.
+
+It is moved until runs match real interactions by age, for up to 180 days. An age counts only over
+the days that the data covers.
+"""
 
 import numpy as np
 

@@ -1,4 +1,9 @@
-"""What a title adds to an item's log reward, where later videos bear that out."""
+"""What a title adds to an item's log reward, where later videos bear that out.
+
+A ridge model on TF-IDF predicts log reward against the creator's last ten videos, and is fitted on
+the earlier 70% of videos. A title counts by that model's slope on the rest, and not at all unless
+the slope is established. A title with the same known words as an earlier one gains nothing.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,9 @@
-"""The rate at which creators upload for the first time, as the data ends."""
+"""The rate at which creators upload for the first time, as the data ends.
+
+It is where a trend through recent first uploads ends, and the trend is not carried forward. The
+data's first year, or its first half if that is less, does not count. The uncertainty is at least
+this rule's own error over the last two years.
+"""
 
 import numpy as np
 import scipy

@@ -1,4 +1,12 @@
-"""Fits the weights of the daily log-odds: a logistic regression, shrunk toward defaults."""
+"""Fits the weights of the daily log-odds: a logistic regression, shrunk toward defaults.
+
+A day's weight halves with each year of its age. What follows an upload in the data's first 60 days,
+or its first quarter if that is less, is left out, since everyone looks new there. Uncertainty is a
+normal approximation, clustered by creator.
+
+Silent days are sampled: one for each band of days since an upload, each band 1.4 times as far as
+the last. So time and memory go with the videos, and not with creators times days.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
