@@ -36,8 +36,9 @@ creatorsim run --until sample --data study
 
 Every command takes `--data DIR`, which defaults to `$CREATORSIM_DATA` or else `./data`. Each also
 takes `--config FILE`, which defaults to `$CREATORSIM_CONFIG`, or else `DIR/creatorsim.toml`, or
-else the `first-run` preset. The exit code is 0 on success, 2 for wrong input or settings, and 1
-otherwise. `sql` is read-only, and its `table` format stops at 1,000 rows.
+else the `first-run` preset, or with no data the `demo` one. The exit code is 0 on success, 2 for
+wrong input or settings, and 1 otherwise. `sql` is read-only, and its `table` format stops at 1,000
+rows.
 """
 
 _SETTINGS_OPENING = """\

@@ -117,7 +117,7 @@ def _why_open(candidate: Candidate, findings: Sequence[Finding]) -> Row:
             reason = f"{evidence} {reasons.turns_on(finding, turn)}"
             return {"reason": reason, "turns_on": turn.assumption}
     enough = seeds_to_settle(findings)
-    if enough is None and any(pair.doubt for pair in pairs):
+    if enough is None and "from_test" in candidate.changed:
         return {"reason": f"{evidence} {reasons.IN_THE_TEST}"}
     reason = f"{evidence} {reasons.more_seeds(max(pair.count for pair in pairs), enough)}"
     return {"reason": reason, "seeds_to_settle": enough}

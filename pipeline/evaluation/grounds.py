@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import hypot
 from statistics import fmean
 from typing import Any, Self
 
@@ -14,6 +15,8 @@ from pipeline.storage.database import Connection, records
 # From the twin test's development platforms. See `Pair.model_error`.
 MODEL_ERRORS = {"log": 0.25, "comments": 0.55}
 
+_IMITATION_ERROR = 0.02  # besides half of the gap that eval.logged_likeness shows
+_WATCHES = ("user_welfare", "click_rate", "watch_time")
 _MOSTLY = 0.5
 _WELL_ABOVE = 0.1  # of all impressions
 # reward_association is about newcomers who upload again, which these two responses govern.
@@ -24,18 +27,28 @@ _CREATORS_RESPONSES = ("reward_response", "exit_response")
 class Grounds:
     world: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # rows, by parameter
     fitted: Collection[str] = ()  # the candidates in that world
+    # Where only one side's ranker is `logged`, the standard error of that imitation's watches.
+    imitation_errors: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def load(cls, connection: Connection) -> Self:
         rows = records(connection, read_sql("evaluation/candidates"))
         fitted = {row["scenario"] for row in rows if row["is_fitted"]}
         world = records(connection, "from models.world") if fitted else []
-        return cls({row["parameter"]: row for row in world}, fitted)
+        imitations = records(connection, read_sql("evaluation/imitations"))
+        errors = {row["scenario"]: hypot(_IMITATION_ERROR, row["gap"] / 2) for row in imitations}
+        return cls({row["parameter"]: row for row in world}, fitted, errors)
 
     def allowing_for_error(self, pairs: Sequence[Pair]) -> list[Pair]:
         """Widen the intervals of the fitted world, which stands for a real platform."""
         error = MODEL_ERRORS[self.rests_on]
-        return [replace(pair, model_error=error * (pair.scenario in self.fitted)) for pair in pairs]
+
+        def widened(pair: Pair) -> Pair:
+            imitated = self.imitation_errors.get(pair.scenario, 0) * (pair.metric in _WATCHES)
+            own = error * (pair.scenario in self.fitted)
+            return replace(pair, model_error=own, doubt=hypot(pair.doubt, imitated))
+
+        return list(map(widened, pairs))
 
     @property
     def rests_on(self) -> str:
@@ -46,6 +59,8 @@ class Grounds:
             yield "It rests on an impression log."
         else:
             yield "It rests on comments, with no impression log."
+        if candidate.scenario in self.imitation_errors:
+            yield "The interval allows for the logged ranker's being a few percent off the real one."
         ours, theirs = candidate.unlogged_share or 0, candidate.baseline_unlogged_share or 0
         if ours > _MOSTLY and ours - theirs >= _WELL_ABOVE:
             yield (

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from pipeline.simulation.arrays import NO_ITEM, Flags, Floats, Ints
 from pipeline.simulation.components import Chosen, build_each
@@ -73,8 +72,8 @@ def likeness(world: FittedWorld, serving: Chosen, arm: int, bench: Bench) -> lis
         past = log.recent.where(log.recent.clicked & (log.recent.days < rows.days[0]))
         known = world, odds, served.day, np.unique(pair_keys(past.viewers, creators[past.items]))
         slots = np.where(rows.slots < 0, earlier_alike(rows.slates), rows.slots)
-        logged.append(_facts(*known, rows.viewers, rows.items, slots))
-        imitated.append(_facts(*known, served.viewers, served.items, served.slots))
+        logged.append(_facts(*known, rows.viewers, rows.items, slots, rows.slates))
+        imitated.append(_facts(*known, served.viewers, served.items, served.slots, served.viewers))
         viewers |= set(rows.viewers.tolist())
     return [
         {"fact": fact, "viewers": len(viewers)}
@@ -94,12 +93,18 @@ def _facts(
     viewers: Ints,
     items: Ints,
     slots: Ints,
+    slates: Ints,
 ) -> Mapping[str, Floats | Flags]:
     catalog, data = day.catalog, world.data
     creators, ages = catalog.creators[items], catalog.ages[items]
-    factors = world.position_factors(slots.max(initial=0) + 1)[slots]
+    _, firsts, lines = np.unique(slates, return_index=True, return_inverse=True)
+    whole = np.full((len(firsts), slots.max(initial=0) + 1), NO_ITEM)
+    whole[lines, slots] = items
+    draws = np.where(whole == NO_ITEM, 1, Streams(0).stream("likeness").random(whole.shape))
     return {
-        "click_rate": factors * expit(odds.logits(viewers, items, catalog)),
+        "click_rate": odds.probabilities(viewers[firsts], whole, catalog, None, draws)[
+            lines, slots
+        ],
         "small_creators": world.is_small[creators],
         "new_creators": day.rows.days[0] - data.first_days[creators] < MONTH,
         "age_0_to_1": ages <= 1,

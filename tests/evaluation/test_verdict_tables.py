@@ -62,6 +62,8 @@ def tables(new, *, decision=(), world=(), old=None, shared=(), **more):
         for name, own in (rows | {"cohort": []}).items():
             store_rows(connection, f"sim.{name}", own)
         store_rows(connection, "models.world", list(world))
+        likeness = {"fact": "click_rate", "logged": 0.2, "imitated": 0.19}
+        store_rows(connection, "eval.logged_likeness", [likeness])
         connection.execute("""
             create schema private;
             create table private.stg_runs as
@@ -95,6 +97,14 @@ def test_the_verdict_rests_on_the_last_quarter_with_the_first_two_weeks_beside_i
     assert (watches["end"], watches["first"]) == (row["change"], row["first_change"])
     [line] = [row for row in found["tipping_points"] if row["metric"] == "user_welfare"]
     assert (line["period"], line["note"][:5]) == ("end", "Lower")
+
+
+def test_a_gain_over_an_imitation_must_exceed_its_error_but_one_on_top_of_it_need_not():
+    imitating = {"shared": {"ranker": "logged"}}
+    other = decided(scenario(), **imitating)
+    on_top = decided(scenario(settings={"ranker": "logged", "reranker": "mmr"}), **imitating)
+    assert (other["verdict"], on_top["verdict"]) == ("open", "ship")
+    assert "a few percent off the real one" in other["reason"]
 
 
 def test_or_on_the_whole_run():
