@@ -60,7 +60,7 @@ class Grounds:
         else:
             yield "It rests on comments, with no impression log."
         if candidate.scenario in self.imitation_errors:
-            yield "The interval allows for the logged ranker's being a few percent off the real one."
+            yield "The logged ranker may be a few percent off the real one, which is allowed for."
         ours, theirs = candidate.unlogged_share or 0, candidate.baseline_unlogged_share or 0
         if ours > _MOSTLY and ours - theirs >= _WELL_ABOVE:
             yield (

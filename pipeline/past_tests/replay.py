@@ -101,10 +101,9 @@ def _facts(
     whole = np.full((len(firsts), slots.max(initial=0) + 1), NO_ITEM)
     whole[lines, slots] = items
     draws = np.where(whole == NO_ITEM, 1, Streams(0).stream("likeness").random(whole.shape))
+    probabilities = odds.probabilities(viewers[firsts], whole, catalog, None, draws)
     return {
-        "click_rate": odds.probabilities(viewers[firsts], whole, catalog, None, draws)[
-            lines, slots
-        ],
+        "click_rate": probabilities[lines, slots],
         "small_creators": world.is_small[creators],
         "new_creators": day.rows.days[0] - data.first_days[creators] < MONTH,
         "age_0_to_1": ages <= 1,

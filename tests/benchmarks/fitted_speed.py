@@ -1,6 +1,7 @@
 """The fitted world's cost beside the paper's: python -m tests.benchmarks.fitted_speed WHAT
 
 large: a step at 100,000 viewers by 4,004 creators, and the recall of the shortlist.
+million: the same at ten times both, in the fitted world.
 paper: a run of 1,500 viewers, 50 creators and 110 steps.
 fit:   measuring and tuning on 186,000 videos, and on ten times as many.
 
@@ -11,6 +12,7 @@ uploads. Nothing is written. Each line comes from a process of its own, for its 
 import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from time import process_time
 
 import numpy as np
@@ -48,15 +50,15 @@ def start(world, channels, users, **rules):
     return lambda: build_simulation([Phase(1, own.components, {})], Setup(drawn, 0), {})
 
 
-def large(world):
+def large(world, times=1):
     """Steps 2 to 6, one of which retrains. The fitted world is as measured, before tuning."""
-    run = start(world, 4004, 100_000, steps=110, warmup_steps=1)()
+    run = start(world, 4004 * times, 100_000 * times, steps=110, warmup_steps=1)()
     steps = iter(run)
     next(steps)
     started = process_time()
     pools = [next(steps).pool_size for _ in range(5)]
     line = f"{(process_time() - started) / 5:.1f} CPU s a step, pool of {np.mean(pools):,.0f}"
-    return line + (recall(run) if world == "fitted" else "")
+    return line + (recall(run) if world == "fitted" and times == 1 else "")
 
 
 def recall(run):
@@ -106,6 +108,7 @@ def alone(work, argument):
 
 WORK = {
     "large": (large, "fitted", "paper"),
+    "million": (partial(large, times=10), "fitted"),
     "paper": (paper, "fitted", "paper"),
     "fit": (fit, 4004, 40_040),
 }
