@@ -10,6 +10,7 @@ import pandas as pd
 from pipeline.errors import InputError
 from pipeline.evaluation.build import metrics_of_one_run
 from pipeline.orchestration.notebook import evaluated, one_run
+from pipeline.report.verdicts import other_costs
 from pipeline.settings.options import suggest
 from pipeline.simulation.runs.run_writer import RUN_TABLES
 from pipeline.storage.database import connect, replace_table
@@ -44,8 +45,9 @@ class Results:
         return frame
 
     def __repr__(self) -> str:
-        line = "{scenario} against {baseline}: {verdict}. {reason}"
-        verdicts = [line.format(**row) for row in self._tables["eval.decision"].to_pylist()]
+        line = "{scenario} against {baseline}: {verdict}. {reason} {costs}"
+        rows = self._tables["eval.decision"].to_pylist()
+        verdicts = [line.format(**row, costs=other_costs(row)).strip() for row in rows]
         return "\n".join(verdicts) or "No scenario has a baseline. See table('summary')."
 
 

@@ -1,154 +1,175 @@
 """What `run` and `estimate` end by printing."""
 
 import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 
 from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
+from pipeline.cli.screen import LINES, Part, height, paragraph, show, those_that_fit
 from pipeline.cli.terminal import output, printable
 from pipeline.orchestration.estimate.remaining import Task, in_words, total
 from pipeline.orchestration.graph import STAGES
 from pipeline.project_files import read_sql
+from pipeline.report import comparison
 from pipeline.report.blocks import Row
-from pipeline.report.comparison import Difference, by_scenario, differences
-from pipeline.report.metrics import Metric, load_metrics, percent
-from pipeline.report.sentences import overall
-from pipeline.report.verdicts import Verdicts
+from pipeline.report.metrics import PERIODS, Metric, load_metrics, percent, relative_cell
+from pipeline.report.verdicts import FINDINGS, Verdicts, other_costs
+from pipeline.report.wording import counted, shortened
 from pipeline.simulation.runs.footprint import Footprint, gigabytes
 from pipeline.storage.database import Connection, connect, records, scalar
 from pipeline.storage.folder import DataFolder
 
-_FEW_COMPARISONS = 3  # beyond this, each gets a line and not a table
 _MOST_CRITERIA = 3
-_WHEN = {"first": "first 2\nweeks", "end": "last\nquarter", "all": "whole\nrun"}
-_MOST_REASONS = 3
+_MOST_SCENARIOS = 3  # whose levels are printed
+_MOST_METRICS = 20
+_TABLE_LINES = 17  # the rest of the screen is for the reasons
+_LONGEST_REASON = 640
 _MOST_MISSING = 12
+_DEMO = "On synthetic demo data, which says nothing about any real platform."
 
 
 def print_summary(folder: DataFolder, *, with_results: bool) -> list[str]:
-    """Returns lines that name the runs which are missing from the results."""
-    console, table, missing_runs = output(), "ops.files", []
-    if folder.is_demo:
-        console.print("\nOn synthetic demo data, which says nothing about any real platform.")
+    """Print at most one screen. Returns lines that name the runs missing from the results."""
+    first: list[Part] = [paragraph(_DEMO)] if folder.is_demo else []
+    rest: list[Part] = []
+    table, missing_runs = "ops.files", []
     if with_results:
         with connect(folder.warehouse, read_only=True) as connection:
-            main = None
+            rest, other_table = _other_stages(connection)
+            table = other_table or table
             if scalar(connection, "select last_stage = 'evaluate' from ops.status"):
-                main = _print_results(connection)
+                verdicts = Verdicts.of(connection)
+                first += _answer(connection, verdicts)
+                rest = [*_reasons(verdicts), *rest, *_exploratory(connection, verdicts)]
+                table = "eval.decision" if verdicts.candidates else "eval.summary"
                 missing_runs = records(connection, read_sql("report/missing_runs"))
-            others = [stage.print_summary(connection) for stage in reversed(STAGES.values())]
-            table = next(filter(None, [main, *others]), table)
     is_default = folder.root == Path("data").resolve()
     data = "" if is_default else f" --data {shlex.quote(str(folder.root))}"
-    console.print(
-        f"\nRead the report:  {folder.report}\n"
+    last = Text(
+        f"Read the report:  {folder.report}\n"
         f'Query the tables: creatorsim sql "from {table}"{data}\n'
-        f"See the pipeline: creatorsim ui{data}",
-        soft_wrap=True,
+        f"See the pipeline: creatorsim ui{data}"
     )
+    show([*first, *those_that_fit(rest, LINES - height([*first, last]))])
+    output().print("", last, sep="\n", soft_wrap=True)
     lines = ["{scenario}, {seeds}: {reason}".format(**run) for run in missing_runs[:_MOST_MISSING]]
     if more := sum(run["runs"] for run in missing_runs[_MOST_MISSING:]):
         lines.append(f"and {more} more, which the report and sim.runs name.")
     return lines
 
 
-def _print_results(connection: Connection) -> str:
-    """Returns the main table of what it printed."""
-    compared, verdicts = differences(connection), Verdicts.of(connection)
-    _print_verdicts(verdicts)
-    _print_comparison(compared, verdicts)
-    if not compared:
-        output().print("", _levels_table(connection, verdicts), sep="\n")
-    return "eval.decision" if verdicts.candidates else "eval.summary"
+def _other_stages(connection: Connection) -> tuple[list[Part], str | None]:
+    """Return what they would print, paragraph by paragraph, and its main table."""
+    with redirect_stdout(StringIO()) as printed:
+        tables = [stage.print_summary(connection) for stage in reversed(STAGES.values())]
+    parts = filter(None, (part.strip("\n") for part in printed.getvalue().split("\n\n")))
+    return list(map(Text.from_ansi, parts)), next(filter(None, tables), None)
 
 
-def _print_verdicts(verdicts: Verdicts) -> None:
-    console = output()
-    console.print(f"\n{printable(verdicts.headline)}", style="bold", soft_wrap=True)
-    told = [
-        (f"{verdicts.against(row)}: {row['verdict']}.", row["reason"])
-        for row in verdicts.candidates[:_MOST_REASONS]
+def _answer(connection: Connection, verdicts: Verdicts) -> list[Part]:
+    headline, metrics = paragraph("", verdicts.headline), load_metrics(connection)
+    if not verdicts.candidates:
+        return [headline, _levels_table(connection, verdicts, metrics)]
+    early = records(connection, "from eval.changes where period = 'first'")
+    count = min(len(verdicts.candidates), _TABLE_LINES)
+    while height([table := _verdict_table(verdicts, count, metrics, early)]) > _TABLE_LINES:
+        if (count := count - 1) == 0:
+            break
+    return [headline, table]
+
+
+def _reasons(verdicts: Verdicts) -> Iterator[Part]:
+    """Yield the most needed first, since the screen may end before they do."""
+    swept = {row["scenario"] for row in verdicts.swept}
+    chosen = {row["scenario"] for row in verdicts.sweeps}
+    if not verdicts.candidates:
+        return
+    leader, *others = verdicts.candidates
+    briefly = leader | {"reason": shortened(leader["reason"], _LONGEST_REASON)}
+    told = [verdicts.about(briefly), *map(verdicts.about_sweep, verdicts.sweeps)]
+    said = set(leader["reason"].removesuffix(".").split(". "))
+    for row in others:
+        # A sweep speaks for its values, with one advice on seeds.
+        if not (verdicts.sweeps and row["scenario"] in swept - chosen):
+            # The caveats that the leader's reason gave are not repeated.
+            own, *more = row["reason"].removesuffix(".").split(". ")
+            reason = ". ".join([own, *(sentence for sentence in more if sentence not in said)])
+            told.append((verdicts.about(row)[0], f"{reason}. {other_costs(row)}".strip()))
+    yield from (paragraph(text, lead) for lead, text in told)
+
+
+def _verdict_table(
+    verdicts: Verdicts, count: int, metrics: dict[str, Metric], early: Sequence[Row]
+) -> Table:
+    """Show the primary in the first two weeks, and then the verdict's metrics in its period."""
+    shown = verdicts.candidates[:count]
+    baselines = {row["baseline"] for row in shown}
+    against = verdicts.label(*baselines) if len(baselines) == 1 else "its baseline"
+    cells = {(row["scenario"], row["metric"], row["margin"]): row for row in verdicts.metrics}
+    every = list(dict.fromkeys(key[1:] for key in cells))
+    criteria, (primary, _) = every[:_MOST_CRITERIA], every[0]
+    starts = {row["scenario"]: row for row in early if row["metric"] == primary}
+    headings = [
+        f"{metrics[name].label}\n{'primary' if margin is None else f'margin {percent(margin)}'}"
+        for name, margin in criteria
     ]
-    for lead, text in [*told, *map(verdicts.about_sweep, verdicts.sweeps[:_MOST_REASONS])]:
-        console.print(Text.assemble("\n", (printable(lead), "bold"), " ", printable(text)))
-
-
-def _print_comparison(rows: list[Difference], verdicts: Verdicts) -> None:
-    console, compared = output(), by_scenario(rows)
-    if len(compared) > _FEW_COMPARISONS:
-        console.print()
-        console.print(_overview_table(verdicts, {row.metric: row.unit for row in rows}))
-        console.print("* Its 95% interval excludes 0. ! It fails. The report has every metric.")
-    else:
-        for own in compared.values():
-            console.print(f"\n{printable(verdicts.against(vars(own[0])))}, over the whole run")
-            console.print(_comparison_table(own))
-    if rows:
-        console.print(f"\n{overall(rows)}")
-
-
-def _levels_table(connection: Connection, verdicts: Verdicts) -> Table:
-    table = _table("Scenario", "Metric", "Mean", "95% interval", "Seeds")
-    table.columns[1].justify = "left"
-    metrics, rows = load_metrics(connection), records(connection, read_sql("report/levels"))
-    for row in rows:
-        metric = metrics[row["metric"]]
-        low, high = (metric.format(row[end]) for end in ("ci_low", "ci_high"))
-        table.add_row(
-            printable(verdicts.label(row["scenario"])),
-            printable(metric.label),
-            metric.format(row["mean"]),
-            "none" if row["ci_low"] is None else f"{low} to {high}",
-            str(row["seeds"]),
-        )
-    return table
-
-
-def _comparison_table(rows: list[Difference]) -> Table:
-    columns = ("Metric", "Baseline", "Change", "95% interval", "Seeds", "Finding")
-    table = _table(*columns)
+    columns = (f"Against {against}", "Verdict", "First 2\nweeks", *headings)
+    table = _table(*map(printable, columns))
     table.collapse_padding = True
-    for row in rows:
-        words = row.in_words()
-        table.add_row(*(printable(words[column]) for column in columns))
-    return table
-
-
-def _overview_table(verdicts: Verdicts, metrics: dict[str, Metric]) -> Table:
-    """The primary in the first two weeks, and then the metrics of the verdict in its period."""
-
-    def label(scenario: str) -> str:
-        return printable(verdicts.label(scenario))
-
-    def heading(metric: str, period: str) -> str:
-        words = printable(metrics[metric].label if metric in metrics else metric).replace(" ", "\n")
-        return f"{words},\n{_WHEN[period]}"
-
-    baselines = {row["baseline"] for row in verdicts.candidates}
-    against = label(*baselines) if len(baselines) == 1 else "each one's baseline"
-    cells = {(row["scenario"], row["metric"], row["role"]): row for row in verdicts.metrics}
-    periods = {(row["metric"], row["role"]): row["period"] for row in verdicts.metrics}
-    criteria = list(periods)[:_MOST_CRITERIA]
-    headings = [heading(metric, periods[metric, role]) for metric, role in criteria]
-    table = _table(f"Against {against}", "Verdict", heading(criteria[0][0], "first"), *headings)
-    table.collapse_padding = True
-    table.columns[0].overflow = "fold"  # generated names differ at their ends
+    for column in table.columns:
+        column.overflow = "fold"  # generated names differ at their ends
     for column in table.columns[1:]:
-        column.no_wrap = True
-    for row in verdicts.candidates:
-        changes = (_marked(cells.get((row["scenario"], *criterion), {})) for criterion in criteria)
+        column.max_width = 15
+    for row in shown:
+        name = row["scenario"]
         table.add_row(
-            label(row["scenario"]), row["verdict"], percent(row["first_change"]), *changes
+            printable(verdicts.label(name)),
+            "control" if row["is_control"] else row["verdict"],
+            relative_cell(metrics[primary], starts.get(name)).text,
+            *(_judged(metrics[key[0]], cells.get((name, *key))) for key in criteria),
         )
+    left = {"candidate": len(verdicts.candidates) - count, "guardrail": len(every) - len(criteria)}
+    more = [counted(number, f"more {what}") for what, number in left.items() if number]
+    table.caption = f"Changes {PERIODS[shown[0]['period']]}." + (
+        f" The report has {' and '.join(more)}." if more else ""
+    )
+    table.caption_justify = "left"
     return table
 
 
-def _marked(row: Row) -> str:
-    low, high = row.get("ci_low") or 0, row.get("ci_high") or 0
-    mark = "!" if row.get("outcome") == "fail" else "*" * (low * high > 0 and low != high)
-    return percent(row.get("change")) + mark
+def _judged(metric: Metric, row: Row | None) -> str:
+    finding = FINDINGS.get((row["role"], row["outcome"]), "") if row else ""
+    return f"{relative_cell(metric, row).text} {finding}".strip()
+
+
+def _exploratory(connection: Connection, verdicts: Verdicts) -> list[Part]:
+    """A scenario that gets no verdict was run for its comparisons, so show those."""
+    if not verdicts.candidates or (leader := verdicts.candidates[0])["is_judged"]:
+        return []
+    columns, metrics = ("Metric", "Change", "95% interval", "Finding"), load_metrics(connection)
+    table = _table(printable(f"{verdicts.label(leader['scenario'])}, exploratory"), *columns[1:])
+    for row in comparison.comparisons(connection):
+        if row["scenario"] == leader["scenario"]:
+            words = comparison.in_words(row, metrics[row["metric"]])
+            table.add_row(*(printable(words[column]) for column in columns))
+    return [table] if table.rows else []
+
+
+def _levels_table(connection: Connection, verdicts: Verdicts, metrics: dict[str, Metric]) -> Table:
+    rows = records(connection, read_sql("report/levels"))
+    levels = {(row["scenario"], row["metric"]): row for row in rows}
+    names = list(dict.fromkeys(row["scenario"] for row in rows))[:_MOST_SCENARIOS]
+    table = _table("Mean ± 95% margin", *(printable(verdicts.label(name)) for name in names))
+    for key, metric in list(metrics.items())[:_MOST_METRICS]:
+        cells = (metric.cell(levels.get((name, key)), "mean") for name in names)
+        texts = (f"{cell.text} ± {cell.margin}" if cell.margin else cell.text for cell in cells)
+        table.add_row(printable(metric.label), *texts)
+    return table
 
 
 def print_estimate(tasks: list[Task], runs: list[Footprint]) -> None:

@@ -13,7 +13,8 @@ from pipeline.settings.sweeps import SweptScenario
 from pipeline.storage.project import Project
 
 _COMPARISONS = (
-    *("comparison", "period_comparison", "changes", "decision", "decision_metrics"),
+    *("comparison", "period_comparison", "changes", "daily_changes"),
+    *("decision", "decision_metrics"),
     *("creator_impact", "group_impact", "tenure_impact"),
 )
 

@@ -1,6 +1,6 @@
 """An evaluation's three phases: measures in dbt, tests and verdicts in Python, then dbt again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import pyarrow as pa
@@ -8,9 +8,10 @@ import pyarrow as pa
 from pipeline.agents.recagent.studies.registry import STUDIES
 from pipeline.evaluation.ab_test import ab_rows
 from pipeline.evaluation.catalogue import Metric, all_metrics, built_in_metrics
+from pipeline.evaluation.daily_changes import store_daily_changes
 from pipeline.evaluation.measured_runs import keep_measured, take_measured
 from pipeline.evaluation.measuring import declare_metrics, measure_own
-from pipeline.evaluation.pairs import LEVEL, Pair, critical, load_pairs
+from pipeline.evaluation.pairs import LEVEL, critical, load_pairs
 from pipeline.evaluation.significance import store_tests
 from pipeline.evaluation.verdicts import store_verdicts
 from pipeline.gates.check import Check, failures
@@ -34,9 +35,8 @@ def build_tables(database: Path, settings: Settings, beside: Path) -> list[Check
         return checks
     with connect(database) as connection:
         tests = PastTests.load(connection, settings)
-        whole = map(tests.with_doubt, load_pairs(connection, "from eval.long_term"))
-        _store_metric_tests(connection, list(whole), metrics)
         store_verdicts(connection, settings.decision, metrics, "eval.period_values", tests)
+        store_daily_changes(connection, tests)
         store_rows(connection, "eval.ab_test", list(ab_rows(connection, settings.decision.period)))
         if "study_comparison" not in unused:
             store_study_tests(connection)
@@ -101,18 +101,3 @@ def store_t_quantiles(connection: Connection, most_seeds: int) -> None:
 def store_study_tests(connection: Connection) -> None:
     pairs = load_pairs(connection, _STUDY_OUTCOMES, is_relative=False)
     store_tests(connection, "inputs.study_tests", pairs)
-
-
-def _store_metric_tests(
-    connection: Connection, pairs: Sequence[Pair], metrics: Mapping[str, Metric]
-) -> None:
-    runs = {run["scenario"]: run for run in records(connection, "from private.stg_runs")}
-
-    def stands_alone(pair: Pair) -> bool:
-        """So that adding a metric, or a scenario that brings one, changes no other's test."""
-        metric, sides = metrics[pair.metric], (pair.scenario, pair.baseline)
-        if metric.only_if:
-            return not any(runs[side][metric.only_if] for side in sides)
-        return metric.own is not None
-
-    store_tests(connection, "inputs.metric_tests", pairs, stands_alone)

@@ -64,6 +64,11 @@ class Candidate:
         """The seeds that survive a crash are no fair sample."""
         return not (self.crash or self.obstacle)
 
+    @property
+    def is_control(self) -> bool:
+        """Whether it repeats its baseline, as an A/A test does."""
+        return bool(self.pairs) and not any(pair.changes.any() for pair in self.pairs.values())
+
     def drawn(self, pair: Pair) -> dict[str, Floats]:
         """Each parameter's value on the pair's seeds."""
         seeds = pair.seeds.tolist()

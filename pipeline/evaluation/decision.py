@@ -5,12 +5,16 @@ from typing import Any, NamedTuple
 
 from pipeline.evaluation import reasons
 from pipeline.evaluation.candidates import Candidate
+from pipeline.evaluation.catalogue import Metric
 from pipeline.evaluation.grounds import Grounds
 from pipeline.evaluation.pairs import LEVEL, Change, Pair, holm
 from pipeline.evaluation.rule import Finding, Rule, verdict
 from pipeline.evaluation.settling import seeds_to_settle, turning_point
+from pipeline.report.metrics import is_base_too_small
 
 Row = dict[str, Any]
+
+_LARGE_COST = 0.1
 
 
 class _Correction(NamedTuple):
@@ -42,6 +46,7 @@ def decide(
         if candidate.is_judged and candidate.pairs:
             notes = [*grounds.caveats(candidate, findings), rule.settings.defaults_note]
             row["reason"] = " ".join([row["reason"], *notes]).strip()
+        row["other_costs"] = reasons.costs(_large_costs(candidate, findings, rule))
         row["rests_on"] = grounds.rests_on if candidate.is_fitted else None
         row["used_defaults"] = bool(rule.settings.defaults_note)
         yield row, findings
@@ -55,6 +60,20 @@ def _correct(family: Sequence[Candidate], rule: Rule) -> list[_Correction]:
     # The level at which the method stops: all that it accepts are within it, and no other is.
     level = LEVEL / max(sum(p is not None and p > LEVEL for p in ships), 1)
     return [_Correction(level, *p_values) for p_values in zip(primaries, ships, strict=True)]
+
+
+def _large_costs(
+    candidate: Candidate, findings: Sequence[Finding], rule: Rule
+) -> list[tuple[Metric, Pair]]:
+    """Return the large losses in metrics that the verdict leaves out, the largest first."""
+    named, found = {finding.metric.name for finding in findings}, []
+    for name, pair in candidate.pairs.items():
+        metric, change = rule.metrics[name], pair.relative.change
+        if name in named or change is None or is_base_too_small(metric.unit, figures(pair)):
+            continue
+        if metric.sign * change <= -_LARGE_COST and pair.p_value_on(pair.count) <= LEVEL:
+            found.append((metric, pair))
+    return sorted(found, key=lambda cost: -abs(cost[1].mean))
 
 
 def judge(candidate: Candidate, findings: Sequence[Finding]) -> Row:
@@ -78,6 +97,7 @@ def _by_the_rule(candidate: Candidate, findings: Sequence[Finding]) -> Row:
         "baseline": candidate.baseline,
         "verdict": verdict(findings) if candidate.is_judged else "open",
         "is_judged": candidate.is_judged,
+        "is_control": candidate.is_control,
         "primary_metric": primary.metric.name,
         "period": primary.period,
         "unlogged_share": candidate.unlogged_share,
@@ -109,18 +129,17 @@ def _why_open(candidate: Candidate, findings: Sequence[Finding]) -> Row:
         advice = "One seed gives no interval; run at least 2 more seeds."
         return {"reason": f"{reasons.comparison(findings[0], candidate.early)} {advice}"}
     if not pairs[0].changes.any():
-        is_twin = not any(pair.changes.any() for pair in candidate.pairs.values())
-        return {"reason": reasons.no_difference(findings[0], is_twin=is_twin)}
+        return {"reason": reasons.no_difference(findings[0], is_twin=candidate.is_control)}
     evidence = reasons.evidence(findings, candidate.early)
     for finding in findings:
         if finding.outcome == "open" and (turn := turning_point(finding, candidate)):
             reason = f"{evidence} {reasons.turns_on(finding, turn)}"
             return {"reason": reason, "turns_on": turn.assumption}
-    enough = seeds_to_settle(findings)
+    enough, ample = seeds_to_settle(findings)
     if enough is None and any(pair.doubt for pair in pairs):
         return {"reason": f"{evidence} {reasons.IN_THE_TEST}"}
-    reason = f"{evidence} {reasons.more_seeds(max(pair.count for pair in pairs), enough)}"
-    return {"reason": reason, "seeds_to_settle": enough}
+    reason = f"{evidence} {reasons.seeds_needed(enough, ample)}"
+    return {"reason": reason, "seeds_to_settle": enough, "seeds_to_settle_high": ample}
 
 
 def figures(pair: Pair | None) -> Row:
@@ -137,7 +156,7 @@ def metric_rows(decided: Row, findings: Sequence[Finding]) -> list[Row]:
         | {
             "scenario": decided["scenario"],
             "metric": finding.metric.name,
-            "role": "primary" if finding.is_primary else "guardrail",
+            "role": finding.role,
             "period": finding.period,
             "margin": finding.margin,
             "outcome": finding.outcome if decided["is_judged"] else None,

@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 
 from pipeline.evaluation.candidates import Candidate, Crash
+from pipeline.evaluation.catalogue import Metric
 from pipeline.evaluation.pairs import LEVEL, Pair
 from pipeline.evaluation.rule import Finding, verdict
 from pipeline.evaluation.settling import SEED_COUNTS, Turn
 from pipeline.past_tests.designs import settling_test
-from pipeline.report.metrics import PERIODS, in_sentence, percent
+from pipeline.report.metrics import PERIODS, in_sentence, percent, relative_cell
+from pipeline.report.metrics import Metric as Written
 from pipeline.report.wording import counted, listed, one_line
 
 IN_THE_TEST = (
@@ -18,6 +20,7 @@ IN_THE_TEST = (
 
 _CRASH = re.compile(r"\b(raised|died)\b")  # a run can also fail by a time limit, or at its gate
 _LONGEST_ERROR = 300
+_MOST_COSTS = 4
 _UNCORRECTED = "once corrected for the candidates that share its baseline"
 
 
@@ -39,7 +42,7 @@ def comparison(primary: Finding, early: Pair | None) -> str:
     """The primary's figures, with no judgement of them."""
     if not primary.pair:
         return ""
-    change = f"{_name(primary)} {_change(primary.pair)}"
+    change = f"{_name(primary)} {_change(primary, primary.pair)}"
     return f"{PERIODS[primary.period].capitalize()}: {change}.{_beside(primary, early)}"
 
 
@@ -54,13 +57,21 @@ def crashed(crash: Crash, candidate: Candidate) -> str:
     )
 
 
-def more_seeds(have: int, enough: int | None) -> str:
+def seeds_needed(enough: int | None, ample: int | None) -> str:
+    most = f"{SEED_COUNTS[-1]:,}"
     if enough is None:
-        return f"Even {SEED_COUNTS[-1]:,} seeds are unlikely to settle it."
+        return f"Even {most} seeds are unlikely to settle it."
+    if enough == ample:
+        return f"About {enough:,} seeds in all would settle it 9 times in 10."
     return (
-        f"About {counted(enough - have, 'more seed')} ({enough:,} in all) would more likely than "
-        "not settle it."
+        f"About {enough:,} seeds in all would settle it half of the time, and 9 times in 10 takes "
+        f"{f'about {ample:,}' if ample else f'over {most}'}."
     )
+
+
+def costs(found: Sequence[tuple[Metric, Pair]]) -> str | None:
+    named = [f"{in_sentence(one.label)} {percent(pair.relative.change)}" for one, pair in found]
+    return listed(named, _MOST_COSTS) or None
 
 
 def turns_on(finding: Finding, turn: Turn) -> str:
@@ -102,13 +113,15 @@ def _passes(finding: Finding, turn: Turn) -> str:
 
 
 def _beside(primary: Finding, early: Pair | None) -> str:
-    return f" {PERIODS['first'].capitalize()}: {_name(primary)} {_change(early)}." if early else ""
+    if not early:
+        return ""
+    return f" {PERIODS['first'].capitalize()}: {_name(primary)} {_change(primary, early)}."
 
 
 def _clause(finding: Finding, period: str) -> str:
     assert finding.pair is not None
     when = f" {PERIODS[finding.period]}" * (finding.period != period)
-    return f"{_name(finding)} {_change(finding.pair)}{when}, {_judgement(finding)}"
+    return f"{_name(finding)} {_change(finding, finding.pair)}{when}, {_judgement(finding)}"
 
 
 def _judgement(finding: Finding) -> str:
@@ -129,10 +142,8 @@ def _judgement(finding: Finding) -> str:
     return "not shown to be better or worse"
 
 
-def _change(pair: Pair) -> str:
-    """Relative, unless the baseline is 0."""
-    mean, *ends = (
-        f"{value:+.3g}" if (relative := pair.scale.relative(value)) is None else percent(relative)
-        for value in (pair.mean, *(pair.interval or ()))
-    )
-    return f"{mean} ({ends[0]} to {ends[1]})" if ends and pair.deviation else mean
+def _change(finding: Finding, pair: Pair) -> str:
+    """Return the relative change, or the two levels where the base is too small for one."""
+    levels = {"baseline_mean": pair.theirs.mean(), "mean": pair.ours.mean(), "seeds": pair.count}
+    cell = relative_cell(Written(unit=finding.metric.unit), levels | pair.relative._asdict())
+    return f"{cell.text} ({cell.interval})" if cell.interval and pair.deviation else cell.text

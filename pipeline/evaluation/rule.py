@@ -24,6 +24,10 @@ class Finding:
         return self.margin is None
 
     @property
+    def role(self) -> str:
+        return "primary" if self.is_primary else "guardrail"
+
+    @property
     def limit(self) -> float:
         """On the pair's scale."""
         return self.pair.scale.of(self.margin or 0) if self.pair else 0.0

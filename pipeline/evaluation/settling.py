@@ -13,11 +13,10 @@ from pipeline.evaluation.rule import Finding
 from pipeline.simulation.arrays import Floats, Ints
 
 SEED_COUNTS = np.array([3, 5, 8, 10, 15, 20, 30, 50, 100, 200, 500, 1000])
-_EVEN_ODDS = 0.5
 
 
-def seeds_to_settle(findings: Sequence[Finding]) -> int | None:
-    """The fewest of SEED_COUNTS, in all, that are more likely than not to give ship or hold.
+def seeds_to_settle(findings: Sequence[Finding]) -> tuple[int | None, int | None]:
+    """Return the fewest of SEED_COUNTS that give ship or hold with probability 0.5, and 0.9.
 
     A power calculation takes the change as known, and so asks for millions of seeds whenever it
     happens to come out near 0. This averages over what the change and its spread may be.
@@ -25,8 +24,8 @@ def seeds_to_settle(findings: Sequence[Finding]) -> int | None:
     counts = SEED_COUNTS[max(f.pair.count for f in findings if f.pair) < SEED_COUNTS]
     passing, failing = np.array([_probabilities(f, counts) for f in findings]).transpose(1, 0, 2)
     settled = passing.prod(axis=0) + 1 - (1 - failing).prod(axis=0)
-    enough = counts[settled >= _EVEN_ODDS]
-    return int(enough[0]) if len(enough) else None
+    even, likely = (next(iter(counts[settled >= p].tolist()), None) for p in (0.5, 0.9))
+    return even, likely
 
 
 def _probabilities(finding: Finding, counts: Ints) -> tuple[Floats, Floats]:
@@ -40,7 +39,10 @@ def _probabilities(finding: Finding, counts: Ints) -> tuple[Floats, Floats]:
     doubt = np.sqrt(1 / pair.count - 1 / counts)
 
     def probability(effect: float, level: float) -> Floats:
-        needed = t_margin(counts, level) * np.sqrt(counts) * pair.error_on(counts) / pair.deviation
+        # As in `Pair.p_value_on`: a change within the simulator's error of a margin stays open.
+        allowed = pair.model_error * finding.limit / (t_margin(counts) * np.sqrt(counts))
+        error = np.hypot(pair.error_on(counts), allowed)
+        needed = t_margin(counts, level) * np.sqrt(counts) * error / pair.deviation
         return np.asarray(stdtr(pair.count - 1, (effect - needed) / doubt))
 
     effect = slack / pair.deviation

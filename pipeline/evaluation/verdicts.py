@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pipeline.evaluation.candidates import Candidate, Crash
 from pipeline.evaluation.catalogue import Metric
+from pipeline.evaluation.comparison import store_metric_tests
 from pipeline.evaluation.decision import Row, decide, figures, metric_rows
 from pipeline.evaluation.grounds import Grounds
 from pipeline.evaluation.interval_shares import share_rows
 from pipeline.evaluation.pairs import Pair, load_pairs
 from pipeline.evaluation.rule import Rule
 from pipeline.evaluation.settings import DecisionSettings
-from pipeline.evaluation.sweep_choice import choose_in_sweeps
+from pipeline.evaluation.sweep_choice import choose_in_sweeps, keep_one_advice
 from pipeline.evaluation.tipping_points import tipping_rows
 from pipeline.past_tests.track_record import Objections, PastTests
 from pipeline.project_files import read_sql
@@ -44,13 +45,15 @@ def store_verdicts(
     rule = Rule(settings, metrics, metrics.keys() - known if known else ())
     candidates = _candidates(connection, pairs, rule, tests.objections(tested, record))
     decided = list(decide(candidates, rule, grounds))
-    held = {row["scenario"] for row, _ in decided if row["verdict"] == "hold"}
+    by_scenario = {row["scenario"]: row for row, _ in decided}
+    keep_one_advice(candidates, rule, by_scenario)
+    store_metric_tests(connection, candidates, decided, rule)
     made = {
         "changes": _changes(pairs),
         "track_record": record,
         "decision": (row for row, _ in decided),
         "decision_metrics": (one for row, found in decided for one in metric_rows(row, found)),
-        "sweep_choice": choose_in_sweeps(candidates, rule, held),
+        "sweep_choice": choose_in_sweeps(candidates, rule, by_scenario),
         "tipping_points": (row for one in candidates for row in _tipping_points(one, rule)),
         "interval_shares": (
             row

@@ -8,7 +8,8 @@ from typing import Any
 import dagster as dg
 
 from pipeline.gates.check import Check, failures
-from pipeline.report.comparison import differences
+from pipeline.report.comparison import comparisons, in_words
+from pipeline.report.metrics import load_metrics
 from pipeline.report.verdicts import Verdicts
 from pipeline.storage.database import Connection, scalar
 from pipeline.storage.project import Project
@@ -63,19 +64,16 @@ def compiled_sql(project: Project, model_file: str) -> dict[str, Any]:
 
 def verdicts(connection: Connection) -> dict[str, Any]:
     found = Verdicts.of(connection)
-    rows = [(row["verdict"], found.against(row), row["reason"]) for row in found.candidates]
-    rows += [(row["verdict"], *found.about_sweep(row)) for row in found.sweeps]
+    rows = [*map(found.about, found.candidates), *map(found.about_sweep, found.sweeps)]
     # A list, since Dagster does not wrap a table's cells.
-    cells = ([_cell(part, 1000) for part in row] for row in rows)
-    lines = "\n".join(f"- **{verdict}**: {lead}. {reason}" for verdict, lead, reason in cells)
+    cells = ([_cell(part, 1500) for part in row] for row in rows)
+    lines = "\n".join(f"- **{lead}** {text}" for lead, text in cells)
     return {"verdict": found.headline, "verdicts": dg.MetadataValue.md(lines or "No candidates.")}
 
 
 def _comparison(connection: Connection) -> dg.MetadataValue[str]:
-    """Few columns, and the finding beside the metric, so that both are seen without scrolling."""
-    columns = ("Scenario", "Against", "Metric", "Finding", "Change", "95% interval")
-    rows = [row.in_words() for row in differences(connection)]
-    return markdown_table([{column: row[column] for column in columns} for row in rows])
+    metrics = load_metrics(connection)
+    return markdown_table([in_words(r, metrics[r["metric"]]) for r in comparisons(connection)])
 
 
 def data_label(project: Project) -> str:

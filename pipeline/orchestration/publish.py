@@ -55,6 +55,7 @@ def publish(project: Project, until: str = LAST) -> str:
             return key
         if (last := Publication.current(folder)) and last.key == key:
             _log.warning("publish: the report or paper/ is damaged or gone, and is written again.")
+        from pipeline.report.figures import with_pdf_and_png
         from pipeline.report.page import render_report
 
         _log.info("publish: writing the warehouse and the report")
@@ -73,7 +74,7 @@ def publish(project: Project, until: str = LAST) -> str:
             report = render_report(connection, provenance, is_whole=is_whole)
             filled = sorted(filled_tables(connection) | {*scalar(connection, _FILLED)})
         write_atomically(folder.report, report.html)
-        write_paper(paper, report.paper)
+        write_paper(paper, with_pdf_and_png(report.paper))
         # The stamp comes last, so that a publication that was killed is made again.
         modified, size = folder.warehouse.stat().st_mtime_ns, folder.report.stat().st_size
         inputs = _built_from(project, now)

@@ -85,6 +85,7 @@ AGGREGATES = {
     "eval.period_values": Aggregate("run_id, scenario, seed, period, metric", _SCENARIO),
     "eval.period_comparison": Aggregate("scenario, baseline, metric, period", _PAIR),
     "eval.changes": Aggregate("scenario, baseline, metric, period", _PAIR),
+    "eval.daily_changes": Aggregate("scenario, baseline, metric, first_day, last_day", _PAIR),
     "eval.decision": Aggregate("scenario, baseline", _PAIR),
     "eval.decision_metrics": Aggregate("scenario, metric", _least(_SCENARIO, _OWN_BASELINE)),
     "eval.sweep_choice": Aggregate(

@@ -68,6 +68,7 @@ class Table:
 @dataclass(frozen=True)
 class Charts:
     by_name: dict[str, str]  # the SVG of each, under the name of its file
+    is_compact: bool = False  # three fit across the page
 
 
 @dataclass(frozen=True)

@@ -78,11 +78,17 @@ def lines(
     return to_svg(alt.layer(*layers, data={"values": values}, width=WIDTH, height=HEIGHT), caption)
 
 
-def verdicts(rows: Sequence[Row], caption: Caption, *, x: str, is_share: bool) -> str:
+def verdicts(
+    rows: Sequence[Row],
+    caption: Caption,
+    *,
+    x: str,
+    is_share: bool,
+    names: tuple[str, str] = ("Established", "Not established"),
+) -> str:
     """A difference on each line, from row, mean, ci_low, ci_high and is_established."""
-    names = {True: "Established", False: "Not established"}
-    values = [row | {"series": names[bool(row["is_established"])]} for row in rows]
-    series = list(names.values())
+    values = [row | {"series": names[not row["is_established"]]} for row in rows]
+    series = list(names)
     fill = alt.Fill(
         "series:N",
         scale=alt.Scale(domain=series, range=[COLOURS[1], "white"]),

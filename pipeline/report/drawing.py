@@ -56,14 +56,16 @@ def distinct(texts: Iterable[str], width: int = _CHARACTERS - 6) -> dict[str, st
     return shown
 
 
-def legend(labels: Sequence[str], title: str | None = None, **more: object) -> Any:
+def legend(
+    labels: Sequence[str], title: str | None = None, characters: int = _CHARACTERS, **more: object
+) -> Any:
     """Below the chart, in as many columns as fit."""
     longest = max((len(line) for label in labels for line in label.split("\n")), default=0)
     return alt.Legend(
         title=title,
         orient="bottom",
         direction="horizontal",
-        columns=max(1, _CHARACTERS // (longest + 6)),
+        columns=max(1, characters // (longest + 6)),
         labelExpr=LINES,
         labelLimit=0,
         symbolLimit=0,
@@ -77,13 +79,22 @@ def colour(labels: Sequence[str], colours: Sequence[str] = COLOURS, **more: Any)
     return alt.Color("series:N", scale=scale, legend=legend(labels, **more))
 
 
-def to_svg(chart: Any, caption: Caption, legend_at: str = "start") -> str:
+def to_svg(
+    chart: Any, caption: Caption, legend_at: str = "start", characters: int = _CHARACTERS
+) -> str:
     """A legend that ends where the plot does has the room under long labels on the left too."""
     subtitle = ". ".join(filter(None, caption.subtitle))
+    lines = textwrap.wrap(one_line(subtitle), characters + 6)
+    if characters < _CHARACTERS:  # narrow charts stand in a row, and should be of one height
+        lines = [
+            line
+            for part in caption.subtitle
+            for line in textwrap.wrap(one_line(part), characters - 4)
+        ]
     spec = chart.to_dict(validate=False)
     spec["title"] = {
-        "text": wrapped(caption.title, _CHARACTERS - 10).split("\n"),
-        "subtitle": textwrap.wrap(one_line(subtitle), _CHARACTERS + 6),
+        "text": wrapped(caption.title, characters - 10).split("\n"),
+        "subtitle": lines,
     }
     spec["config"] = {
         "aria": False,

@@ -1,6 +1,6 @@
 """Metrics as eval.metrics describes them, and how their numbers are written."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import floor, isfinite, log10
 
 from pipeline.project_files import read_sql
@@ -8,6 +8,8 @@ from pipeline.report.blocks import Number, Row
 from pipeline.storage.database import Connection, records
 
 _ROUNDING_ERROR = 1e-12  # what is left of differences that cancel over seeds
+_LEAST_BASE = {"count": 10, "share": 0.001}  # by unit
+_MOST_GROWTH = 10  # +1,000%
 PERIODS = {
     "all": "over the whole run",
     "first": "in the first two weeks",
@@ -79,32 +81,26 @@ def percent(change: float | None) -> str:
     return f"{Metric(decimals=0 if abs(change) >= 1 else 1).format(100 * change, '+')}%"
 
 
-def change_cell(metric: Metric, row: Row | None, *, is_relative: bool = True) -> Number:
-    """Of a count, from difference, ci_low, ci_high and baseline_mean; absolute if that is 0."""
-    if not row:
-        return Number("n/a")
-    scale, low, high = abs(row["baseline_mean"]) * is_relative, row["ci_low"], row["ci_high"]
-
-    def written(value: float) -> str:
-        return percent(max(value / scale, -1)) if scale else metric.format(value, "+")
-
-    if low is None or low == high:
-        return Number(written(row["difference"]))
-    interval = f"{written(low)} to {written(high)}"
-    return Number(written(row["difference"]), is_established=low * high > 0, interval=interval)
+def is_base_too_small(unit: str, row: Row) -> bool:
+    """Say whether a percentage would mislead, for a row like those of eval.changes."""
+    if row["change"] is None or abs(row["baseline_mean"]) < _LEAST_BASE.get(unit, 0):
+        return True
+    return bool(row["change"] > _MOST_GROWTH or (row["ci_high"] or 0) > 10 * _MOST_GROWTH)
 
 
 def relative_cell(metric: Metric, row: Row | None) -> Number:
-    """From a row like those of eval.changes. On a baseline of 0 it gives the two levels."""
+    """From a row like those of eval.changes. Too small a base gives the two levels."""
     if not row or not row["seeds"]:
         return Number("n/a")
     change, low, high = row["change"], row["ci_low"], row["ci_high"]
-    if change is None:
-        return Number(metric.from_to(row["baseline_mean"], row["mean"]))
+    if row["mean"] == row["baseline_mean"] and not (change or low):
+        return Number(percent(0))
+    if is_base_too_small(metric.unit, row):
+        written = replace(metric, decimals=1) if metric.unit == "count" else metric
+        return Number(f"from {written.from_to(row['baseline_mean'], row['mean'])}")
     if low is None or low == high:
         return Number(percent(change))
-    interval = f"{percent(low)} to {percent(high)}"
-    return Number(percent(change), is_established=low * high > 0, interval=interval)
+    return Number(percent(change), interval=f"{percent(low)} to {percent(high)}")
 
 
 PLAIN = Metric()

@@ -7,6 +7,7 @@ clear up after one that was killed.
 
 import json
 import logging
+from collections.abc import Mapping
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -20,8 +21,8 @@ _DRAFT = ".creatorsim-draft"
 _log = logging.getLogger(__name__)
 
 
-def write_paper(folder: Path, files: dict[str, str]) -> None:
-    contents = {name: text.encode() for name, text in files.items()}
+def write_paper(folder: Path, files: Mapping[str, bytes]) -> None:
+    contents = dict(files)
     new = {name: [sha256(content).hexdigest()] for name, content in contents.items()}
     try:
         folder.mkdir(exist_ok=True)

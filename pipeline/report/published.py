@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from pipeline.project_files import read_sql
 from pipeline.report.blocks import Number, Row
-from pipeline.report.comparison import Difference, differences
+from pipeline.report.comparison import comparisons
 from pipeline.report.grouping import Group, Sweep, chart_groups, short_labels, sweeps_along
 from pipeline.report.metrics import Metric, load_metrics
 from pipeline.report.verdicts import Verdicts
@@ -65,8 +65,8 @@ class Published:
         return load_metrics(self.connection)
 
     @cached_property
-    def differences(self) -> list[Difference]:
-        return differences(self.connection)
+    def comparisons(self) -> list[Row]:
+        return comparisons(self.connection)
 
     @cached_property
     def levels(self) -> dict[tuple[str, str], Row]:

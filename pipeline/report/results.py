@@ -8,10 +8,10 @@ from pipeline.evaluation.sections.credible_creators import credible_creators
 from pipeline.evaluation.sections.credible_viewers import credible_viewers
 from pipeline.evaluation.sections.decision import verdicts
 from pipeline.evaluation.sections.exposure import concentration
-from pipeline.evaluation.sections.findings import comparison, findings
+from pipeline.evaluation.sections.findings import other_metrics
 from pipeline.evaluation.sections.impact import impact
 from pipeline.evaluation.sections.offline import offline
-from pipeline.evaluation.sections.over_time import genre_mix, steps
+from pipeline.evaluation.sections.over_time import day_by_day, genre_mix
 from pipeline.evaluation.sections.sensitivity import sensitivity
 from pipeline.evaluation.sections.trade_offs import trade_offs
 from pipeline.past_tests.section import track_record
@@ -23,12 +23,11 @@ _SECTIONS = {
     "Verdicts": verdicts,
     "What an A/B test would have said": ab_test,
     "Predictions beside real results": track_record,
-    "Findings": findings,
-    "Studies of viewers": studies,
-    "Comparison": comparison,
-    "Where conclusions flip": sensitivity,
+    "Day by day": day_by_day,
     "Who gains and who is hurt": impact,
-    "Over the steps": steps,
+    "Exploratory metrics": other_metrics,
+    "Studies of viewers": studies,
+    "Where conclusions flip": sensitivity,
     "Trade-offs": trade_offs,
     "Exposure": concentration,
     "Genre mix": genre_mix,
@@ -54,7 +53,7 @@ _FOLDED = {
 
 def results(published: Published) -> list[Section]:
     if not published.scenarios:
-        return [Section("Findings", [Paragraph("No run finished, so there are no results.")])]
+        return [Section("Results", [Paragraph("No run finished, so there are no results.")])]
     return [
         Section(title, found, build in _FOLDED)
         for title, build in _SECTIONS.items()

@@ -1,4 +1,4 @@
-"""One metric against another: a point for each scenario, joined along a sweep."""
+"""The change in one metric against that in another: a point for each candidate."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,23 +34,20 @@ _RAMP = (
 @dataclass(frozen=True)
 class Point:
     series: str  # its entry in the legend
-    x: Row  # mean, ci_low and ci_high
+    x: Row  # change, ci_low and ci_high
     y: Row
     path: str = ""  # points of one path are joined in order
-    is_baseline: bool = False
 
 
 def trade_off(
     points: Sequence[Point], caption: Caption, *, x: str, y: str, knob: str | None = None
 ) -> str:
     """With a `knob`, the series are its values in order. Without, each path is one series."""
-    baselines = {point.series for point in points if point.is_baseline}
-    shown = distinct(point.series for point in sorted(points, key=lambda p: not p.is_baseline))
+    shown = distinct(point.series for point in points)
     series = list(shown.values())
     values = [_row(points, place, shown[point.series]) for place, point in enumerate(points)]
     has_paths = not knob and any(point.path for point in points)
-    others = _colours(len(series) - len(baselines), is_ordered=bool(knob))
-    colours = colour(series, [COLOURS[0]] * len(baselines) + others, title=knob)
+    colours = colour(series, _colours(len(series), is_ordered=bool(knob)), title=knob)
     shapes = alt.Shape(
         "series:N",
         scale=alt.Scale(domain=series, range=list(islice(cycle(_SHAPES), len(series)))),
@@ -59,8 +56,10 @@ def trade_off(
     across, up = (
         {
             "title": title,
-            "scale": alt.Scale(zero=False, padding=12, nice=False),
-            "axis": alt.Axis(tickCount=5),
+            "scale": alt.Scale(padding=12, nice=False),
+            "axis": alt.Axis(
+                tickCount=4, format="+~%", labelExpr="datum.value ? datum.label : '0'"
+            ),
         }
         for title in (x, y)
     )
@@ -80,6 +79,8 @@ def trade_off(
     ]
     if has_paths:  # so many whiskers would hide the paths, and each sweep's own chart has them
         del layers[1:3]
+    origin = alt.Chart({"values": [{"x": 0, "y": 0}]}).mark_rule(color=COLOURS[0])
+    layers[:0] = [origin.encode(alt.X("x:Q", **across)), origin.encode(alt.Y("y:Q", **up))]
     return to_svg(alt.layer(*layers, data={"values": values}, width=WIDTH, height=250), caption)
 
 
@@ -90,7 +91,7 @@ def _row(points: Sequence[Point], place: int, series: str) -> Row:
     row["size"] = 25 + 75 * along.index(place) / max(len(along) - 1, 1) if point.path else 100
     for axis, level in (("x", point.x), ("y", point.y)):
         low, high = level["ci_low"], level["ci_high"]
-        row |= {axis: level["mean"], f"{axis}_low": low, f"{axis}_high": high}
+        row |= {axis: level["change"], f"{axis}_low": low, f"{axis}_high": high}
     return row
 
 

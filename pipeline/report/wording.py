@@ -35,3 +35,9 @@ def span(numbers: Sequence[int], noun: str) -> str:
 
 def in_batches(things: Sequence[_Thing], size: int) -> list[Sequence[_Thing]]:
     return [things[start : start + size] for start in range(0, len(things), size)]
+
+
+def shortened(text: str, longest: int) -> str:
+    if len(text) <= longest:
+        return text
+    return f"{text[:longest].rpartition(' ')[0]}… See Verdicts in the report."

@@ -13,8 +13,8 @@ select
     coalesce(changes.change, scenario) as change,
     metric,
     count(*) as worlds,
-    count(*) filter (is_established and difference > 0) as established_higher,
-    count(*) filter (is_established and difference < 0) as established_lower,
+    count(*) filter (coalesce(is_established, change_low > 0) and difference > 0) as established_higher,
+    count(*) filter (coalesce(is_established, change_high < 0) and difference < 0) as established_lower,
     round(min(difference), 3) as least,
     round(max(difference), 3) as most,
     case

@@ -4,11 +4,13 @@ with runs as (
 
 paired_metrics as (
     select distinct ours.scenario, ours.metric
-    from eval.long_term as ours
+    from eval.period_values as ours
     inner join sim.scenarios using (scenario)
-    inner join eval.long_term as theirs
-        on theirs.scenario = scenarios.baseline and theirs.seed = ours.seed and theirs.metric = ours.metric
+    inner join eval.period_values as theirs
+        on theirs.scenario = scenarios.baseline
+            and (theirs.seed, theirs.metric, theirs.period) = (ours.seed, ours.metric, ours.period)
     where ours.value is not null and theirs.value is not null
+        and ours.period = coalesce((select min(period) from eval.comparison where metric = ours.metric), 'end')
 ),
 
 paired_creators as (

@@ -29,7 +29,8 @@ with measured as (
     union all
     select scenario, 'the difference in ' || metric, difference, ci_low, ci_high from eval.comparison
     union all
-    select scenario, 'p_adjusted for ' || metric, p_adjusted, greatest(p_value, 0), 1 from eval.comparison where seeds > 1
+    select scenario, 'p_adjusted for ' || metric, p_adjusted, greatest(p_value, 0), 1 from eval.comparison
+    where seeds > 1 and role <> 'guardrail'
     union all
     select scenario, 'the difference for ' || label, difference, ci_low, ci_high from eval.group_impact
     union all

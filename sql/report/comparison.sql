@@ -1,9 +1,7 @@
 select
-    scenario, comparison.baseline, metric, comparison.baseline_mean, difference, comparison.ci_low, comparison.ci_high,
-    comparison.seeds, comparison.p_value, p_adjusted, is_established,
-    change, changes.ci_low as change_low, changes.ci_high as change_high
+    scenario, comparison.baseline, metric, role, finding, period, comparison.seeds, is_established,
+    baseline_mean, baseline_mean + difference as mean, change, change_low as ci_low, change_high as ci_high
 from eval.comparison
-left join (from eval.changes where period = 'all') as changes using (scenario, metric)
 inner join sim.scenarios using (scenario)
 inner join eval.metrics using (metric)
-order by scenarios.position, metrics.position
+order by scenarios.position, list_position(['primary', 'guardrail'], role) nulls last, metrics.position

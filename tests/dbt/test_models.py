@@ -22,7 +22,8 @@ def gini(values):
 
 
 def test_intervals_equal_scipys_paired_t(published):
-    values = frame(published, "from eval.long_term order by seed").groupby(["scenario", "metric"])
+    at_the_end = frame(published, "from eval.period_values where period = 'end' order by seed")
+    values = at_the_end.groupby(["scenario", "metric"])
     for row in frame(published, "from eval.comparison").itertuples():
         ours, theirs = (values.get_group((s, row.metric))["value"] for s in ("mf", "pop"))
         differences = ours.to_numpy() - theirs.to_numpy()
@@ -73,7 +74,7 @@ def test_long_term_metrics_equal_those_from_the_raw_impressions(published):
 
 def test_what_creators_and_groups_gain_adds_up_to_the_change_in_welfare(published):
     welfare = published.value(
-        "select difference from eval.comparison where metric = 'user_welfare'"
+        "select difference from eval.period_comparison where (metric, period) = ('user_welfare', 'all')"
     )
     totals = published.rows("""
         select sum(difference) from eval.creator_impact

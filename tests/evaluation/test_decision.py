@@ -1,10 +1,11 @@
 """Verdicts, on differences whose truth is planted. Every baseline is 100, so they are in per cent."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from pipeline.evaluation.lines import ASSUMPTIONS
-from pipeline.evaluation.significance import family_tests
 from pipeline.evaluation.sweep_choice import choose_in_sweeps
 from tests.evaluation.pairs import (
     ALONE,
@@ -101,7 +102,7 @@ def test_only_candidates_that_share_its_baseline_can_change_a_verdict():
         (candidate(user_welfare=[50]), "One seed gives no interval"),
         (candidate(user_welfare=[0, 0, 0]), "no number of seeds"),
         (candidate(user_welfare=[0, 0], click_rate=[1, 2]), "unlikely to show a gain"),
-        (candidate(user_welfare=[2, 2, 2]), "About 5 more seeds (8 in all)"),
+        (candidate(user_welfare=[2, 2, 2]), "About 8 seeds in all would settle it 9 times in 10"),
     ],
 )
 def test_what_cannot_be_judged_is_open_and_says_why(one, words):
@@ -149,19 +150,38 @@ def test_a_ship_says_where_in_the_range_it_would_fail():
     assert "only where exit_response is below about 0.24" in row["reason"]
 
 
-def test_seeds_to_settle_are_steady_between_draws_and_mostly_enough():
-    rng, steady, naive, settled = np.random.default_rng(0), [], [], []
-    for noise in rng.normal(0.5, 1, size=(150, 1000)):
-        first = candidate(user_welfare=noise[:5])
-        if enough := decided(ALONE, first).get("seeds_to_settle"):
-            steady.append(enough)
-            naive.append(next(family_tests(list(first.pairs.values())))["seeds_to_settle"])
-            settled.append(
-                decided(ALONE, candidate(user_welfare=noise[:enough]))["verdict"] != "open"
-            )
-    assert len(steady) > 100
-    assert max(steady) / min(steady) < 7 and max(naive) / min(naive) > 1000
-    assert np.mean(settled) > 0.5
+def test_the_advice_on_seeds_is_steady_and_both_its_ends_hold():
+    rng, advice, settled = np.random.default_rng(0), [], {"": [], "_high": []}
+    for _ in range(200):
+        noise = rng.normal(rng.normal(0, 0.7), 1, size=1000)
+        first = decided(ALONE, candidate(user_welfare=noise[:5]))
+        advice += filter(None, [first.get("seeds_to_settle")])
+        for end, outcomes in settled.items():
+            if enough := first.get(f"seeds_to_settle{end}"):
+                later = decided(ALONE, candidate(user_welfare=noise[:enough]))
+                outcomes.append(later["verdict"] != "open")
+    assert len(settled["_high"]) > 100 and max(advice) / min(advice) < 7
+    assert np.mean(settled[""]) > 0.4 and np.mean(settled["_high"]) > 0.8
+
+
+def test_no_seeds_are_advised_for_a_guardrail_within_the_simulators_error_of_its_margin():
+    near = candidate(user_welfare=NOISE + 5, active_creators=NOISE - 1.8, exposure_gini=NOISE)
+    assert decided(GUARDED, near)["seeds_to_settle"] <= 10
+    pairs = {name: replace(pair, model_error=0.55) for name, pair in near.pairs.items()}
+    assert decided(GUARDED, replace(near, pairs=pairs))["seeds_to_settle"] is None
+
+
+def test_a_large_cost_outside_the_guardrails_is_named_unless_it_may_be_noise():
+    others = {
+        "genre_diversity": NOISE - 63,
+        "exposure_gini": NOISE + 12,
+        "uploads": NOISE - 5,
+        "click_rate": NOISE + 40,
+        "new_creators": 200 * NOISE - 15,
+    }
+    row = decided(ALONE, candidate(user_welfare=NOISE + 3, **others))
+    assert row["other_costs"] == "genres seen -63.0% and exposure Gini +12.0%"
+    assert decided(ALONE, candidate(user_welfare=NOISE - 30))["other_costs"] is None
 
 
 def swept(name, watches, creators):
@@ -169,25 +189,27 @@ def swept(name, watches, creators):
     return candidate(name, options={"sweep": "s"}, **changes)
 
 
-def test_a_sweeps_choice_is_the_best_within_the_guardrails_and_its_figure_is_from_fresh_seeds():
+def chosen(settings, *rivals):
+    rows = {row["scenario"]: row for row in all_decided(settings, *rivals)}
+    [row] = choose_in_sweeps(rivals, rule(settings), rows)
+    return row, rows
+
+
+def test_a_sweep_has_its_best_values_verdict_and_a_figure_from_fresh_seeds():
     mild, strong = swept("mild", NOISE + 1, NOISE), swept("strong", NOISE + 20, NOISE - 5)
-    lucky = swept("lucky", NOISE + np.repeat([9, 3], 3), NOISE)
-    [row] = choose_in_sweeps([mild, lucky, strong], rule(GUARDED), held=["strong"])
+    lucky = swept("lucky", NOISE + np.repeat([6, 4], 3), NOISE)
+    row, _ = chosen(GUARDED, mild, lucky, strong)
     assert (row["scenario"], row["verdict"], row["fresh_seeds"]) == ("lucky", "ship", 3)
-    assert row["change"] == pytest.approx(0.03, abs=1e-4)
-    [row] = choose_in_sweeps([strong, strong], rule(GUARDED), held=["strong"])
-    assert (row.get("scenario"), row["verdict"]) == (None, "hold")
+    assert row["change"] == pytest.approx(0.04, abs=1e-4)
+    row, rows = chosen(GUARDED, swept("faint", NOISE + 0.1, NOISE), strong)
+    assert (row["scenario"], row["verdict"]) == ("faint", "open")
+    assert row["reason"] == rows["faint"]["reason"] and "seeds in all" in row["reason"]
 
 
-def test_sweeps_of_one_baseline_share_the_chance_of_a_false_ship():
-    def sweep(name):
-        watches = np.tile([0.55, 0.8, 1.05], 2)  # p is 0.03 on three seeds
-        return [
-            candidate(f"{name}{n}", options={"sweep": name}, user_welfare=watches) for n in "12"
-        ]
-
-    for rivals, verdicts in [(sweep("a"), ["ship"]), (sweep("a") + sweep("b"), ["open"] * 2)]:
-        assert [row["verdict"] for row in choose_in_sweeps(rivals, rule(ALONE), [])] == verdicts
+@pytest.mark.parametrize(("least_loss", "verdict"), [(-0.05, "open"), (-2, "hold")])
+def test_doing_nothing_beats_a_sweep_of_losses(least_loss, verdict):
+    row, _ = chosen(GUARDED, swept("a", NOISE + least_loss, NOISE), swept("b", NOISE - 9, NOISE))
+    assert (row.get("scenario"), row["verdict"]) == (None, verdict)
 
 
 def test_the_choice_does_not_flatter_the_winner():
@@ -196,6 +218,6 @@ def test_the_choice_does_not_flatter_the_winner():
         rivals = [
             candidate(str(n), options={"sweep": "s"}, user_welfare=d) for n, d in enumerate(sweep)
         ]
-        ours += [100 * row["change"] for row in choose_in_sweeps(rivals, rule(ALONE), held=[])]
+        ours += [100 * chosen(ALONE, *rivals)[0].get("change", 0)]
         naive.append(sweep.mean(axis=1).max())
     assert abs(np.mean(ours)) < 0.17 < 0.5 < np.mean(naive)  # three standard errors

@@ -1,13 +1,12 @@
 """The tests behind eval.comparison, on values whose truth is known."""
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from pipeline.evaluation.pairs import Pair
-from pipeline.evaluation.significance import family_tests, store_tests
+from pipeline.evaluation.significance import corrected_tests
 from tests.evaluation.pairs import pair
 
 
@@ -17,7 +16,7 @@ def with_t(ts, seeds):
 
 
 def results(family):
-    return pd.DataFrame(family_tests(family))
+    return pd.DataFrame(test for _, test in corrected_tests(family))
 
 
 def holm(p_values):
@@ -42,30 +41,18 @@ def test_equal_differences_get_the_sign_test_and_one_seed_gets_none():
     found = results([pair([1] * 8), pair([1] * 4), pair([-5] * 4), pair([0] * 8), pair([9])])
     assert list(found["p_value"][:4]) == [2 / 2**8, 2 / 2**4, 2 / 2**4, 1]
     assert list(found["p_adjusted"][:4]) == [4 * 2 / 2**8, 0.375, 0.375, 1]
-    assert found.iloc[4][["p_value", "p_adjusted", "seeds_to_settle"]].isna().all()
-
-
-def test_seeds_to_settle_are_the_fewest_that_would_if_the_effect_held():
-    ts = np.array([0.05, 0.4, -1, 2, 3.5, 40])
-    found = results(with_t(ts, 5))
-    assert list(found["seeds_to_settle"].isna()) == [False] * 5 + [True]
-    counts = np.arange(2, 30_000)
-    needed = stats.t.isf(0.05 / 5 / 2, counts - 1) / np.sqrt(counts)
-    fewest = [counts[abs(t) / np.sqrt(5) >= needed][0] for t in ts[:5]]
-    assert list(found["seeds_to_settle"][:5]) == fewest
+    assert found.iloc[4][["p_value", "p_adjusted"]].isna().all()
 
 
 def test_two_differences_that_are_equal_but_for_rounding_establish_nothing():
     assert 49 / 50 - 48 / 50 != 47 / 50 - 46 / 50
     ours, theirs = np.array([49, 47]) / 50, np.array([48, 46]) / 50
-    [row] = family_tests([Pair("new", "old", "m", np.arange(2), ours, theirs)])
-    assert (row["p_value"], row["is_established"], row["seeds_to_settle"]) == (0.5, False, 6)
+    [(_, row)] = corrected_tests([Pair("new", "old", "m", np.arange(2), ours, theirs)])
+    assert (row["p_value"], row["is_established"]) == (0.5, False)
 
 
 def test_another_baseline_and_a_metric_that_stands_alone_change_no_test():
     [near] = with_t([3], 5)
     others = [pair([1, -1, 0], scenario="x", baseline="y"), pair([1, -1, 0], metric="mine")]
-    with duckdb.connect() as connection:
-        store_tests(connection, "inputs.tests", [near, *others], lambda p: p.metric == "mine")
-        found = connection.execute("select p_adjusted from inputs.tests").fetchall()
-    assert found == [(one.p_value,) for one in (near, *others)]
+    found = corrected_tests([near, *others], lambda one: one.metric == "mine")
+    assert [test["p_adjusted"] for _, test in found] == [one.p_value for one in (near, *others)]

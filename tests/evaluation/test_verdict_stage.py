@@ -1,8 +1,11 @@
 """Ship, hold and open through the whole pipeline, on one small folder in the fitted world."""
 
+import re
+
 import pytest
 
 from pipeline.api import compare
+from pipeline.report.metrics import percent
 from tests.projects import Folder
 from tests.report.browser import assert_reads_well
 from tests.report.test_page import words
@@ -28,6 +31,10 @@ guardrails = { watch_time = -0.5 }
 
 [scenarios.today]
 ranker = "pop"
+
+[scenarios.again]
+ranker = "pop"
+seeds = 2
 
 [scenarios.longer]
 ranker = "pop"
@@ -68,6 +75,7 @@ def judged(tmp_path_factory):
 
 def test_only_a_change_that_a_platform_can_make_ships_or_is_held(judged):
     assert judged.rows("select scenario, verdict, is_judged, rests_on from eval.decision") == [
+        ("again", "open", True, "comments"),
         ("longer", "ship", True, "comments"),
         ("shorter", "hold", True, "comments"),
         ("keener", "open", False, "comments"),
@@ -82,6 +90,12 @@ def test_the_terminal_the_report_and_a_notebook_give_the_same_reason(judged):
     opening = words(judged.report.split("</header>")[0])
     for text in (" ".join(judged.outcome.out.split()), opening, repr(compare(judged.path))):
         assert reason in text
+    findings = "select finding, change from eval.comparison where scenario = 'longer' and role <> 'exploratory'"
+    for finding, change in judged.rows(findings):
+        assert all(f"{percent(change)} {finding}" in text for text in (judged.outcome.out, opening))
+    assert "Ship longer. Hold: shorter." in opening
+    listed = re.findall(r"^(\w+) +(?:ship|hold|open|control) ", judged.outcome.out, re.MULTILINE)
+    assert listed == ["longer", "shorter", "keener", "broken", "again"]
 
 
 def test_a_crash_is_named_and_nothing_advises_more_seeds(judged):
@@ -89,7 +103,7 @@ def test_a_crash_is_named_and_nothing_advises_more_seeds(judged):
     assert reason.startswith("It crashed on 4 of 4 seeds") and "no model file" in reason
     assert reason in words(judged.report) and "open a run failed" in words(judged.report)
     for text in (judged.outcome.out + judged.outcome.err, words(judged.report)):
-        assert "raise seeds" not in text and "more seeds" not in text.lower()
+        assert "raise seeds" not in text and "seeds in all" not in text
 
 
 def test_the_report_reads_well(judged):

@@ -75,7 +75,8 @@ def tables(new, *, decision=(), world=(), old=None, shared=(), **more):
         )
         store_verdicts(connection, settings, metrics(), "planted", PastTests())
         names = ("decision", "decision_metrics", "sweep_choice", "tipping_points", "changes")
-        return {name: records(connection, f"from eval.{name}") for name in names}
+        found = {name: records(connection, f"from eval.{name}") for name in names}
+        return found | {"tests": records(connection, "from inputs.metric_tests")}
 
 
 def decided(new, **options):
@@ -95,6 +96,33 @@ def test_the_verdict_rests_on_the_last_quarter_with_the_first_two_weeks_beside_i
     assert (watches["end"], watches["first"]) == (row["change"], row["first_change"])
     [line] = [row for row in found["tipping_points"] if row["metric"] == "user_welfare"]
     assert (line["period"], line["note"][:5]) == ("end", "Lower")
+
+
+def test_the_comparison_has_the_verdicts_tests_and_calls_the_rest_exploratory():
+    found = tables(scenario(REVERSAL), decision={"guardrails": {"watch_time": -0.2}})
+    [decision], tests = found["decision"], {row["metric"]: row for row in found["tests"]}
+    assert {name: (t["role"], t["finding"], t["period"]) for name, t in tests.items()} == {
+        "user_welfare": ("primary", "worse", "end"),
+        "watch_time": ("guardrail", "within", "end"),
+        "uploads": ("exploratory", "higher", "all"),
+    }
+    ours = [tests["user_welfare"][key] for key in ("change", "change_low", "p_adjusted")]
+    assert ours == [decision[key] for key in ("change", "ci_low", "p_adjusted")]
+
+
+@pytest.mark.parametrize("best", [0.1, -0.01])
+def test_a_sweep_has_one_advice_on_seeds(best):
+    first, second = (scenario(dict.fromkeys(GAIN, gain), sweep="s") for gain in (-0.1, best))
+    rows = tables(first, second=second)["decision"]
+    assert [(row["verdict"], "seeds in all" in row["reason"]) for row in rows] == [
+        ("open", False),
+        ("open", True),
+    ]
+
+
+def test_a_repeat_of_the_baseline_is_a_control():
+    found = tables(scenario(dict.fromkeys(GAIN)), real=scenario())
+    assert [row["is_control"] for row in found["decision"]] == [True, False]
 
 
 def test_or_on_the_whole_run():
@@ -141,6 +169,7 @@ def test_what_is_no_ranking_change_in_the_fitted_world_is_only_compared(settings
         assert words in row["reason"] and "seed" not in row["reason"]
     assert "In the last quarter: watches +5.0% (+" in found["decision"][0]["reason"]
     assert found["sweep_choice"] == []
+    assert {row["role"] for row in found["tests"]} == {"exploratory"}
     assert {row["outcome"] for row in found["decision_metrics"]} == {None}
 
 

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import textwrap
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -63,19 +64,22 @@ def test_the_fullest_first_page_is_one_sheet_and_no_table_is_clipped(visit):
     assert faults_on_paper(visit.page) == []
     shown = visit.page.locator("header").inner_text()
     for words in (
-        "A/B test",
-        "launch -6.0%",
+        "A/B test +4.0%",
+        "genres seen -63.0%",
+        "Track record",
         "reward_response = 0.12",
         "1 of 9 facts",
         "left out: 1 of",
     ):
         assert words in shown
+    cut = "cells => cells.filter(cell => cell.scrollWidth > cell.clientWidth + 1).length"
+    assert visit.page.locator("td").evaluate_all(cut) == 0
 
 
 @pytest.mark.parametrize("width", [360, 1200])
 def test_on_a_screen_nothing_is_cut_off_and_rows_keep_their_labels(visit, width):
     assert faults_on_screen(visit.page, width) == []
-    assert visit.page.locator("svg").count() > 90
+    assert visit.page.locator("svg").count() > 60
 
 
 def test_the_detail_of_many_scenarios_is_folded_away(visit):
@@ -85,19 +89,19 @@ def test_the_detail_of_many_scenarios_is_folded_away(visit):
 def test_each_sweep_has_its_trade_offs_and_each_chart_is_sound_xml(crowded):
     charts = {name: svg for name, svg in crowded.report.paper.items() if name.endswith(".svg")}
     assert sum(name.startswith("trade-off-sweep") for name in charts) == 2 * len(RERANKERS)
-    assert all(name in charts["trade-off-all-1-creator_retention.svg"] for name in RERANKERS)
+    assert all(name in charts["trade-off-all-1-click_rate.svg"] for name in RERANKERS)
     drawing = {"svg", "title", "g", "path", "line", "rect", "text", "tspan"}
     for svg in charts.values():
         assert {part.tag.split("}")[1] for part in ElementTree.fromstring(svg).iter()} <= drawing
 
 
-def test_the_terminal_gives_each_of_many_scenarios_one_line(crowded, capsys):
+def test_the_terminal_summary_fits_one_screen(crowded, capsys):
     print_summary(crowded.folder, with_results=True)
-    lines = capsys.readouterr().out.splitlines()
-    assert len(lines) < 41 + 30
-    weak, strong = (next(t for t in lines[::-1] if f"(mmr, strength {s})" in t) for s in (0.3, 0.5))
-    assert "*" not in weak
-    assert re.search(r"\d%\*", strong)
+    printed = capsys.readouterr().out
+    assert sum(len(textwrap.wrap(line, 80)) or 1 for line in printed.splitlines()) <= 40
+    assert re.search(r"Verdict .* primary .*\n─{60,80}\n", printed)
+    assert re.search(r"The report has \d+ more candidates", printed)
+    assert "mf against pop: open. A long reason." in printed
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from pipeline.orchestration.metadata import describe
 from pipeline.project_files import read_sql
 from pipeline.report import drawing
 from pipeline.report.blocks import Table
+from pipeline.report.metrics import percent
 from pipeline.report.published import Published
 from pipeline.storage.database import connect, records
 from pipeline.storage.folder import DataFolder
@@ -18,6 +19,8 @@ from pipeline.storage.tables import tables
 from tests.people import panels
 from tests.report.browser import assert_reads_well
 from tests.report.warehouses import fail, render, reshaped
+
+HEADLINE = "No verdict: mf cannot be judged."
 
 
 def words(html):
@@ -33,10 +36,17 @@ def warehouse(published, tmp_path):
 
 def test_the_report_opens_with_the_verdict_its_date_and_what_each_scenario_is(published):
     opening = words(published.report.split("</header>")[0])
-    [(verdict, reason)] = published.rows("select verdict, reason from eval.decision")
+    reason = published.value("select reason from eval.decision")
     date = published.value("select published_at::date::text from ops.status")
-    for fact in (f"{verdict.capitalize()}: mf.", reason, date, "mf ranker mf", "pop (ranker pop, "):
+    for fact in (HEADLINE, reason, date, "mf ranker mf", "pop (ranker pop, "):
         assert fact in opening
+    assert re.findall(r'<figure id="([^"]+)"', published.report)[:4] == [
+        "decision-user_welfare.svg",
+        "decision-creator_retention.svg",
+        "decision-exposure_gini.svg",
+        "decision.tex",
+    ]
+    assert "invented" not in opening
 
 
 def test_it_reads_well_with_llm_agents(published):
@@ -76,8 +86,7 @@ def test_dagster_shows_the_verdict_first(published):
     project = Project.open(published.path)
     with connect(published.warehouse, read_only=True) as connection:
         metadata = describe(project, connection, tables()["eval.decision"])
-    verdict = published.value("select verdict from eval.decision")
-    assert next(iter(metadata.items())) == ("verdict", f"{verdict.capitalize()}: mf.")
+    assert next(iter(metadata.items())) == ("verdict", HEADLINE)
 
 
 def test_the_report_says_what_it_rests_on(published):
@@ -87,9 +96,7 @@ def test_the_report_says_what_it_rests_on(published):
 
 
 def test_its_figures_are_the_warehouses(published):
-    welfare = published.value(
-        "select difference from eval.comparison where metric = 'user_welfare'"
-    )
+    clicks = published.value("select change from eval.comparison where metric = 'click_rate'")
     ndcg = published.value(
         "select value from eval.offline where (scenario, metric) = ('mf', 'ndcg')"
     )
@@ -98,7 +105,7 @@ def test_its_figures_are_the_warehouses(published):
     )
     gainers = published.value("select count(*) from eval.creator_impact where ci_low > 0")
     for figure in (
-        f"{welfare:+,.0f}",
+        percent(clicks),
         f"{ndcg:.4f}",
         f"{top_tenth:.0%}",
         f"{gainers} are shown to gain",
@@ -109,10 +116,15 @@ def test_its_figures_are_the_warehouses(published):
 def test_every_table_and_chart_is_also_a_file_for_a_paper(published):
     shown = re.findall(r'<figure id="([^"]+)"', published.report)
     files = [path.name for path in (published.path / "paper").glob("[!.]*")]
-    assert sorted([*shown, "settings.json", "versions.json"]) == sorted(files)
-    for kind in ("difference", "steps", "trade-off", "exposure", "genre-mix"):
+    charts = [name.removesuffix("svg") for name in shown if name.endswith(".svg")]
+    others = [stem + kind for stem in charts for kind in ("pdf", "png")]
+    assert sorted([*shown, *others, "settings.json", "versions.json"]) == sorted(files)
+    assert len(shown) - len(charts) <= 20
+    for kind, start in {"pdf": b"%PDF", "png": b"\x89PNG"}.items():
+        assert (published.path / "paper" / (charts[0] + kind)).read_bytes().startswith(start)
+    for kind in ("decision", "daily", "groups", "exposure", "genre-mix"):
         assert any(name.startswith(kind) and name.endswith(".svg") for name in files)
-    caption = (published.path / "paper" / "comparison-viewers.tex").read_text()
+    caption = (published.path / "paper" / "comparison-1.tex").read_text()
     assert "18 steps, on 2 seeds. Creators: history;" in caption
     assert "From real data through" in caption
 
@@ -154,7 +166,7 @@ def test_a_failed_baseline_leaves_one_scenario_and_no_comparison(published, ware
         create or replace view ops.status as from ops.demo;
     """)
     report = render(published, warehouse)
-    opening, rest = words(report.html).rsplit("Findings", 1)
+    opening, rest = words(report.html).rsplit("Exploratory metrics", 1)
     assert "pop, seeds 0, 1 (failed): It raised <Oops>." in opening
     creators = published.value("select count(*) from profiles.creators")
     assert f"{1 / creators:.1%} of profiles (1 of {creators})" in opening
@@ -163,7 +175,8 @@ def test_a_failed_baseline_leaves_one_scenario_and_no_comparison(published, ware
         "Not compared, as no seed finished both there and in the baseline: 1 scenario, mf." in rest
     )
     assert "As a history creator in mf, seed 0" in rest
-    assert "Left out as failed or missing: 3 runs" in report.paper["levels-viewers.tex"]
+    assert "were invented for the demo" in report.html.split("</header>")[0]
+    assert "Left out as failed or missing: 3 runs" in report.paper["levels-1.tex"]
     for name, text in report.paper.items():
         assert name.endswith(".json") or "Synthetic demo data" in text, name
 
@@ -202,4 +215,40 @@ def test_the_paper_world_gives_a_comparison_and_no_ship_or_hold(published):
     assert (verdict, seeds) == ("open", None)
     assert reason.startswith("The paper world") and "In the last quarter: watches" in reason
     opening = words(published.report.split("</header>")[0])
-    assert not re.search(r"% (passes|fails)|more seeds|turns on", opening)
+    assert not re.search(r"% (better|worse|within|past|open)|seeds in all|turns on", opening)
+
+
+def test_a_days_change_is_paired_and_follows_the_metrics_definitions(published):
+    # The run's last quarter, days 11 to 14, stands in for a window.
+    query = read_sql("evaluation/daily_pairs").replace("last_day - 6", "last_day - 3")
+    with connect(published.path / "work" / "real" / "build.duckdb", read_only=True) as connection:
+        daily = {row["metric"]: row for row in records(connection, query) if row["last_day"] == 14}
+    for metric, days in [("user_welfare", 4), ("click_rate", 1), ("exposure_gini", 1)]:
+        for side, scenario in {"ours": "mf", "theirs": "pop"}.items():
+            expected = published.value(
+                f"select list(value / {days} order by seed) from eval.period_values "
+                f"where (scenario, period, metric) = ('{scenario}', 'end', '{metric}')"
+            )
+            assert daily[metric][side] == pytest.approx(expected)
+
+
+def test_a_control_with_fewer_seeds_lies_on_zero_and_other_guardrails_go_by_period(warehouse):
+    warehouse.execute("""
+        create schema private;
+        create table private.int_item_steps (run_id text, step int, creator_id text, exposures int);
+        create table private.stg_runs as
+        select run_id, unnest(if(seed = 1, ['pop', 'mf'], ['pop'])) as scenario, seed, steps,
+            warmup_steps, false as is_fitted
+        from sim.runs where scenario = 'pop';
+        update private.stg_runs set run_id = 'twin' where scenario = 'mf';
+        update eval.decision_metrics set metric = 'genre_diversity' where metric = 'exposure_gini';
+    """)
+    for table in ("sim.steps", "eval.periods", "eval.period_values"):
+        warehouse.execute(
+            f"insert into {table} select * replace ('twin' as run_id) from {table} "
+            "semi join (from private.stg_runs where seed = 1 and scenario = 'pop') using (run_id)"
+        )
+    rows = records(warehouse, read_sql("evaluation/daily_pairs"))
+    assert all(row["seeds"] == [1] and row["ours"] == row["theirs"] for row in rows)
+    days = [(r["first_day"], r["last_day"]) for r in rows if r["metric"] == "genre_diversity"]
+    assert days == [(1, 14), (11, 14)]

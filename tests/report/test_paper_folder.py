@@ -9,19 +9,19 @@ from pipeline.report import paper_folder
 from pipeline.report.paper_folder import is_complete, write_paper
 from pipeline.storage.project import Project
 
-OLD = {"a.tex": "old a", "b.svg": "old b", "same.tex": "same"}
-NEW = {"a.tex": "new a", "c.svg": "new c", "same.tex": "same"}
+OLD = {"a.tex": b"old a", "b.svg": b"old b", "same.tex": b"same"}
+NEW = {"a.tex": b"new a", "c.svg": b"new c", "same.tex": b"same"}
 
 
 def held(folder):
-    return {p.name: p.read_text() for p in folder.iterdir() if p.name != ".creatorsim-files.json"}
+    return {p.name: p.read_bytes() for p in folder.iterdir() if p.name != ".creatorsim-files.json"}
 
 
 def test_our_outdated_files_go_and_the_users_stay(tmp_path):
     write_paper(tmp_path, OLD)
     (tmp_path / "main.tex").write_text("my paper")
     write_paper(tmp_path, NEW)
-    assert held(tmp_path) == NEW | {"main.tex": "my paper"}
+    assert held(tmp_path) == NEW | {"main.tex": b"my paper"}
 
 
 def test_a_file_that_the_user_edited_or_named_like_ours_is_kept(tmp_path):
@@ -31,10 +31,10 @@ def test_a_file_that_the_user_edited_or_named_like_ours_is_kept(tmp_path):
         (tmp_path / name).write_text(text)
     write_paper(tmp_path, NEW)
     assert held(tmp_path) == NEW | {
-        "a.yours-1.tex": "edited",
-        "b.svg": "edited too",
-        "c.yours-1.svg": "also",
-        "c.yours-2.svg": "mine",
+        "a.yours-1.tex": b"edited",
+        "b.svg": b"edited too",
+        "c.yours-1.svg": b"also",
+        "c.yours-2.svg": b"mine",
     }
 
 
@@ -54,8 +54,8 @@ def test_the_next_publication_clears_up_after_a_kill(tmp_path, monkeypatch, writ
         write_paper(tmp_path, NEW)
     visible = {name: text for name, text in held(tmp_path).items() if not name.startswith(".")}
     assert visible == OLD or visible.items() <= NEW.items()
-    write_paper(tmp_path, {"d.tex": "later"})
-    assert held(tmp_path) == {"d.tex": "later"}
+    write_paper(tmp_path, {"d.tex": b"later"})
+    assert held(tmp_path) == {"d.tex": b"later"}
 
 
 def test_without_a_sound_manifest_nothing_is_removed(tmp_path):
@@ -63,7 +63,7 @@ def test_without_a_sound_manifest_nothing_is_removed(tmp_path):
     (tmp_path / ".creatorsim-files.json").write_text("[")
     assert not is_complete(tmp_path)
     write_paper(tmp_path, NEW)
-    assert held(tmp_path) == NEW | {"b.svg": "old b", "a.yours-1.tex": "old a"}
+    assert held(tmp_path) == NEW | {"b.svg": b"old b", "a.yours-1.tex": b"old a"}
 
 
 def test_a_file_in_the_folders_place_gets_one_message(tmp_path):
@@ -76,4 +76,7 @@ def test_a_file_in_the_folders_place_gets_one_message(tmp_path):
 def test_publishing_brings_back_a_lost_folder(published, copy):
     shutil.rmtree(copy.path / "paper")
     publish(Project.open(copy.path))
-    assert held(copy.path / "paper") == held(published.path / "paper")
+    again, before = held(copy.path / "paper"), held(published.path / "paper")
+    assert again.keys() == before.keys()
+    # A PDF's objects are written in no fixed order.
+    assert all(again[name] == before[name] for name in before if not name.endswith(".pdf"))

@@ -1,109 +1,59 @@
 """What the report says, on cases made by hand."""
 
-from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from pipeline.evaluation.sections.credible_creators import against_history
 from pipeline.evaluation.sections.exposure import about_concentration
-from pipeline.evaluation.sections.impact import about_creators, extremes
+from pipeline.evaluation.sections.impact import about_creators, losers, relative_to_baseline
 from pipeline.evaluation.sections.offline import Contender, disagreements
-from pipeline.report.comparison import Difference
 from pipeline.report.describing import differences
-from pipeline.report.metrics import PLAIN, Metric, change_cell
-from pipeline.report.sentences import about_metric, about_scenario, overall
+from pipeline.report.metrics import PLAIN, Metric, relative_cell
+from pipeline.report.verdicts import Verdicts
 from pipeline.settings.scenario import as_text
 from pipeline.simulation.components import COMPONENTS
 
 PMMF_DEFAULTS = COMPONENTS["reranker"]["pmmf"].options().model_dump()
-METRICS = {
-    "user_welfare": Metric("Watches", unit="count", decimals=0),
-    "click_rate": Metric("Click rate", unit="share"),
-    "genre_diversity": Metric("Genres seen", unit="bits"),
-    "relevance_lost": Metric("Relevance lost", unit="share", direction="lower"),
-    "creator_retention": Metric("Creator retention", unit="share"),
-}
 
 
-def row(metric, difference, margin, *, p=0.5, established=False, scenario="new"):
-    low, high = (None, None) if margin is None else (difference - margin, difference + margin)
-    seeds = 1 if margin is None else 3
-    return Difference(
-        scenario,
-        "old",
-        metric,
-        2000,
-        difference,
-        low,
-        high,
-        seeds,
-        p,
-        p,
-        established,
-        METRICS[metric],
-        difference / 2000,
-    )
+def decided(name, verdict, **more):
+    return {"scenario": name, "verdict": verdict, "is_judged": True, "is_control": False} | more
 
 
-MIXED = [
-    row("user_welfare", -100, 10, p=0.001, established=True),
-    row("click_rate", 0.02, 0.019, p=0.04),
-    row("genre_diversity", 0.25, 0.01, p=0.001, established=True),
-    row("relevance_lost", 0, 0, p=1),
-    row("creator_retention", 0.01, 0.2),
-]
+TWIN = decided("twin", "open", is_control=True)
 
 
-def test_gains_and_harms_are_told_apart_and_as_levels():
-    assert [one.finding for one in MIXED] == ["worse", "unclear", "better", "identical", "unclear"]
-    kept = replace(row("creator_retention", 0.09, 0.01, established=True), baseline_mean=0.905)
-    lost = replace(row("relevance_lost", 0.0002, 0, established=True), baseline_mean=0.1)
-    assert about_scenario([MIXED[0], MIXED[1], kept, lost]) == (
-        "Better: creator retention, 90.5% to 99.5%. "
-        "Worse: watches, 2,000 to 1,900 (-5.0%); relevance lost, 10.00% to 10.02%."
-    )
-    assert overall(MIXED) == (
-        "Of 5 differences from a baseline, 2 are established after correcting for many "
-        "comparisons, 2 are unclear and 1 is exactly 0 on every seed."
-    )
+@pytest.mark.parametrize(
+    ("rows", "headline"),
+    [
+        ([decided("a", "ship"), decided("b", "hold"), TWIN], "Ship a. Hold: b."),
+        ([decided("a", "ship"), decided("b", "ship")], "Ship a. Also fit to ship: b."),
+        ([decided(name, "open") for name in "abc"], "Ship nothing yet. Open: 3 candidates."),
+        ([decided("a", "hold"), TWIN], "Ship nothing. Hold: a."),
+        ([decided("a", "open", is_judged=False)], "No verdict: a cannot be judged."),
+        ([TWIN], "Nothing to ship: no scenario's results differ from its baseline's."),
+    ],
+)
+def test_the_headline_says_what_to_do_and_leaves_controls_out(rows, headline):
+    assert Verdicts(rows).headline == headline
 
 
-def test_a_metric_with_no_direction_is_never_better_or_worse():
-    skips = Metric("Skips", unit="count", direction=None, decimals=0)
-    rows = [replace(row("click_rate", n, 1, established=True), unit=skips) for n in (100, -100)]
-    assert [one.finding for one in rows] == ["higher", "lower"]
-    assert about_scenario(rows[:1]) == "Higher: skips, 2,000 to 2,100 (+5.0%)."
-    assert "2 are established" in overall(rows)
-    told = about_metric(rows, str, {}) + skips.better
-    assert "Lower in new" in told and "better" not in told.lower() and "worse" not in told.lower()
-
-
-def test_one_seed_establishes_nothing():
-    rows = [row("user_welfare", 900, None, p=None), row("click_rate", 0, None, p=None)]
-    assert [one.finding for one in rows] == ["one seed", "one seed"]
-    assert overall(rows).startswith("No difference can be established from one finished seed.")
-    assert about_scenario(rows) == "One seed gives no interval for any metric."
-
-
-def test_the_same_difference_on_few_seeds_is_open_and_twins_are_identical():
-    steady = row("creator_retention", 0.02, 0, p=0.25)
-    assert steady.finding == "unclear"
-    assert about_scenario([row("click_rate", 0, 0)]) == "Every metric is identical on every seed."
-    assert "none is established" in overall([steady])
-
-
-def test_many_scenarios_are_told_by_metric_with_the_cheapest_gain():
-    gains = {"mild": 0.05, "strong": 0.09, "harsh": -0.4}
-    rows = [
-        replace(
-            row("creator_retention", gain, 0, established=True, scenario=name), baseline_mean=0.9
-        )
-        for name, gain in gains.items()
-    ]
-    assert about_metric(rows, str.upper, {"mild": -0.001, "strong": -0.2, "harsh": 0.1}) == (
-        "Better in 2 scenarios, most in STRONG: 90.0% to 99.0%. Cheapest in MILD: 90.0% to 95.0%, "
-        "with watches -0.1%. Worse in HARSH: 90.0% to 50.0%."
-    )
+@pytest.mark.parametrize(
+    ("unit", "before", "after", "text"),
+    [
+        ("count", 2000, 1900, "-5.0%"),
+        ("count", 2, 3, "from 2.0 to 3.0"),
+        ("count", 20, 10274, "from 20.0 to 10,274.0"),
+        ("share", 0.0002, 0.004, "from 0.0% to 0.4%"),
+        ("share", 0, 0.1, "from 0.0% to 10.0%"),
+        ("share", 0, 0, "0%"),
+    ],
+)
+def test_a_base_too_small_for_a_percentage_gets_its_levels(unit, before, after, text):
+    row = {"baseline_mean": before, "mean": after, "seeds": 1, "ci_low": None, "ci_high": None}
+    change = after / before - 1 if before else None
+    assert relative_cell(Metric(unit=unit), row | {"change": change}).text == text
 
 
 def test_a_small_difference_is_never_rounded_to_none():
@@ -114,9 +64,12 @@ def test_a_small_difference_is_never_rounded_to_none():
     ]
 
 
-def test_a_group_never_loses_more_than_all_its_watches():
-    group = {"baseline_mean": 10, "difference": -9, "ci_low": -14, "ci_high": -4}
-    assert change_cell(PLAIN, group).interval == "-100% to -40.0%"
+def test_a_group_never_loses_more_than_all_its_watches_and_a_tiny_one_has_no_percentage():
+    group = {"grouped_by": "size", "label": "small", "creators": 9, "baseline_mean": 10}
+    found = relative_to_baseline(group | {"difference": -9, "ci_low": -14, "ci_high": -4})
+    assert (found["ci_low"], found["ci_high"], found["is_small"]) == (-1, -0.4, False)
+    tiny = group | {"baseline_mean": 0.1, "difference": 51, "ci_low": 40, "ci_high": 62}
+    assert relative_to_baseline(tiny)["is_small"]
 
 
 def contender(name, offline, long_term):
@@ -145,8 +98,10 @@ def test_only_a_loss_beyond_chance_counts_as_one():
         "Of 5 creators, 2 are shown to gain watches and 1 to lose."
     )
     assert "cannot show" in about_creators([{"difference": 1, "ci_low": None, "ci_high": None}])
-    found = extremes({"mild": creators(-3, -1, -1, -1), "strong": creators(-9, -9, 5, 5)})
-    assert found == [("Fewest", "mild"), ("Most", "strong")]
+    noisy, shown = ({"title": name, "baseline_mean": 500} for name in ("noisy", "shown"))
+    rows = [noisy | {"difference": -90, "ci_low": -200, "ci_high": 20}, shown | creators(-5)[0]]
+    table = losers(SimpleNamespace(impacts={"new": rows}, label=str), ["new"], "creators", 5)
+    assert [row[0] for row in table.rows] == ["shown"]
 
 
 def test_a_scenario_is_described_by_what_was_set():

@@ -2,7 +2,6 @@ import duckdb
 import numpy as np
 import pytest
 
-from pipeline.evaluation.interval_shares import share_rows
 from pipeline.evaluation.sections.sensitivity import sensitivity
 from pipeline.evaluation.tipping_points import tipping_rows
 from pipeline.report.blocks import Table, flatten
@@ -79,7 +78,6 @@ def lines_on(seeds):
             for margin in [None, -0.02][: 1 + (one.metric == "user_welfare")]
             for row in tipping_rows(one, drawn, margin)
         ],
-        "eval.interval_shares": [row for one in pairs for row in share_rows(one, drawn)],
         "eval.decision_metrics": [{"scenario": "new", "metric": "user_welfare", "role": "primary"}],
     }
 
@@ -90,7 +88,6 @@ def test_the_verdicts_metrics_and_any_flip_are_shown(study_of):
     assert holds[1:] == ["user_welfare", "0", "It holds along reward_response."]
     assert within[1:3] == ["user_welfare", "margin -2.0%"]
     assert flips[1] == "uploads" and "Lower where it is over about 0.20, and" in flips[3]
-    assert cells(blocks, "interval-shares") == [["new", "user_welfare", "0%", "0%", "0%", "100%"]]
 
 
 def test_too_few_seeds_is_said_once(study_of):

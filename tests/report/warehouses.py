@@ -59,12 +59,11 @@ def add_sweep(connection):
     changes = {
         "sim.scenarios": ", at_ as position",
         "sim.runs": f", {run_id}, kind as reranker",
-        "eval.summary": "".join(
-            f", {c} * (1 - strength * (1 + hash(kind, metric) % 9) / 50) as {c}"
-            for c in ("mean", "ci_low", "ci_high")
+        "eval.decision_metrics": ", if(strength > 0.4, 'pass', 'open') as outcome",
+        "eval.comparison": "".join(
+            f", {c} - strength * (1 + hash(kind, metric) % 9) / 50 as {c}"
+            for c in ("change", "change_low", "change_high")
         ),
-        "eval.decision_metrics": ", strength - 0.4 as ci_low, 1 as ci_high",
-        "eval.comparison": ", strength > 0.4 and difference <> 0 as is_established",
     }
     connection.execute(f"""
         insert into sim.run_settings
@@ -86,7 +85,8 @@ def add_sweep(connection):
 def fill_first_page(connection):
     """As much as it can ever be given: long reasons, every guardrail, a trial and a fitted world."""
     connection.execute("""
-        update eval.decision set reason = repeat('A long reason. ', 80), turns_on = 'reward_response', is_judged = true;
+        update eval.decision set reason = repeat('A long reason. ', 80), turns_on = 'reward_response', is_judged = true,
+            other_costs = repeat('genres seen -63.0%, ', 4);
         update eval.decision_metrics set outcome = 'open';
         insert into eval.decision_metrics
         select judged.* replace (metrics.metric as metric)
@@ -96,16 +96,21 @@ def fill_first_page(connection):
         select 'a-long-name-for-a-sweep' as sweep, scenario, baseline, verdict, reason, 40 as candidates,
             1 as choosing_seeds, 1 as fresh_seeds
         from eval.decision;
-        delete from eval.changes where period in ('middle', 'end');
-        insert into eval.changes
-        select * replace (unnest(['middle', 'end']) as period) from eval.changes where period = 'first';
+        insert into eval.sweep_choice select * replace ('another-long-name' as sweep) from eval.sweep_choice;
+        update eval.sweep_choice set change = 0.1;
+        insert into eval.daily_changes
+        select * replace (unnest(['genre_diversity', 'relevance_lost']) as metric) from eval.daily_changes where metric = 'click_rate';
         insert into eval.tenure_impact
         select * replace (unnest(['new', 'over 3 years', 'unknown']) as label) from (from eval.tenure_impact limit 1);
-        update eval.creator_impact set difference = -abs(difference) - 1;
+        update eval.creator_impact set difference = -abs(difference) - 1, ci_high = -0.5;
         insert into sim.run_settings select run_id, 'simulation.world', 'fitted' from sim.runs;
     """)
     metrics = [name for (name,) in connection.execute("select metric from eval.metrics").fetchall()]
     made = {
+        "track_record": [
+            {"test": "t", "metric": "user_welfare", "days": 14, "real": 0.1, "predicted": 0.1}
+            | {"is_right": True, "was_fitted": False}
+        ],
         "ab_test": [
             {"scenario": "mf", "metric": name, "ab_difference": 0.04, "launch_difference": -0.06}
             | {"baseline": "pop", "rollout": 0.1, "days": 14, "seeds": 2, "agreement": "opposite"}

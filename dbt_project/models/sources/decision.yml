@@ -43,6 +43,39 @@ sources:
             data_type: integer
             description: Seeds that the figure rests on.
 
+      - name: daily_changes
+        description: One row per scenario with a baseline, metric and window of days, with the relative change worked out seed by seed. A window is the week up to each of the first 28 days, and then each week. A primary or guardrail that is not measured by day has the three periods.
+        config:
+          meta: {reads: [eval.period_values, eval.decision_metrics, sim.steps, sim.impressions, models.world]}
+        columns:
+          - name: scenario
+            data_type: varchar
+            description: The scenario's name in the settings.
+          - name: baseline
+            data_type: varchar
+            description: The scenario that it is compared with.
+          - name: metric
+            data_type: varchar
+            description: As in eval.metrics.
+          - name: first_day
+            data_type: integer
+            description: The window's first day. Day 1 follows the warm-up.
+          - name: last_day
+            data_type: integer
+            description: Its last day.
+          - name: change
+            data_type: double
+            description: The relative change in the window, as in eval.changes.
+          - name: ci_low
+            data_type: double
+            description: Lower end of its uncorrected 95% interval; null with one seed.
+          - name: ci_high
+            data_type: double
+            description: Upper end of that interval.
+          - name: seeds
+            data_type: integer
+            description: Seeds that the figure rests on.
+
       - name: decision
         description: One row per scenario with a baseline, saying whether to ship it by the rule in [decision].
         columns:
@@ -61,6 +94,12 @@ sources:
           - name: is_judged
             data_type: boolean
             description: False where no number of seeds could give a ship or hold. That is so in the paper world, where it differs from its baseline in its agents or its world, and where a run of either failed.
+          - name: is_control
+            data_type: boolean
+            description: Whether every metric equals its baseline's on every seed, as in an A/A test.
+          - name: other_costs
+            data_type: varchar
+            description: In words, the metrics outside the verdict that are worse by 10% or more, with an uncorrected p-value of 0.05 or less. Null if there are none.
           - name: rests_on
             data_type: varchar
             description: log if clicks were fitted to an impression log, and otherwise comments. Null in the paper world.
@@ -103,6 +142,9 @@ sources:
           - name: seeds_to_settle
             data_type: integer
             description: For an open verdict, the seeds in all that are more likely than not to settle it. Null if seeds would not, or one seed gives nothing to go on.
+          - name: seeds_to_settle_high
+            data_type: integer
+            description: The seeds in all that would settle it 9 times in 10. Null if 1,000 would not.
           - name: turns_on
             data_type: varchar
             description: For an open verdict or a ship, the assumption in part of whose range it would not pass, if one is found.
@@ -151,7 +193,7 @@ sources:
             description: Seeds that the figure rests on.
 
       - name: sweep_choice
-        description: One row per sweep and baseline, with the best value that is within the guardrails. It is chosen on the first half of the seeds and judged on the rest alone, so that the choice does not flatter its figure.
+        description: One row per sweep and baseline, with the best value by the verdicts of eval.decision. Doing nothing is always a candidate.
         columns:
           - name: sweep
             data_type: varchar
@@ -161,16 +203,16 @@ sources:
             description: The scenario that it is compared with.
           - name: scenario
             data_type: varchar
-            description: The one chosen; null if none is within the guardrails.
+            description: The greatest gain among those that ship, or else among the open ones whose means are within the guardrails. Null if doing nothing is best.
           - name: verdict
             data_type: varchar
-            description: As in eval.decision, on the fresh seeds.
+            description: That scenario's, in eval.decision. With none, hold if every value is held, and otherwise open.
           - name: reason
             data_type: varchar
             description: Why, in words.
           - name: change
             data_type: double
-            description: The primary's relative change on the fresh seeds.
+            description: The gain to expect from choosing. The first half of the seeds choose a value, and this is its primary's relative change on the rest. Null if they choose to do nothing.
           - name: ci_low
             data_type: double
             description: Lower end of its uncorrected 95% t interval, paired by seed; null with one seed.
@@ -182,7 +224,7 @@ sources:
             description: Scenarios that it was chosen among.
           - name: choosing_seeds
             data_type: integer
-            description: Seeds that chose it.
+            description: Seeds that chose the value for `change`.
           - name: fresh_seeds
             data_type: integer
-            description: Seeds that judged it.
+            description: Seeds that measured it.

@@ -80,14 +80,25 @@ sources:
 
       - name: metric_tests
         description: One row per scenario and metric, with its paired test from SciPy.
-        columns: &tests
-          - {name: scenario, data_type: varchar, description: The scenario.}
-          - {name: metric, data_type: varchar, description: The metric.}
+        columns:
+          - {name: scenario, data_type: varchar, description: As in eval.comparison.}
+          - {name: metric, data_type: varchar, description: As in eval.comparison.}
           - {name: p_value, data_type: double, description: As in eval.comparison.}
           - {name: p_adjusted, data_type: double, description: As in eval.comparison.}
           - {name: is_established, data_type: boolean, description: As in eval.comparison.}
+          - {name: period, data_type: varchar, description: As in eval.comparison.}
+          - {name: role, data_type: varchar, description: As in eval.comparison.}
+          - {name: finding, data_type: varchar, description: As in eval.comparison.}
+          - {name: change, data_type: double, description: As in eval.comparison.}
+          - {name: change_low, data_type: double, description: As in eval.comparison.}
+          - {name: change_high, data_type: double, description: As in eval.comparison.}
           - {name: seeds_to_settle, data_type: integer, description: As in eval.comparison.}
 
       - name: study_tests
         description: The same, for the outcomes of studies.
-        columns: *tests
+        columns:
+          - {name: scenario, data_type: varchar, description: As in eval.study_comparison.}
+          - {name: metric, data_type: varchar, description: As in eval.study_comparison.}
+          - {name: p_value, data_type: double, description: As in eval.study_comparison.}
+          - {name: p_adjusted, data_type: double, description: As in eval.study_comparison.}
+          - {name: is_established, data_type: boolean, description: As in eval.study_comparison.}

@@ -1,18 +1,18 @@
 """Each candidate's verdict, and its primary metric and guardrails as relative changes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from pipeline.report.blocks import Block, Fold, Named, Number, Paragraph, Row, Table
 from pipeline.report.describing import describe
 from pipeline.report.metrics import PERIODS, Metric, percent, relative_cell
 from pipeline.report.published import Published
-from pipeline.report.verdicts import MARKS
+from pipeline.report.verdicts import FINDINGS
 from pipeline.report.wording import in_batches, listed, span
 
 Criterion = tuple[str, float | None]  # a metric, and its margin unless it is the primary
 
 MOST_COLUMNS = 4
-_PERIODS = {"first": "First two weeks", "middle": "Middle", "end": "Last quarter"}
+ON_FIRST_PAGE = 4  # candidates
 _IN_VIEW = 8  # candidates
 
 
@@ -21,24 +21,13 @@ def verdicts(published: Published) -> list[Block]:
     found = published.verdicts
     if not found.candidates:
         return []
-    each: list[Block] = [
-        Paragraph(row["reason"], f"{found.against(row)}: {row['verdict']}.")
-        for row in found.candidates
-    ]
+    each: list[Block] = [Paragraph(text, lead) for lead, text in map(found.about, found.candidates)]
     sweeps = [Paragraph(text, lead) for lead, text in map(found.about_sweep, found.sweeps)]
-    periods = [
-        Fold(
-            found.against(row),
-            [by_period(published, row["scenario"], f"periods-{number}", published.metrics)],
-        )
-        for number, row in enumerate(found.candidates, start=1)
-        if row["scenario"] in published.impacts
-    ]
+    batches = in_batches(criteria(published, found.candidates), MOST_COLUMNS)
+    is_on_first_page = len(found.candidates) <= ON_FIRST_PAGE and len(batches) == 1
     tables = [
         candidates(published, found.candidates, f"verdicts-{number}", columns)
-        for number, columns in enumerate(
-            in_batches(criteria(published, found.candidates), MOST_COLUMNS), start=1
-        )
+        for number, columns in enumerate([] if is_on_first_page else batches, start=1)
     ]
     rule = (
         "Ship means that the primary metric is shown to be better, and every guardrail to be "
@@ -51,8 +40,7 @@ def verdicts(published: Published) -> list[Block]:
         *each[:_IN_VIEW],
         *([Fold("The other candidates", each[_IN_VIEW:])] if each[_IN_VIEW:] else []),
         *([Fold("The best of each sweep", sweeps)] if sweeps else []),
-        Fold("Every candidate and guardrail", tables),
-        *([Fold("Every metric, by period", periods)] if periods else []),
+        *([Fold("Every candidate and guardrail", tables)] if tables else []),
     ]
 
 
@@ -70,7 +58,7 @@ def candidates(
     return Table(
         name,
         f"Relative changes {PERIODS[rows[0]['period']]} against {listed(against, 2)}, with 95% "
-        f"intervals over {seeds}.",
+        f"intervals over {seeds}. A guardrail is within its margin, past it, or open.",
         [
             "Candidate",
             "Verdict",
@@ -86,7 +74,8 @@ def candidates(
                 _verdict(row, failed),
                 *(
                     _judged(
-                        published.metrics[metric],
+                        published,
+                        metric,
                         judged.get((row["scenario"], metric, margin)),
                         row,
                     )
@@ -97,29 +86,6 @@ def candidates(
         ],
         [*names, *baselines],
         stacks=True,
-    )
-
-
-def by_period(published: Published, scenario: str, name: str, metrics: Iterable[str]) -> Table:
-    rows = {(row["metric"], row["period"]): row for row in published.rows("periods", scenario)}
-    periods = [period for period in _PERIODS if any(period == key[1] for key in rows)]
-    trial = {row["metric"]: row for row in published.rows_of("ab_test", scenario)}
-    return Table(
-        name,
-        f"{published.label(scenario)} against its baseline in each period. Bold intervals "
-        "exclude 0." + " The A/B test and the full launch are for each viewer." * bool(trial),
-        ["Metric", *(_PERIODS[period] for period in periods), *["A/B test"] * bool(trial)],
-        [
-            [
-                published.metrics[metric].label,
-                *(relative_cell(published.metrics[metric], rows.get((metric, p))) for p in periods),
-                *[_trial(trial.get(metric))] * bool(trial),
-            ]
-            for metric in metrics
-            if any((metric, period) in rows for period in periods) or metric in trial
-        ],
-        [scenario],
-        stacks=bool(trial),
     )
 
 
@@ -137,30 +103,33 @@ def criteria(published: Published, candidates: Sequence[Row]) -> list[Criterion]
 
 def _verdict(row: Row, failed: set[str]) -> Named:
     why = "a run failed" if failed & {row["scenario"], row["baseline"]} else "compared only"
-    return Named(row["verdict"], "" if row["is_judged"] else why, row["verdict"])
+    detail = "a control" if row["is_control"] else "" if row["is_judged"] else why
+    return Named(row["verdict"], detail, row["verdict"])
 
 
 def _heading(metric: Metric, margin: float | None) -> str:
-    role = "primary" if margin is None else f"limit {percent(margin)}"
+    role = "primary" if margin is None else f"margin {percent(margin)}"
     return f"{metric.label}\n{metric.better}, {role}"
 
 
-def _judged(metric: Metric, row: Row | None, decided: Row) -> Number:
-    cell = relative_cell(metric, row)
+def _judged(published: Published, metric: str, row: Row | None, decided: Row) -> Number:
+    cell = relative_cell(published.metrics[metric], row)
     if not row or not row["seeds"]:
         return cell
     details = [cell.interval] if cell.interval else []
     if row["period"] != decided["period"]:
         details.append(PERIODS[row["period"]])
-    if row["role"] == "primary" and decided["first_change"] is not None:
-        details.append(f"first two weeks {percent(decided['first_change'])}")
-    text = f"{cell.text} {MARKS[row['outcome']]}".strip()
+    if row["role"] == "primary":
+        details += _early(published, metric, decided["scenario"])
+    text = f"{cell.text} {FINDINGS.get((row['role'], row['outcome']), '')}".strip()
     return Number(text, interval="; ".join(details), tone=row["outcome"] or "")
 
 
-def _trial(row: Row | None) -> Number:
-    if not row:
-        return Number("n/a")
-    return Number(
-        percent(row["ab_difference"]), interval=f"launch {percent(row['launch_difference'])}"
-    )
+def _early(published: Published, metric: str, scenario: str) -> list[str]:
+    """Return what its A/B test saw, or with no rollout, the first two weeks."""
+    trials = [row for row in published.rows_of("ab_test", scenario) if row["metric"] == metric]
+    return [f"A/B test {percent(row['ab_difference'])}" for row in trials] or [
+        f"first two weeks {relative_cell(published.metrics[metric], row).text}"
+        for row in published.rows_of("changes", scenario)
+        if (row["metric"], row["period"]) == (metric, "first")
+    ]

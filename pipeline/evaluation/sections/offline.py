@@ -57,19 +57,18 @@ def _about(
 ) -> Paragraph:
     sentences = []
     for metric in _LONG_TERM:
+        levels = {row["scenario"]: row["mean"] for row in published.rows("judged_levels", metric)}
         contenders = [
-            Contender(
-                published.label(name), scores[name, "ndcg"], published.levels[name, metric]["mean"]
-            )
+            Contender(published.label(name), scores[name, "ndcg"], levels[name])
             for name in names
-            if (name, "ndcg") in scores and (name, metric) in published.levels
+            if (name, "ndcg") in scores and name in levels
         ]
         established = {
-            frozenset([published.label(row.scenario), published.label(row.baseline)]): bool(
-                row.is_established
-            )
-            for row in published.differences
-            if row.metric == metric
+            frozenset(map(published.label, (row["scenario"], row["baseline"]))): row[
+                "is_established"
+            ]
+            for row in published.comparisons
+            if row["metric"] == metric and row["is_established"] is not None
         }
         if len(contenders) > 1:
             sentences.append(

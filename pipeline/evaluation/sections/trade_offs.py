@@ -1,15 +1,17 @@
-"""Watches against creator retention, and against diversity, along each sweep."""
+"""The change in the primary metric against that in the guardrails, along each sweep."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pipeline.evaluation.sections.decision import criteria
 from pipeline.report.blocks import Block, Charts, folded, note
 from pipeline.report.drawing import MORE_COLOURS, Caption
 from pipeline.report.grouping import Sweep, size_of
 from pipeline.report.published import Published
 from pipeline.report.trade_off_chart import Point, trade_off
 
-_AXES = {"creator_retention": "Creator retention", "genre_diversity": "Genres seen, in bits"}
+_CHARTS = 2
+_ALSO_DRAWN = ("creator_retention", "genre_diversity")  # where there are fewer guardrails
 
 
 class _Entry(NamedTuple):
@@ -19,7 +21,10 @@ class _Entry(NamedTuple):
 
 
 def trade_offs(published: Published) -> list[Block]:
-    sweeps = [sweep for sweep in published.sweeps if len(sweep.values) > 1]
+    compared = {row["scenario"] for row in published.comparisons}
+    if not compared:
+        return []
+    sweeps = [sweep for sweep in published.sweeps if len(compared & sweep.values.keys()) > 1]
     parts = []
     for number, together in enumerate(_overviews(published, sweeps), start=1):
         entries = [_Entry(name, s.title, s.title) for s in together for name in s.values]
@@ -33,16 +38,15 @@ def trade_offs(published: Published) -> list[Block]:
         parts.append((title, _pair(published, f"sweep-{number}", entries, title, knob)))
     swept = {name for sweep in sweeps for name in sweep.values}
     for number, group in enumerate(published.groups, start=1):
-        is_new = any(published.scenarios[n]["baseline"] and n not in swept for n in group.scenarios)
-        if is_new and len(group.scenarios) > 1:
-            entries = [_Entry(name, published.label(name)) for name in group.scenarios]
+        names = [name for name in group.scenarios if published.scenarios[name]["baseline"]]
+        if len(names) > 1 and not swept.issuperset(names):
+            entries = [_Entry(name, published.label(name)) for name in names]
             parts.append(
                 (group.title, _pair(published, f"scenarios-{number}", entries, group.size))
             )
     text = (
-        "Up is more watches, and right is more creators kept or more variety seen. "
-        "Marks are means over seeds, and whiskers their 95% intervals. These are not paired "
-        "by seed, so they can overlap where a difference is established."
+        "Each mark is a candidate's paired change from its baseline, in the period that verdicts "
+        "rest on, with 95% whiskers. The baseline is where the two zero lines cross."
     )
     return [note(text), *folded(parts)] if parts else []
 
@@ -62,26 +66,26 @@ def _overviews(published: Published, sweeps: Sequence[Sweep]) -> list[list[Sweep
 def _pair(
     published: Published, name: str, entries: list[_Entry], subtitle: str, knob: str | None = None
 ) -> list[Block]:
-    baselines = {published.scenarios[entry.scenario]["baseline"] for entry in entries} - {None}
-    baseline = baselines.pop() if len(baselines) == 1 else None
-    if baseline in published.scenarios and all(entry.scenario != baseline for entry in entries):
-        label = published.label(baseline) + " (baseline)" * (baseline != "baseline")
-        entries = [_Entry(baseline, label), *entries]
+    changes = {(row["scenario"], row["metric"]): row for row in published.comparisons}
+    (primary, _), *guardrails = criteria(published, published.verdicts.candidates)
+    others = dict.fromkeys([*dict(guardrails), *_ALSO_DRAWN])
     drawn = {}
-    for metric, axis in _AXES.items():
+    for metric in [metric for metric in others if metric != primary][:_CHARTS]:
         points = [
-            Point(series, x, y, path, is_baseline=scenario == baseline and not path)
+            Point(series, x, y, path)
             for scenario, series, path in entries
-            if (x := published.levels.get((scenario, metric)))
-            and (y := published.levels.get((scenario, "user_welfare")))
+            if (x := changes.get((scenario, metric))) and (y := changes.get((scenario, primary)))
+            if x["change"] is not None and y["change"] is not None
         ]
         if points:
-            title = f"Watches against {published.metrics[metric].in_sentence}"
+            across, up = published.metrics[metric], published.metrics[primary]
             drawn[f"trade-off-{name}-{metric}"] = trade_off(
                 points,
-                Caption(title, [subtitle, published.chart_note]),
-                x=axis,
-                y="Watches",
+                Caption(
+                    f"{up.label} against {across.in_sentence}", [subtitle, published.chart_note]
+                ),
+                x=f"{across.label} ({across.better})",
+                y=up.label,
                 knob=knob,
             )
     return [Charts(drawn)]

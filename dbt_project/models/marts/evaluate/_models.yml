@@ -76,7 +76,7 @@ models:
         description: Seeds that the figure rests on.
 
   - name: comparison
-    description: One row per scenario and long-term metric, against the scenario's baseline, paired by seed.
+    description: One row per scenario and metric, against the scenario's baseline, paired by seed, in the period that verdicts rest on. The primary and the guardrails have the verdict's own test.
     data_tests:
       - is_key: {name: comparison_key, arguments: {columns: [scenario, metric]}}
     columns:
@@ -89,12 +89,30 @@ models:
       - name: metric
         data_type: varchar
         description: As in eval.long_term.
+      - name: role
+        data_type: varchar
+        description: primary, guardrail or exploratory. Every metric of a scenario that is not judged is exploratory.
+      - name: finding
+        data_type: varchar
+        description: For the primary, better, worse or open. For a guardrail, within or past its margin, or open. For the rest, higher, lower, unclear, identical or one seed.
+      - name: period
+        data_type: varchar
+        description: What the row covers, which is end (the last quarter) or all. In history, null stands for all.
+      - name: change
+        data_type: double
+        description: The relative change, as in eval.changes.
+      - name: change_low
+        data_type: double
+        description: Lower end of its uncorrected 95% interval, as in eval.changes.
+      - name: change_high
+        data_type: double
+        description: Upper end of that interval.
       - name: difference
         data_type: double
         description: Mean over seeds of the scenario's value minus the baseline's.
       - name: ci_low
         data_type: double
-        description: Lower end of the 95% t interval over seeds; null with one seed.
+        description: Lower end of its 95% t interval, which covers the seeds alone and decides nothing; null with one seed.
       - name: ci_high
         data_type: double
         description: Upper end of that interval.
@@ -106,16 +124,16 @@ models:
         description: The baseline's mean on the same seeds.
       - name: p_value
         data_type: double
-        description: Of the two-sided paired t test, or of the sign test if every seed gives the same difference; 1 if the difference is 0, and null with one seed.
+        description: Of the two-sided paired t test of the relative change, against 0 or a guardrail's margin. It is the sign test's if every seed gives the same difference.
       - name: p_adjusted
         data_type: double
-        description: The p-value after Holm's correction over the built-in metrics of all scenarios that share this baseline. A metric of your own, or one that is there only for another scenario or for [decision], is corrected by itself over those scenarios.
+        description: For the primary, as in eval.decision; null for a guardrail. For the rest, the p-value after Holm's correction over the built-in metrics of all scenarios that share this baseline. A metric of your own, or one that is there only for another scenario or for [decision], is corrected by itself over those scenarios.
       - name: is_established
         data_type: boolean
-        description: Whether p_adjusted is at most 0.05. The interval is not corrected, so it can exclude 0 while this is false.
+        description: Whether the finding is better, worse, higher or lower; null for a guardrail. The interval is not corrected, so it can exclude 0 while this is false.
       - name: seeds_to_settle
         data_type: integer
-        description: The seeds, in all, that would establish an open difference if its size and spread stayed as they are, up to 1,000,000. Null if it is established, is 0, or rests on one seed. It swings widely between draws; eval.decision has a steadier figure.
+        description: As in eval.decision, where the finding is open.
 
   - name: periods
     description: One row per current run and period over which the metrics are measured.

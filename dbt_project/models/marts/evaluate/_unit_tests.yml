@@ -125,24 +125,22 @@ unit_tests:
     description: >-
       The differences 1 and 5 have a mean of 3 and a standard error of 2; the critical value is
       taken as 10. Seed 2 has no partner, and one seed gives no interval.
-    model: comparison
+    model: period_comparison
     given:
-      - input: source('inputs', 'metric_tests')
-        rows: [{scenario: new, metric: m}, {scenario: once, metric: m}]
       - input: source('inputs', 'student_t')
         rows: [{degrees_of_freedom: 1, critical: 10}, {degrees_of_freedom: 2, critical: 99}]
       - input: source('sim', 'scenarios')
         rows: [{scenario: old}, {scenario: new, baseline: old}, {scenario: once, baseline: new}]
-      - input: ref('long_term')
+      - input: ref('period_values')
         format: csv
         rows: |
-          scenario,seed,metric,value
-          old,0,m,100
-          old,1,m,200
-          old,2,m,900
-          new,0,m,101
-          new,1,m,205
-          once,1,m,200
+          scenario,seed,period,metric,value
+          old,0,end,m,100
+          old,1,end,m,200
+          old,2,end,m,900
+          new,0,end,m,101
+          new,1,end,m,205
+          once,1,end,m,200
     expect:
       format: csv
       rows: |

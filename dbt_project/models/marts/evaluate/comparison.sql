@@ -2,17 +2,23 @@
 
 select
     scenario,
-    partner as baseline,
+    baseline,
     metric,
-    mean as difference,
+    role,
+    finding,
+    period,
+    change,
+    change_low,
+    change_high,
+    difference,
     ci_low,
     ci_high,
     seeds,
-    partner_mean as baseline_mean,
+    baseline_mean,
     p_value,
     p_adjusted,
     is_established,
     seeds_to_settle
-from ({{ paired_differences(ref('long_term'), baselines(source('sim', 'scenarios'))) }})
-inner join {{ source('inputs', 'metric_tests') }} using (scenario, metric)
+from {{ ref('period_comparison') }}
+inner join {{ source('inputs', 'metric_tests') }} using (scenario, metric, period)
 order by scenario, metric

@@ -1,1 +1,0 @@
-select * from eval.changes where scenario = $1
