@@ -33,7 +33,9 @@ def evidence(findings: Sequence[Finding], early: Pair | None) -> str:
     text = "; ".join(_clause(finding, told[0].period) for finding in told if finding.pair)
     if verdict(findings) == "ship":
         text += (
-            ", and every guardrail is shown to hold" if guardrails else ", with no guardrail set"
+            ", and every guardrail is within its margin"
+            if guardrails
+            else ", with no guardrail set"
         )
     return f"{PERIODS[told[0].period].capitalize()}: {text}.{_beside(primary, early)}"
 

@@ -149,7 +149,8 @@ def _colours(
 
 
 def _axis(format: str) -> Any:
-    return alt.Axis(tickCount=4, format=format, labelExpr="datum.value ? datum.label : '0'")
+    zero = "datum.value ? datum.label : '0'"
+    return alt.Axis(tickCount=4, format=format, labelExpr=zero, labelFlush=False, labelSeparation=6)
 
 
 def _by_row(rows: Sequence[Row], per_row: int) -> tuple[Any, int]:

@@ -27,7 +27,7 @@ _MOST_LOSERS = 5
 _LONGEST_REASON = 760
 _LONGEST_NOTE = 300
 _NAMES_LENGTH = 200  # of all the creators listed
-_MOST_LINES = 29  # beside which the chart of groups still fits
+_MOST_LINES = 28  # beside which the chart of groups still fits
 
 
 def first_page(published: Published) -> Section:
@@ -37,7 +37,9 @@ def first_page(published: Published) -> Section:
     rows, leader = verdicts.candidates[:ON_FIRST_PAGE], verdicts.candidates[0]
     columns = criteria(published, rows)
     blocks: list[Block] = []
-    drawn = [row["scenario"] for row in rows if not row["is_control"]] or [leader["scenario"]]
+    # A scenario from another world could be so far off that it would flatten the real candidates.
+    real = [row for row in rows if row["is_judged"] and not row["is_control"]]
+    drawn = [row["scenario"] for row in real or rows]
     if charts := daily_charts(published, drawn, columns[:_MOST_CHARTS], "decision"):
         blocks.append(charts)
     blocks.append(candidates(published, rows, "decision", columns[:MOST_COLUMNS]))

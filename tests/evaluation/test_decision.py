@@ -29,7 +29,7 @@ from tests.evaluation.pairs import (
             "ship",
             "In the last quarter: watches +3.0% (+2.8% to +3.2%), shown to be better",
         ),
-        (3, 9, -9, "ship", "every guardrail is shown to hold"),
+        (3, 9, -9, "ship", "every guardrail is within its margin"),
         (-3, 9, -9, "hold", "shown to be worse"),
         (3, -3, 0, "hold", "active creators -3.0% (-3.2% to -2.8%), past its margin of -2.0%"),
         (0, 0, 6, "hold", "exposure Gini +6.0%"),

@@ -26,10 +26,14 @@ def daily_charts(
     exploratory: Sequence[str] = (),
 ) -> Charts | None:
     """Draw one chart for each criterion and exploratory metric that has a relative change."""
-    [test] = published.rows("test_window", list(scenarios))
+    compared = {row["scenario"] for row in published.comparisons}
+    scenarios = [scenario for scenario in scenarios if scenario in compared]
+    if not scenarios:
+        return None
+    [test] = published.rows("test_window", scenarios)
     drawn = {}
     for metric, margin in [*columns, *((metric, None) for metric in exploratory)]:
-        if not (rows := published.rows("daily_changes", list(scenarios), metric)):
+        if not (rows := published.rows("daily_changes", scenarios, metric)):
             continue
         role = "Primary" if margin is None else f"Guardrail, margin {percent(margin)} (dashed)"
         baseline, *others = dict.fromkeys(row["baseline"] for row in rows)
