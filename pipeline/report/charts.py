@@ -149,8 +149,7 @@ def _colours(
 
 
 def _axis(format: str) -> Any:
-    zero = "datum.value ? datum.label : '0'"
-    return alt.Axis(tickCount=4, format=format, labelExpr=zero, labelFlush=False, labelSeparation=6)
+    return alt.Axis(tickCount=4, format=format, labelExpr="datum.value ? datum.label : '0'")
 
 
 def _by_row(rows: Sequence[Row], per_row: int) -> tuple[Any, int]:
@@ -176,8 +175,10 @@ def _by_row(rows: Sequence[Row], per_row: int) -> tuple[Any, int]:
 def _with_zero(whiskers: Any, marks: Any, height: int, caption: Caption) -> str:
     zero = alt.Chart({"values": [{"mean": 0}]}).mark_rule(color=GREY).encode(alt.X("mean:Q"))
     chart = alt.layer(whiskers, zero, marks, width=WIDTH + 60, height=height)
+    # Fitting is done in one pass, which can leave the last label of the axis over the edge.
+    padding = {"left": 5, "top": 5, "bottom": 5, "right": 18}
     return to_svg(
-        chart.properties(autosize={"type": "fit-x", "contains": "padding"}),
+        chart.properties(autosize={"type": "fit-x", "contains": "padding"}, padding=padding),
         caption,
         legend_at="end",
     )
