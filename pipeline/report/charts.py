@@ -78,11 +78,17 @@ def lines(
     return to_svg(alt.layer(*layers, data={"values": values}, width=WIDTH, height=HEIGHT), caption)
 
 
-def verdicts(rows: Sequence[Row], caption: Caption, *, x: str, is_share: bool) -> str:
+def verdicts(
+    rows: Sequence[Row],
+    caption: Caption,
+    *,
+    x: str,
+    is_share: bool,
+    names: tuple[str, str] = ("Established", "Not established"),
+) -> str:
     """A difference on each line, from row, mean, ci_low, ci_high and is_established."""
-    names = {True: "Established", False: "Not established"}
-    values = [row | {"series": names[bool(row["is_established"])]} for row in rows]
-    series = list(names.values())
+    values = [row | {"series": names[not row["is_established"]]} for row in rows]
+    series = list(names)
     fill = alt.Fill(
         "series:N",
         scale=alt.Scale(domain=series, range=[COLOURS[1], "white"]),
@@ -169,8 +175,10 @@ def _by_row(rows: Sequence[Row], per_row: int) -> tuple[Any, int]:
 def _with_zero(whiskers: Any, marks: Any, height: int, caption: Caption) -> str:
     zero = alt.Chart({"values": [{"mean": 0}]}).mark_rule(color=GREY).encode(alt.X("mean:Q"))
     chart = alt.layer(whiskers, zero, marks, width=WIDTH + 60, height=height)
+    # Fitting is done in one pass, which can leave the last label of the axis over the edge.
+    padding = {"left": 5, "top": 5, "bottom": 5, "right": 18}
     return to_svg(
-        chart.properties(autosize={"type": "fit-x", "contains": "padding"}),
+        chart.properties(autosize={"type": "fit-x", "contains": "padding"}, padding=padding),
         caption,
         legend_at="end",
     )
