@@ -59,7 +59,7 @@ slate_size = 1
 """
 STARVING = {
     "paper": "median_rate = 0.8\nviewer_activity = 1.0\nleave_below = 0.1\n",
-    "fitted": "viewer_activity = 0.5\nreward_response = 3.0\nresponse_fade = 1e6\n",
+    "fitted": "viewer_activity = 0.5\nreward_response = 5.0\nresponse_fade = 1e6\nfeed_share = 1.0\n",
 }
 
 
