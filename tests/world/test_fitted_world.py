@@ -205,7 +205,7 @@ def test_the_oracle_is_the_ceiling_and_a_cold_start_helps():
         (role, name)
         for role, named in COMPONENTS.items()
         for name, entry in named.items()
-        if not entry.needs_torch
+        if not entry.needs_torch and name != "logged"  # that needs a log, as in tests/past_tests
     ],
 )
 def test_every_component_works_in_this_world(role, name):
