@@ -51,10 +51,10 @@ def forget(project: Project, given: str, source: str | None = None) -> Erased:
     with real.folder.lock():
         erased = Erased(*identify(projects, given, source))
         person = erased.person
-        finish_rekeying(real.folder)  # or its files would bring them back
         stamps = [real.folder.forgetting / digest(each) for each in sorted(person.ids)]
         real.folder.forgetting.mkdir(exist_ok=True)
         stamps[0].touch()
+        finish_rekeying(real.folder)  # or its files would bring them back
         Forgotten.read(real.folder).plus(person.entries()).write(real.folder)
         erase_from_events(real.folder.dagster_home, person)
         marks = set().union(*(_erase_work(each, erased) for each in projects))

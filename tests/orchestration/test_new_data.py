@@ -75,7 +75,7 @@ def test_detail_is_kept_for_a_set_number_of_versions_and_evaluations_for_all(cop
 @pytest.mark.slow
 def test_data_outside_the_sample_causes_no_simulation(copy, model):
     video = copy.value("select min(video_id) from clean.videos")
-    (copy.raw / "one.csv").write_text(f"video_id,author_id,published_at\n{video},new,2025-01-01\n")
+    (copy.raw / "one.csv").write_text(f"video_id,author_id,published_at\n{video},new,2025-04-01\n")
     assert "5 of 5 were already finished" in copy.run().err
-    assert str(copy.value("select data_through from ops.status")) == "2025-01-01 00:00:00"
+    assert str(copy.value("select data_through from ops.status")) == "2025-04-01 00:00:00"
     assert model.requests == []

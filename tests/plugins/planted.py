@@ -27,8 +27,10 @@ class Viewers:
     def respond(self, viewers, slates, catalog, streams):
         probabilities = np.where(catalog.creators[slates] % 3 == 0, 0.8, 0.5)
         if self.needs_the_rest:
-            others = (catalog.creators % 3 > 0) & (catalog.steps > 0)
-            usual = (others & (catalog.steps <= 10)).sum()
-            probabilities *= 1 if (others & (catalog.ages < 10)).sum() >= 0.4 * usual else 0.1
+            others, is_made = catalog.creators % 3 > 0, catalog.steps > 0
+            usual = others[is_made & (catalog.steps <= 10)].mean()
+            probabilities *= (
+                1 if others[is_made & (catalog.ages < 15)].mean() >= 0.8 * usual else 0.1
+            )
         draws = streams.stream("watch").random((self.count, slates.shape[1]))[viewers]
         return np.where(draws < probabilities, Action.WATCH, Action.SKIP)
