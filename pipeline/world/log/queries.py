@@ -14,7 +14,7 @@ from pipeline.storage.database import Connection, records
 from pipeline.world.clicks.log_fit import Rows
 from pipeline.world.fitted.data import RealPlatform
 
-_MOST_ROWS = 1_000_000  # the fit takes about 2 CPU-minutes for each million
+_MOST_ROWS = 1_000_000  # the fit takes a few CPU-minutes for each million
 
 
 class Log:
